@@ -1,0 +1,3 @@
+from abml.cli.app import main
+
+main()

@@ -1,0 +1,45 @@
+"""Typed cases: the form in which conditions, formulas and the learner see a table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import Attribute
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Each column is floats: a number, or a position in its attribute's values; NaN is unknown."""
+
+    attributes: Mapping[str, Attribute]
+    columns: Mapping[str, np.ndarray]
+    ids: pd.Index
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: np.ndarray | list[int]) -> "Cases":
+        return Cases(self.attributes, {name: c[rows] for name, c in self.columns.items()}, self.ids[rows])
+
+    def with_column(self, attribute: Attribute, column: np.ndarray) -> "Cases":
+        return replace(
+            self,
+            attributes={**self.attributes, attribute.name: attribute},
+            columns={**self.columns, attribute.name: column},
+        )
+
+    def show(self, name: str, row: int) -> str:
+        return self.attributes[name].show(self.columns[name][row])
+
+    def frame(self) -> pd.DataFrame:
+        """Numbers as floats, other values as text, by id."""
+        columns = {}
+        for name, attribute in self.attributes.items():
+            column = self.columns[name]
+            if attribute.kind != "number":
+                texts = np.array([*attribute.values, None], dtype=object)
+                column = texts[np.nan_to_num(column, nan=-1).astype(np.intp)]
+            columns[name] = column
+        return pd.DataFrame(columns, index=self.ids)

@@ -1,0 +1,192 @@
+"""Derived attributes: what a formula means, with unknown values."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import TRUTH_VALUES, Attribute, as_number, find, find_value, match, text_key
+from abml.data.cases import Cases
+from abml.data.formula_syntax import COMPARISONS, Node, parse_formula
+from abml.errors import AbmlError
+
+_COMPARE = dict(
+    zip(
+        COMPARISONS,
+        (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
+        strict=True,
+    )
+)
+_ARITHMETIC: dict[str, Callable[..., np.ndarray]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "negate": np.negative,
+    "abs": np.abs,
+}
+_TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "n": 0.0, "0": 0.0}
+_NUMBER = Attribute("a number", "number")
+_TRUTH = Attribute("a yes-or-no formula", "category", TRUTH_VALUES)
+
+
+@dataclass(frozen=True)
+class Derivation:
+    attribute: Attribute
+    formula: str
+    tree: Node = field(repr=False)  # with its names resolved
+    inputs: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.attribute.name
+
+    @classmethod
+    def parse(cls, stated: Attribute, formula: str, attributes: Mapping[str, Attribute]) -> "Derivation":
+        """Check a formula against the attributes it may read, and work out the kind of its result."""
+        inputs: dict[str, None] = {}
+        tree = _resolve(parse_formula(formula), attributes, inputs)
+        if not inputs:
+            raise AbmlError("the formula reads no attribute, so every case would get the same value")
+        no_cases = Cases(attributes, {name: np.empty(0) for name in inputs}, pd.RangeIndex(0))
+        result = _evaluate(tree, no_cases).attribute
+        return cls(replace(stated, kind=result.kind, values=result.values), formula, tree, tuple(inputs))
+
+    def extend(self, cases: Cases) -> Cases:
+        with np.errstate(all="ignore"):
+            return cases.with_column(self.attribute, _evaluate(self.tree, cases).column)
+
+
+class _Typed(NamedTuple):
+    attribute: Attribute
+    column: np.ndarray
+
+
+def _resolve(node: Node, attributes: Mapping[str, Attribute], inputs: dict[str, None]) -> Node:
+    if node.kind == "name":
+        name = find(node.text, attributes, "attribute")
+        inputs[name] = None
+        return replace(node, text=name)
+    children = list(node.inputs)
+    if node.kind == "apply" and node.text in COMPARISONS and children[1].kind == "name":
+        # As in a reason, `gait = normal` needs no quotes.
+        left, word = children[0], children[1].text
+        name = match(left.text, attributes) if left.kind == "name" else None
+        takes_values = attributes[name].kind != "number" if name else word.lower() in TRUTH_VALUES
+        if takes_values and match(word, attributes) is None:
+            children[1] = Node("value", word)
+    return replace(node, inputs=tuple(_resolve(child, attributes, inputs) for child in children))
+
+
+def _evaluate(node: Node, cases: Cases) -> _Typed:
+    if node.kind == "name":
+        return _Typed(cases.attributes[node.text], cases.columns[node.text])
+    if node.kind == "number":
+        return _Typed(_NUMBER, np.full(len(cases), float(node.text)))
+    if node.kind == "value":
+        return _Typed(Attribute(f'"{node.text}"', "category", (node.text,)), np.zeros(len(cases)))
+    name, inputs = node.text, [_evaluate(child, cases) for child in node.inputs]
+    if name in COMPARISONS:
+        left, right = _comparable(node, inputs)
+        return _Typed(_TRUTH, np.where(np.isnan(left) | np.isnan(right), np.nan, _COMPARE[name](left, right)))
+    if name in _ARITHMETIC:
+        return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*map(_numbers, inputs))))
+    if name == "missing":
+        return _Typed(_TRUTH, np.isnan(inputs[0].column).astype(float))
+    if name == "not":
+        return _Typed(_TRUTH, 1 - _truths(inputs[0]))
+    if name in ("and", "or"):
+        left, right = map(_truths, inputs)
+        settled = float(name == "or")  # one side alone can settle it, though the other is unknown
+        return _Typed(
+            _TRUTH, np.where((left == settled) | (right == settled), settled, np.maximum(left, right))
+        )
+    return _aggregate(name, inputs)
+
+
+def _aggregate(name: str, inputs: list[_Typed]) -> _Typed:
+    """These skip unknown inputs, and are unknown only if all inputs are."""
+    first = inputs[0].attribute
+    if name in ("any", "all", "count"):
+        result, stack = _NUMBER if name == "count" else _TRUTH, np.array([_truths(i) for i in inputs])
+    elif name in ("min", "max") and all(
+        i.attribute.kind == "ordinal" and i.attribute.values == first.values for i in inputs
+    ):
+        result, stack = first, np.array([i.column for i in inputs])
+    else:
+        result, stack = _NUMBER, np.array([_numbers(i) for i in inputs])
+    if name in ("any", "max", "all", "min"):
+        return _Typed(result, (np.fmax if name in ("any", "max") else np.fmin).reduce(stack, axis=0))
+    known = np.count_nonzero(~np.isnan(stack), axis=0)
+    total = np.where(known > 0, np.nansum(stack, axis=0), np.nan)
+    return _Typed(result, _tidy(total / known if name == "mean" else total))
+
+
+def _comparable(node: Node, inputs: list[_Typed]) -> tuple[np.ndarray, np.ndarray]:
+    """Both sides on one scale."""
+    ordered = node.text not in ("=", "!=")
+    for side, other in ((0, 1), (1, 0)):
+        attribute, literal = inputs[side].attribute, node.inputs[other]
+        names_a_value = literal.kind == "value" or (literal.kind == "number" and not _is_numeric(attribute))
+        if attribute.kind != "number" and names_a_value:
+            _require_order(ordered, attribute)
+            position = attribute.values.index(find_value(literal.text, attribute))
+            pair = inputs[side].column, np.full(len(inputs[side].column), float(position))
+            return pair[side], pair[other]
+    left, right = inputs
+    if "number" in (left.attribute.kind, right.attribute.kind):
+        return _numbers(left), _numbers(right)
+    if left.attribute.values == right.attribute.values:
+        _require_order(ordered, left.attribute)
+        return left.column, right.column
+    if ordered:
+        return _numbers(left), _numbers(right)
+    keys = [[text_key(value) for value in side.attribute.values] for side in inputs]
+    if all(key in _TRUTHS for key in keys[0] + keys[1]):
+        return _truths(left), _truths(right)
+    scale = {key: float(position) for position, key in enumerate(keys[0] + keys[1])}
+    return _recode(left, [scale[key] for key in keys[0]]), _recode(right, [scale[key] for key in keys[1]])
+
+
+def _require_order(ordered: bool, attribute: Attribute) -> None:
+    if ordered and attribute.kind == "category":
+        raise AbmlError(f"the values of {attribute.name} have no order", "compare it with = or !=")
+
+
+def _is_numeric(attribute: Attribute) -> bool:
+    return all(as_number(value) is not None for value in attribute.values)
+
+
+def _numbers(typed: _Typed) -> np.ndarray:
+    if typed.attribute.kind == "number":
+        return typed.column
+    if _is_numeric(typed.attribute):
+        return _recode(typed, [float(value) for value in typed.attribute.values])
+    return _truths(typed, "a number")
+
+
+def _truths(typed: _Typed, wanted: str = "yes or no") -> np.ndarray:
+    attribute = typed.attribute
+    if attribute.kind == "number":
+        return np.abs(np.sign(typed.column))
+    if any(text_key(value) not in _TRUTHS for value in attribute.values):
+        raise AbmlError(
+            f"{attribute.name} is not {wanted}",
+            f'compare it with a value, as in name = "{attribute.values[0]}"',
+        )
+    return _recode(typed, [_TRUTHS[text_key(value)] for value in attribute.values])
+
+
+def _recode(typed: _Typed, by_position: list[float]) -> np.ndarray:
+    return np.array([*by_position, np.nan])[np.nan_to_num(typed.column, nan=-1).astype(np.intp)]
+
+
+def _tidy(numbers: np.ndarray) -> np.ndarray:
+    """Twelve significant digits, so that 0.3 - 0.1 equals 0.2; division by zero is unknown."""
+    numbers = np.where(np.isinf(numbers), np.nan, numbers)
+    places = 11 - np.floor(np.log10(np.abs(numbers), where=numbers != 0, out=np.zeros(len(numbers))))
+    scale = 10.0 ** np.clip(places, 0, 22)
+    return np.where(places > 22, numbers, np.round(numbers * scale) / scale)

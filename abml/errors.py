@@ -1,0 +1,51 @@
+"""A user's mistake: where, why, and the likely fix."""
+
+import difflib
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class AbmlError(ValueError):
+    """Something the user can put right. Commands print it and exit with 2."""
+
+    def __init__(self, cause: str, fix: str = "", place: str = "") -> None:
+        super().__init__(cause, fix, place)
+        self.cause, self.fix, self.place = cause, fix, place
+
+    def __str__(self) -> str:
+        message = f"{self.cause}; {self.fix}" if self.fix else self.cause
+        return f"{self.place}: {message}" if self.place else message
+
+
+class AbmlWarning(UserWarning):
+    """Something the user should know, though the work goes on."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, AbmlWarning, stacklevel=2)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Give a place to any mistake raised inside that has none yet."""
+    try:
+        yield
+    except AbmlError as error:
+        error.place = error.place or place
+        raise
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """The closest choice as a question, or else the choices."""
+    by_key = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(typed.casefold()[:200], by_key, n=1)
+    if close:
+        return f"did you mean `{by_key[close[0]]}`?"
+    return f"choose from {listing(by_key.values())}" if by_key else ""

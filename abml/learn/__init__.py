@@ -1,0 +1,1 @@
+"""ABCN2: covering, argued rules, weights and the estimator."""

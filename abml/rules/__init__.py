@@ -1,0 +1,1 @@
+"""Conditions, rules, arguments, and the fitted model with its file."""

@@ -1,0 +1,85 @@
+"""An expert's reasons for a case's conclusion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from abml.data.attributes import find
+from abml.data.cases import Cases
+from abml.data.quoting import quote_name
+from abml.errors import AbmlError
+from abml.rules.condition import MISSING, Condition
+
+HIGH, LOW = "is high", "is low"
+
+
+@dataclass(frozen=True)
+class Tendency:
+    """`name is high` or `name is low`: the learner picks the threshold."""
+
+    attribute: str
+    operator: str
+
+    def __str__(self) -> str:
+        return f"{quote_name(self.attribute)} {self.operator}"
+
+
+Reason = Condition | Tendency
+
+
+@dataclass(frozen=True)
+class Argument:
+    case: str
+    conclusion: str
+    because: tuple[Reason, ...]
+    despite: tuple[Reason, ...] = ()
+    exactly: bool = False  # the learner may not add conditions
+    note: str = ""
+    by: str = ""
+
+    def __str__(self) -> str:
+        despite = f", despite {', '.join(map(str, self.despite))}" if self.despite else ""
+        return f"{self.case} is {self.conclusion} because {', '.join(map(str, self.because))}{despite}"
+
+
+def own_value(name: str, cases: Cases, row: int) -> Condition:
+    """What a bare name means: this case's own category."""
+    name = find(name, cases.attributes, "attribute")
+    attribute, cell = cases.attributes[name], cases.columns[name][row]
+    _require_known(name, cases, row)
+    if attribute.kind != "number":
+        return Condition(name, "=", attribute.show(cell))
+    column = cases.columns[name]
+    if len(np.unique(column[~np.isnan(column)])) > 2:
+        quoted = quote_name(name)
+        raise AbmlError(
+            f"{name} is a number, so its name alone is not a reason",
+            f"write {quoted} is high, {quoted} is low, or compare it, as in {quoted} >= {attribute.show(cell)}",
+        )
+    return Condition(name, "=", float(cell))
+
+
+def check_reason(reason: Reason, cases: Cases, row: int) -> None:
+    """A reason must be true of its case."""
+    name = reason.attribute
+    if reason.operator != MISSING:
+        _require_known(name, cases, row)
+    column = cases.columns[name]
+    fact = f"{cases.ids[row]} has {name} = {cases.show(name, row)}"
+    if isinstance(reason, Condition):
+        if not reason.holds(cases)[row]:
+            raise AbmlError(f"{fact}, so this reason is false of it: {reason}", "correct or drop the reason")
+    elif not (column < column[row] if reason.operator == HIGH else column > column[row]).any():
+        end = "lowest" if reason.operator == HIGH else "highest"
+        raise AbmlError(
+            f"{fact}, the {end} of all cases, so this reason is false of it: {reason}",
+            "correct or drop the reason",
+        )
+
+
+def _require_known(name: str, cases: Cases, row: int) -> None:
+    if np.isnan(cases.columns[name][row]):
+        raise AbmlError(
+            f"{name} is unknown for {cases.ids[row]}, so this reason is false of it",
+            f"drop the reason, or write {quote_name(name)} is missing",
+        )

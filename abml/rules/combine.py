@@ -1,0 +1,157 @@
+"""From the rules that fire to a probability for each class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from abml.data.attributes import find, match_value
+from abml.errors import AbmlError, suggestion
+
+COMBINERS = ("pilar", "best-rule")
+
+
+class Vote(Protocol):
+    """The part of a rule that counts once it has fired."""
+
+    @property
+    def conclusion(self) -> str: ...
+    @property
+    def weight(self) -> float: ...
+    @property
+    def quality(self) -> float: ...
+    @property
+    def decisive(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The classes, and the components (conditions that can occur together) that make them up."""
+
+    classes: tuple[str, ...]
+    components: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, classes: Sequence[str], components: Mapping[str, Sequence[str]]) -> "Outcomes":
+        known = cls(tuple(classes))
+        outcomes = cls(
+            known.classes,
+            {name: tuple(map(known.find_class, members)) for name, members in components.items()},
+        )
+        for name, members in outcomes.components.items():
+            if not members or set(members) == set(classes):
+                raise AbmlError(
+                    f"component {name} tells no classes apart", "give it some classes, but not all"
+                )
+        seen: dict[bytes, str] = {}
+        for name, row in zip(classes, outcomes.membership, strict=True):
+            if (twin := seen.setdefault(row.tobytes(), name)) != name:
+                raise AbmlError(
+                    f"the components cannot tell {twin} from {name}",
+                    "add a component that holds only one of them",
+                )
+        return outcomes
+
+    @property
+    def conclusions(self) -> tuple[str, ...]:
+        """What rules conclude: the components, or the classes where there are none."""
+        return tuple(self.components) or self.classes
+
+    @cached_property
+    def membership(self) -> np.ndarray:
+        """Whether each class (row) has each conclusion (column)."""
+        members = self.components.values() or [(name,) for name in self.classes]
+        return np.array([[name in held for held in members] for name in self.classes], dtype=bool)
+
+    def conclusions_of(self, label: str) -> tuple[str, ...]:
+        held = self.membership[self.classes.index(label)]
+        return tuple(name for name, has in zip(self.conclusions, held, strict=True) if has)
+
+    def find_class(self, typed: str) -> str:
+        found = match_value(typed, self.classes)
+        if found is None:
+            raise AbmlError(f"no class `{typed}`", suggestion(typed, self.classes))
+        return found
+
+    def find_conclusion(self, typed: str) -> str:
+        return find(typed, self.components, "component") if self.components else self.find_class(typed)
+
+    @property
+    def is_comorbid_pair(self) -> bool:
+        """Two components, and three classes: each alone, and both together."""
+        return self.membership.shape == (3, 2) and bool(self.membership.any(axis=1).all())
+
+    def class_probabilities(self, beliefs: np.ndarray) -> np.ndarray:
+        """From each conclusion's probability (cases by conclusions) to each class's."""
+        if not self.components:
+            return beliefs
+        if self.is_comorbid_pair:
+            # A class with one component is the absence of the other; the class with both takes the rest.
+            lacking = (1 - beliefs) @ ~self.membership.T
+            both = np.maximum(beliefs.sum(axis=1, keepdims=True) - 1, 0)
+            shares = np.where(self.membership.all(axis=1), both, lacking)
+        else:
+            held = np.clip(beliefs, 1e-12, 1 - 1e-12)[:, None, :]
+            shares = np.where(self.membership, held, 1 - held).prod(axis=2)
+        return shares / shares.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Combiner:
+    """`fired` is always a boolean matrix of rules by cases; results are cases by conclusions or classes."""
+
+    outcomes: Outcomes
+    intercepts: tuple[float, ...]  # one for each conclusion
+    method: str = "pilar"
+
+    def scores(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+        """Each conclusion's intercept plus the weights of its rules that fire."""
+        scores = np.repeat(np.array(self.intercepts, dtype=float)[:, None], fired.shape[1], axis=1)
+        for rule, fires in zip(rules, fired, strict=True):
+            scores[self.outcomes.conclusions.index(rule.conclusion)] += rule.weight * fires
+        return scores.T
+
+    def weighed(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+        """Each conclusion's probability from the weights alone."""
+        scores = self.scores(rules, fired)
+        if self.outcomes.components:
+            return 1 / (1 + np.exp(-np.maximum(scores, -700)))
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def beliefs(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+        """Each conclusion's probability."""
+        if self.method == "best-rule":
+            best = self._best_quality(rules, fired)
+            if self.outcomes.components:
+                return best
+            total = best.sum(axis=1, keepdims=True)
+            return np.divide(best, total, out=self.weighed([], fired[:0]), where=total > 0)
+        beliefs = self.weighed(rules, fired)
+        decisive = [position for position, rule in enumerate(rules) if rule.decisive]
+        if not decisive:
+            return beliefs
+        floors = self._best_quality([rules[position] for position in decisive], fired[decisive])
+        return np.maximum(beliefs, floors) if self.outcomes.components else _raise_to(floors, beliefs)
+
+    def probabilities(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+        return self.outcomes.class_probabilities(self.beliefs(rules, fired))
+
+    def _best_quality(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+        best = np.zeros((len(self.intercepts), fired.shape[1]))
+        for rule, fires in zip(rules, fired, strict=True):
+            row = best[self.outcomes.conclusions.index(rule.conclusion)]
+            np.maximum(row, rule.quality * fires, out=row)
+        return best.T
+
+
+def _raise_to(floors: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    """Lift a class to its decisive rule's quality and shrink the others, unless decisive rules disagree."""
+    rows = np.flatnonzero((np.count_nonzero(floors, axis=1) == 1) & (floors > beliefs).any(axis=1))
+    lifted = floors[rows].argmax(axis=1)
+    floor = floors[rows, lifted]
+    beliefs[rows] *= ((1 - floor) / (1 - beliefs[rows, lifted]))[:, None]
+    beliefs[rows, lifted] = floor
+    return beliefs

@@ -1,0 +1,116 @@
+"""The fitted model: rules, and all that is needed to apply them to a raw table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import Attribute
+from abml.data.cases import Cases
+from abml.data.columns import conform_cases
+from abml.data.formulas import Derivation
+from abml.data.table import Table
+from abml.rules.combine import Combiner, Outcomes
+from abml.rules.rule import Rule
+
+Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unstated mistakes cost 1
+
+
+@dataclass(frozen=True)
+class Model:
+    rules: tuple[Rule, ...]
+    combiner: Combiner
+    attributes: Mapping[str, Attribute]  # those that the rules and their arguments need, derived ones too
+    derivations: tuple[Derivation, ...] = ()
+    target: str = "class"
+    id_column: str | None = None
+    costs: Costs = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.combiner.outcomes
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.outcomes.classes
+
+    @property
+    def inputs(self) -> tuple[Attribute, ...]:
+        """The raw columns that prediction needs."""
+        used = self._used()
+        derived = {derivation.name for derivation in self.derivations}
+        return tuple(a for name, a in self.attributes.items() if name in used and name not in derived)
+
+    @property
+    def default(self) -> tuple[str, np.ndarray]:
+        """The answer and the class probabilities where no rule fires."""
+        probabilities = self.probabilities(np.zeros((len(self.rules), 1), dtype=bool))
+        return self.classes[self.decide(probabilities)[0]], probabilities[0]
+
+    def predict(self, frame: pd.DataFrame) -> pd.Series:
+        answers = self.decide(self.probabilities(self.fired(self.prepare(frame))))
+        return pd.Series(pd.Index(self.classes).take(answers), index=frame.index, name="prediction")
+
+    def predict_proba(self, frame: pd.DataFrame) -> pd.DataFrame:
+        probabilities = self.probabilities(self.fired(self.prepare(frame)))
+        return pd.DataFrame(probabilities, index=frame.index, columns=list(self.classes))
+
+    def prepare(self, table: Table | pd.DataFrame) -> Cases:
+        """Type the columns that the rules need, and derive the rest."""
+        cases = conform_cases(table if isinstance(table, Table) else Table.of(table), self.inputs)
+        used = self._used()
+        for derivation in self.derivations:
+            if derivation.name in used:
+                cases = derivation.extend(cases)
+        return cases
+
+    def fired(self, cases: Cases) -> np.ndarray:
+        """Whether each rule (row) covers each case (column)."""
+        return np.array([rule.covers(cases) for rule in self.rules], dtype=bool).reshape(
+            len(self.rules), len(cases)
+        )
+
+    def probabilities(self, fired: np.ndarray) -> np.ndarray:
+        return self.combiner.probabilities(self.rules, fired)
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each case's answer as a position in `classes`: the likeliest, or the cheapest under costs."""
+        if not self.costs:
+            return probabilities.argmax(axis=1)
+        return (probabilities @ self.cost_matrix()).argmin(axis=1)
+
+    def cost_matrix(self) -> np.ndarray:
+        """True classes by answers."""
+        return np.array(
+            [
+                [self.costs.get(true, {}).get(answer, float(true != answer)) for answer in self.classes]
+                for true in self.classes
+            ]
+        )
+
+    def _used(self) -> set[str]:
+        return with_sources((c.attribute for rule in self.rules for c in rule.conditions), self.derivations)
+
+
+def with_sources(names: Iterable[str], derivations: Sequence[Derivation]) -> set[str]:
+    """The attributes, and all that they are derived from."""
+    needed = set(names)
+    for derivation in reversed(derivations):
+        if derivation.name in needed:
+            needed.update(derivation.inputs)
+    return needed
+
+
+def needed_parts(
+    rules: Sequence[Rule], attributes: Mapping[str, Attribute], derivations: Sequence[Derivation] = ()
+) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:
+    """The attributes and derivations that a model of these rules has to carry, and no others."""
+    names = [condition.attribute for rule in rules for condition in rule.conditions]
+    names += [r.attribute for rule in rules for a in rule.arguments for r in a.because + a.despite]
+    needed = with_sources(names, derivations)
+    return (
+        {name: attribute for name, attribute in attributes.items() if name in needed},
+        tuple(derivation for derivation in derivations if derivation.name in needed),
+    )

@@ -1,0 +1,40 @@
+"""A rule and what is known of it. It holds no training data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.data.quoting import quote_value
+from abml.rules.argument import Argument
+from abml.rules.condition import Condition, all_hold
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    conclusion: str  # a class, or a component
+    quality: float = 0.0  # its chance of being right on a new case that it covers
+    weight: float = 0.0  # what it adds to its conclusion's log-odds
+    right: int = 0  # learning cases covered that have the conclusion
+    wrong: int = 0
+    arguments: tuple[Argument, ...] = ()  # those that led to it; none for a learned rule
+    added: tuple[Condition, ...] = ()  # the learner's conditions in an argued rule
+    decisive: bool = False
+    stand_in: str = ""  # where an argued rule adds nothing: the rule that covers for it
+
+    @property
+    def covered(self) -> int:
+        return self.right + self.wrong
+
+    @property
+    def key(self) -> tuple[frozenset[Condition], str]:
+        """What makes it the same rule in another model."""
+        return frozenset(self.conditions), self.conclusion
+
+    def covers(self, cases: Cases) -> np.ndarray:
+        return all_hold(self.conditions, cases)
+
+    def __str__(self) -> str:
+        conditions = " AND ".join(map(str, self.conditions)) or "ALWAYS"
+        return f"IF {conditions} THEN {quote_value(self.conclusion)}"

@@ -1,0 +1,121 @@
+"""Reading reasons, conditions and rules from text. Whatever they print as parses back."""
+
+import re
+from collections.abc import Mapping
+
+from abml.data.attributes import Attribute, as_number, find, find_value, match
+from abml.data.cases import Cases
+from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
+from abml.errors import AbmlError
+from abml.rules.argument import Reason, Tendency, check_reason, own_value
+from abml.rules.condition import MISSING, Condition
+from abml.rules.rule import Rule
+
+MAX_REASON_LENGTH = 5000
+
+_NAME = rf"(?P<name>{QUOTED_NAME}|[^`=<>≤≥≠]+?)"
+_COMPARED = re.compile(rf"{_NAME} ?(?P<operator>{COMPARISON}) ?(?P<value>.*)", re.S)
+_WORDED = re.compile(rf"{_NAME} is (?P<negation>not )?(?P<value>.+)", re.S | re.I)
+_QUOTED = re.compile(rf"{QUOTED_NAME}|(?<!\w)(?:{QUOTED_VALUE})")
+_FORMS = "write name = value, name > 3, name is high, name is low or name is missing"
+
+
+def split_outside_quotes(text: str, separator: str) -> list[str]:
+    """Split on a regular expression, but never inside a quoted name or value."""
+    masked = _QUOTED.sub(lambda quoted: "x" * len(quoted[0]), text)
+    parts, start = [], 0
+    for cut in re.finditer(separator, masked, re.I):
+        parts.append(text[start : cut.start()].strip())
+        start = cut.end()
+    return [*parts, text[start:].strip()]
+
+
+def parse_reason(text: str, cases: Cases, row: int) -> Reason:
+    """A reason about one case, which must be true of it."""
+    parsed = _parse(text, cases.attributes)
+    reason = own_value(parsed, cases, row) if isinstance(parsed, str) else parsed
+    check_reason(reason, cases, row)
+    return reason
+
+
+def parse_open_reason(text: str, attributes: Mapping[str, Attribute]) -> Reason:
+    """A reason that needs no case to give it meaning."""
+    parsed = _parse(text, attributes)
+    if isinstance(parsed, str):
+        raise AbmlError(f"`{text}` compares nothing", _FORMS)
+    return parsed
+
+
+def parse_condition(text: str, attributes: Mapping[str, Attribute]) -> Condition:
+    parsed = parse_open_reason(text, attributes)
+    if isinstance(parsed, Tendency):
+        raise AbmlError(f"`{text}` has no threshold", f"compare it, as in {quote_name(parsed.attribute)} > 3")
+    return parsed
+
+
+def parse_rule(text: str, attributes: Mapping[str, Attribute]) -> Rule:
+    parts = split_outside_quotes(text.strip(), r"^if\s|\sthen\s")
+    if len(parts) != 3 or parts[0]:
+        raise AbmlError(f"`{text}` is not a rule", "write IF condition AND condition THEN conclusion")
+    texts = [] if parts[1].upper() == "ALWAYS" else split_outside_quotes(parts[1], r"\sand\s")
+    return Rule(tuple(parse_condition(part, attributes) for part in texts), _value(parts[2]))
+
+
+def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
+    """A reason, or the attribute that a bare name stands for."""
+    if len(text) > MAX_REASON_LENGTH:
+        raise AbmlError(f"a reason may have at most {MAX_REASON_LENGTH} characters")
+    text = " ".join(part for part in split_outside_quotes(text, r"\s+") if part)
+    if not text:
+        raise AbmlError("a reason is empty", _FORMS)
+    compared, worded = _COMPARED.fullmatch(text), _WORDED.fullmatch(text)
+    # A column may be called `x=False`; where `x` is a column too, the comparison wins.
+    whole = match(text, attributes)
+    if whole is not None and not (compared and match(compared["name"], attributes)):
+        return whole
+    if compared:
+        attribute = attributes[_name(compared["name"], attributes)]
+        return _condition(attribute, comparison(compared["operator"]), compared["value"])
+    if not worded:
+        return _name(text, attributes)
+    attribute, word = attributes[_name(worded["name"], attributes)], worded["value"].lower()
+    if worded["negation"] or word not in ("high", "low", "missing"):
+        return _condition(attribute, "!=" if worded["negation"] else "=", worded["value"])
+    if word == "missing":
+        return Condition(attribute.name, MISSING)
+    if attribute.kind == "category":
+        if match(word, attribute.values):
+            return _condition(attribute, "=", word)
+        raise _unordered(attribute)
+    return Tendency(attribute.name, f"is {word}")
+
+
+def _name(text: str, attributes: Mapping[str, Attribute]) -> str:
+    quoted = re.fullmatch(QUOTED_NAME, text) or (re.fullmatch(QUOTED_VALUE, text) and text not in attributes)
+    return find(unquote(text) if quoted else text, attributes, "attribute")
+
+
+def _value(text: str) -> str:
+    return unquote(text) if re.fullmatch(QUOTED_VALUE, text) else text
+
+
+def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
+    if not text:
+        raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
+    value = _value(text)
+    if attribute.kind == "number":
+        number = as_number(value.replace("−", "-"))
+        if number is None:
+            fix = "write decimals with a point" if re.fullmatch(r"-?\d+,\d+", value) else _FORMS
+            raise AbmlError(f"{attribute.name} is a number, but `{value}` is not", fix)
+        return Condition(attribute.name, operator, number)
+    if attribute.kind == "category" and operator not in ("=", "!="):
+        raise _unordered(attribute)
+    return Condition(attribute.name, operator, find_value(value, attribute))
+
+
+def _unordered(attribute: Attribute) -> AbmlError:
+    return AbmlError(
+        f"the values of {attribute.name} have no order",
+        "use = or !=, or give it `kind: ordinal` and its `values` in order",
+    )

@@ -1,0 +1,1 @@
+"""The encoded table and the compiled search over it."""

@@ -1,0 +1,1 @@
+"""A study file, its steps, and the refinement loop."""
