@@ -74,8 +74,8 @@ def _resolve(node: Node, attributes: Mapping[str, Attribute], inputs: dict[str, 
     if node.kind == "apply" and node.text in COMPARISONS and children[1].kind == "name":
         # As in a reason, `gait = normal` needs no quotes.
         left, word = children[0], children[1].text
-        name = match(left.text, attributes) if left.kind == "name" else None
-        takes_values = attributes[name].kind != "number" if name else word.lower() in TRUTH_VALUES
+        subject = match(left.text, attributes) if left.kind == "name" else None
+        takes_values = attributes[subject].kind != "number" if subject else word.lower() in TRUTH_VALUES
         if takes_values and match(word, attributes) is None:
             children[1] = Node("value", word)
     return replace(node, inputs=tuple(_resolve(child, attributes, inputs) for child in children))

@@ -54,7 +54,7 @@ def own_value(name: str, cases: Cases, row: int) -> Condition:
         quoted = quote_name(name)
         raise AbmlError(
             f"{name} is a number, so its name alone is not a reason",
-            f"write {quoted} is high, {quoted} is low, or compare it, as in {quoted} >= {attribute.show(cell)}",
+            f"write {quoted} is high, {quoted} is low, or {quoted} >= {attribute.show(cell)}",
         )
     return Condition(name, "=", float(cell))
 
