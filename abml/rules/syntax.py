@@ -30,6 +30,17 @@ def split_outside_quotes(text: str, separator: str) -> list[str]:
     return [*parts, text[start:].strip()]
 
 
+def split_reasons(text: str, attributes: Mapping[str, Attribute]) -> list[str]:
+    """`a = 1, b is high` as two reasons, unless the text is one reason whose name or value has a comma."""
+    try:
+        _parse(text, attributes)
+    except AbmlError:
+        if len(text) > MAX_REASON_LENGTH:
+            raise
+        return [part for part in split_outside_quotes(text, r"(?<!\d),|,(?!\d)|;|\sand\s") if part] or [text]
+    return [text]
+
+
 def parse_reason(text: str, cases: Cases, row: int) -> Reason:
     """A reason about one case, which must be true of it."""
     parsed = _parse(text, cases.attributes)

@@ -1,0 +1,169 @@
+"""The learner as a scikit-learn classifier."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from abml.data.attributes import cell_text, find
+from abml.data.columns import infer_cases
+from abml.data.table import Table
+from abml.errors import AbmlError, located
+from abml.learn.learner import learn
+from abml.learn.settings import Settings, parse_flag
+from abml.learn.task import Task
+from abml.rules.combine import Outcomes
+
+_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "exactly", "note", "by", "at")
+
+
+class ABCN2Classifier(ClassifierMixin, BaseEstimator):
+    """Learns weighted IF-THEN rules from a table that may hold text, booleans and gaps.
+
+    Parameters
+    ----------
+    detail : the one setting that trades size for accuracy; above 1 gives more rules, below 1 fewer.
+    max_conditions : the longest rule that the learner may make.
+    beam_width : rules kept at each step of the search.
+    m : the m of the m-estimate of a rule's quality.
+    evc : extreme value correction. Off, and without arguments, this is plain CN2.
+    not_equal : whether learned conditions may use `!=`.
+    combine : "pilar" for weights, or "best-rule".
+    components : conditions that can occur together, each with the classes that have it.
+    seed : seeds the shuffles.
+
+    Attributes
+    ----------
+    rules_ : every rule in use.
+    model_ : the fitted model, which `abml.save_model` writes.
+    """
+
+    def __init__(
+        self,
+        *,
+        detail: float = Settings.detail,
+        max_conditions: int = Settings.max_conditions,
+        beam_width: int = Settings.beam_width,
+        m: float = Settings.m,
+        evc: bool = Settings.evc,
+        not_equal: bool = Settings.not_equal,
+        combine: str = Settings.combine,
+        components: Mapping[str, Sequence[Any]] | None = None,
+        seed: int = Settings.seed,
+    ) -> None:
+        self.detail = detail
+        self.max_conditions = max_conditions
+        self.beam_width = beam_width
+        self.m = m
+        self.evc = evc
+        self.not_equal = not_equal
+        self.combine = combine
+        self.components = components
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any, arguments: Iterable[Mapping[str, Any]] | None = None) -> "ABCN2Classifier":
+        """`arguments` are `argue` steps as in a study file, naming their cases by X's index."""
+        settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+        table = self._table(X, fitting=True)
+        self.classes_, labels = _encode_labels(y, table)
+        names = [cell_text(label) for label in self.classes_.tolist()]
+        if len(set(names)) < len(names):
+            raise AbmlError("some classes differ only in spaces or in type", "give each class one spelling")
+        components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
+        task = Task(infer_cases(table), labels, Outcomes.checked(names, components))
+        for number, step in enumerate([arguments] if isinstance(arguments, Mapping) else arguments or (), start=1):
+            with located(f"argument {number}"):
+                task = _with_argument(task, step)
+        self.model_ = replace(learn(task, settings), target=str(getattr(y, "name", None) or "class"))
+        self.rules_ = list(self.model_.rules)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A DataFrame's columns are matched by name, and only those that the rules use are needed."""
+        check_is_fitted(self)
+        model = self.model_
+        return model.probabilities(model.fired(model.prepare(self._table(X, fitting=False))))
+
+    def predict(self, X: Any) -> np.ndarray:
+        probabilities = self.predict_proba(X)
+        return self.classes_[self.model_.decide(probabilities)]
+
+    def _table(self, X: Any, fitting: bool) -> Table:
+        if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
+            X = X.to_pandas()
+        if not isinstance(X, pd.DataFrame):
+            X = check_array(np.array(X, dtype=object) if _has_text(X) else X, dtype=None, ensure_all_finite=False)
+            validate_data(self, X, reset=fitting, skip_check_array=True)
+            if fitting:
+                self._names = [f"x{position}" for position in range(X.shape[1])]
+            return Table(pd.DataFrame(X, columns=self._names).infer_objects())
+        table = Table.of(X)
+        if fitting:
+            if 0 in X.shape:
+                raise AbmlError(f"X has {X.shape[0]} rows and {X.shape[1]} columns, so there is nothing to learn from")
+            self._names = table.frame.columns.tolist()
+            self.n_features_in_ = len(self._names)
+            vars(self).pop("feature_names_in_", None)
+            if table.frame is X:
+                self.feature_names_in_ = np.array(self._names, dtype=object)
+        elif not hasattr(self, "feature_names_in_") and set(self._names).isdisjoint(table.frame.columns):
+            return self._table(X.to_numpy(), fitting)  # fitted without names, so columns go by position
+        return table
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+def _has_text(X: Any) -> bool:
+    """numpy would turn the numbers and gaps of such a list into text too."""
+    return isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+
+
+def _encode_labels(y: Any, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    if y is None:
+        raise ValueError("ABCN2Classifier requires y to be passed, but the target y is None")
+    column = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    if len(column) != len(table.frame):
+        check_consistent_length(table.frame, column)
+    codes, uniques = column.array.factorize()
+    if (codes < 0).any():
+        raise AbmlError("the class is NaN (unknown)", "leave out such rows", f"y, row {np.argmin(codes) + 1}")
+    found = np.asarray(uniques)
+    if found.dtype.kind not in "biu" and not all(isinstance(label, str) for label in found):
+        found = pd.Series(found).infer_objects().to_numpy()
+        check_classification_targets(found.repeat(2))  # twice, or it would take them for a regression target
+    classes, positions = np.unique(found, return_inverse=True)
+    return classes, positions[codes]
+
+
+def _texts(given: Any) -> list[str]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        given = [] if given is None else [given]
+    return [item if isinstance(item, str) else str(item) for item in given]
+
+
+def _with_argument(task: Task, given: Mapping[str, Any]) -> Task:
+    if not isinstance(given, Mapping) or "argue" not in given:
+        raise AbmlError("it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}')
+    step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
+    ids = task.cases.ids
+    rows = np.flatnonzero(ids == step["argue"] if step["argue"] in ids else ids.map(str) == str(step["argue"]))
+    if len(rows) != 1:
+        raise AbmlError(f"X's index has {len(rows)} cases called `{step['argue']}`", "name exactly one")
+    return task.with_argument(
+        int(rows[0]),
+        None if step.get("for") is None else cell_text(step["for"]),
+        _texts(step.get("because")),
+        _texts(step.get("despite")),
+        parse_flag(str(step.get("exactly", False)), "exactly"),
+        str(step.get("note", "")),
+        str(step.get("by", "")),
+    )

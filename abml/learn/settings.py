@@ -1,0 +1,65 @@
+"""The learner's parameters, shared by the estimator and the study file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+
+import numpy as np
+
+from abml.data.attributes import as_number, find
+from abml.errors import AbmlError
+from abml.rules.combine import COMBINERS
+
+_RANGES = {"max_conditions": (1, 20), "beam_width": (1, 1000), "seed": (0, 2**32 - 1), "m": (0, 1e9), "detail": (0.01, 100)}
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    detail: float = 1.0
+    max_conditions: int = 4
+    beam_width: int = 5
+    m: float = 2.0
+    evc: bool = True
+    not_equal: bool = True
+    combine: str = "pilar"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            _check(field.name, field.type, getattr(self, field.name))
+
+    @classmethod
+    def from_texts(cls, texts: Mapping[str, str]) -> "Settings":
+        kinds = {field.name: field.type for field in fields(cls)}
+        values: dict = {}
+        for typed, text in texts.items():
+            name = find(typed.replace("-", "_"), kinds, "setting")
+            number = as_number(text)
+            if kinds[name] is bool:
+                values[name] = parse_flag(text, name)
+            elif kinds[name] is str or number is None:
+                values[name] = text.lower()
+            else:
+                values[name] = int(number) if kinds[name] is int and number.is_integer() else number
+        return cls(**values)
+
+
+def parse_flag(text: str, name: str) -> bool:
+    if text.lower() not in _FLAGS:
+        raise AbmlError(f"`{name}` cannot be `{text}`", "write true or false")
+    return _FLAGS[text.lower()]
+
+
+def _check(name: str, kind: object, value: object) -> None:
+    if kind is bool:
+        valid, wanted = isinstance(value, bool | np.bool_), "true or false"
+    elif kind is str:
+        valid, wanted = value in COMBINERS, " or ".join(COMBINERS)
+    else:
+        low, high = _RANGES[name]
+        valid = isinstance(value, Integral if kind is int else Real) and low <= math.fsum([value]) <= high  # type: ignore[list-item]
+        wanted = f"a {'whole ' * (kind is int)}number from {low} to {high:.0f}"
+    if not valid:
+        raise AbmlError(f"`{name}` cannot be `{value}`", f"it takes {wanted}")

@@ -1,0 +1,85 @@
+"""What there is to learn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.errors import AbmlError
+from abml.rules.argument import Argument
+from abml.rules.combine import Outcomes
+from abml.rules.syntax import parse_reason, split_reasons
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    cases: Cases
+    labels: np.ndarray  # each case's position in `outcomes.classes`
+    outcomes: Outcomes
+    arguments: tuple[tuple[int, Argument], ...] = ()  # each with the row of its case
+    forbidden: frozenset[tuple[str, str | None]] = frozenset()  # attribute, and conclusion or None for all
+
+    @cached_property
+    def positive(self) -> np.ndarray:
+        """Whether each case (column) has each conclusion (row)."""
+        return np.ascontiguousarray(self.outcomes.membership.T[:, self.labels])
+
+    @cached_property
+    def argued(self) -> np.ndarray:
+        """Whether each case has an argument."""
+        argued = np.zeros(len(self.cases), dtype=bool)
+        argued[[row for row, _ in self.arguments]] = True
+        return argued
+
+    def label(self, row: int) -> str:
+        return self.outcomes.classes[self.labels[row]]
+
+    def take(self, rows: np.ndarray) -> "Task":
+        """The task on these rows alone, which must include every argued case."""
+        position = np.full(len(self.cases), -1)
+        position[rows] = np.arange(len(rows))
+        if (position[self.argued] < 0).any():
+            raise ValueError("argued cases must stay on the training side")
+        arguments = tuple((int(position[row]), argument) for row, argument in self.arguments)
+        return replace(self, cases=self.cases.take(rows), labels=self.labels[rows], arguments=arguments)
+
+    def with_argument(
+        self,
+        row: int,
+        conclusion: str | None,
+        because: Iterable[str],
+        despite: Iterable[str] = (),
+        exactly: bool = False,
+        note: str = "",
+        by: str = "",
+    ) -> "Task":
+        """Check an argument against its case. `conclusion` may be None where the case has only one."""
+        case = str(self.cases.ids[row])
+        reasons, objections = (
+            tuple(dict.fromkeys(parse_reason(one, self.cases, row) for text in texts for one in split_reasons(text, self.cases.attributes)))
+            for texts in (because, despite)
+        )
+        if not reasons:
+            raise AbmlError(f"the argument for {case} gives no reason", "list its reasons under `because`")
+        if both := [reason for reason in reasons if reason in objections]:
+            raise AbmlError(f"`{both[0]}` stands under both `because` and `despite`", "keep one of them")
+        argument = Argument(case, self._conclusion(row, conclusion), reasons, objections, exactly, note, by)
+        return replace(self, arguments=(*self.arguments, (row, argument)))
+
+    def _conclusion(self, row: int, typed: str | None) -> str:
+        held = self.outcomes.conclusions_of(self.label(row))
+        fact = f"{self.cases.ids[row]} is {self.label(row)}"
+        if not held:
+            raise AbmlError(f"{fact}, which has none of the components", "argue a case that has one")
+        choices = f"write `for: {'` or `for: '.join(held)}`"
+        if typed is None and len(held) > 1:
+            raise AbmlError(f"{fact}, so the argument must say what it is for", choices)
+        try:
+            conclusion = held[0] if typed is None else self.outcomes.find_conclusion(typed)
+        except AbmlError as error:
+            raise AbmlError(error.cause, choices) from None
+        if conclusion not in held:
+            raise AbmlError(f"{fact}, so it cannot be argued for {conclusion}", f"{choices}, or relabel the case first")
+        return conclusion

@@ -1,0 +1,45 @@
+"""How every kernel is compiled, and the bit operations that they share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import boolean, int64, njit
+from numba.extending import intrinsic
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """No fastmath, so that a replay is the same everywhere; no lock, so that folds can share the cores."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # a read-only install with no writable home has nowhere to cache
+        return njit(**options)(function)
+
+
+@intrinsic
+def count_bits(context: Any, word: Any) -> Any:
+    return int64(word), lambda context, builder, signature, inputs: builder.ctpop(inputs[0])
+
+
+@intrinsic
+def lowest_bit(context: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, inputs: Any) -> Any:
+        return builder.cttz(inputs[0], context.get_constant(boolean, True))
+
+    return int64(word), build
+
+
+def pack(masks: np.ndarray) -> np.ndarray:
+    """Booleans along the last axis as bitsets: case i is bit i % 64 of word i // 64."""
+    packed = np.zeros((*masks.shape[:-1], -(-masks.shape[-1] // 64) * 8), dtype=np.uint8)
+    packed[..., : -(-masks.shape[-1] // 8)] = np.packbits(masks, axis=-1, bitorder="little")
+    return packed.view(np.int64)
+
+
+def unpack(bitsets: np.ndarray, length: int) -> np.ndarray:
+    return np.unpackbits(bitsets.view(np.uint8), axis=-1, count=length, bitorder="little").view(bool)
+
+
+def size(bitset: np.ndarray) -> int:
+    return int.from_bytes(bitset.tobytes(), "little").bit_count()
