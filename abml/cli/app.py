@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from abml import __version__
+from abml.cli import critical, demo, learn, predict, replay
 from abml.cli.output import show, tell
 from abml.errors import AbmlError, AbmlWarning
 
@@ -15,6 +16,12 @@ from abml.errors import AbmlError, AbmlWarning
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
+
+app.command()(demo.demo)
+app.command()(replay.replay)
+app.command()(critical.critical)
+app.command()(learn.learn)
+app.command()(predict.predict)
 
 
 def _show_version(wanted: bool) -> None:

@@ -45,13 +45,17 @@ class Arguer:
         added: tuple[int, ...] = ()
         if self.room and (cover & among & ~positive).any():
             m = space.searching_m(min(total, len(space.rows)))
-            beams = space.search.run(among, positive, self.allowed, m, space.locations[self.conclusion], cover & among, self.room)
+            beams = space.search.run(
+                among, positive, self.allowed, m, space.locations[self.conclusion], cover & among, self.room
+            )
             depth = beams.best_depth
             if beams.scores[depth, 0] > 0:
                 codes = beams.rules[depth, :1]
                 extension = tuple(code for code in codes[0].tolist() if code != NO_CONDITION)
                 covers = np.array([cover, cover & space.table.covers(codes)[0]])
-                quality = space.measure(covers, np.full(2, self.conclusion), np.array([0, len(extension)]), among).quality
+                quality = space.measure(
+                    covers, np.full(2, self.conclusion), np.array([0, len(extension)]), among
+                ).quality
                 if quality[1] > quality[0]:
                     added, cover = extension, covers[1]
         return ArguedRule(self.argument, self.conclusion, reasons, added, cover)
@@ -70,7 +74,9 @@ class Arguer:
                 cuts[position] = bound.best_cut(others, positive, bonus, m)
             if cuts == before:
                 break
-        return self._within(cuts), (bound.condition(cut) for bound, cut in zip(self.bounds, cuts, strict=True))
+        return self._within(cuts), (
+            bound.condition(cut) for bound, cut in zip(self.bounds, cuts, strict=True)
+        )
 
     def _within(self, cuts: Sequence[int], but: int = -1) -> np.ndarray:
         covered = self.fixed
@@ -108,4 +114,6 @@ class _Bound:
             return Condition(attribute.name, ">=" if self.high else "<=", attribute.values[int(inside)])
         if np.isinf(outside):
             return Condition(attribute.name, ">=" if self.high else "<=", inside)
-        return Condition(attribute.name, ">" if self.high else "<=", shortest_between(*sorted((inside, outside))))
+        return Condition(
+            attribute.name, ">" if self.high else "<=", shortest_between(*sorted((inside, outside)))
+        )

@@ -27,7 +27,10 @@ def gumbel_locations(search: Search, allowed: np.ndarray, positives: int, seed: 
     shuffled = np.zeros((SHUFFLES, table.length), dtype=bool)
     shuffled[:, rows] = draws.argsort(axis=1) < count
     unused = uncorrected(search)
-    maxima = [search.run(among, labels, allowed, BY_LIKELIHOOD, unused, width=min(search.width, 2)).scores[:, 0] for labels in pack(shuffled)]
+    maxima = [
+        search.run(among, labels, allowed, BY_LIKELIHOOD, unused, width=min(search.width, 2)).scores[:, 0]
+        for labels in pack(shuffled)
+    ]
     means = np.maximum.accumulate(maxima, axis=1).mean(axis=0)
     return np.array([UNCORRECTED, *(means - 2 * np.euler_gamma)])
 

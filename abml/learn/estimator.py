@@ -9,7 +9,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from abml.data.attributes import cell_text, find
 from abml.data.columns import infer_cases
@@ -77,7 +83,9 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
             raise AbmlError("some classes differ only in spaces or in type", "give each class one spelling")
         components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
         task = Task(infer_cases(table), labels, Outcomes.checked(names, components))
-        for number, step in enumerate([arguments] if isinstance(arguments, Mapping) else arguments or (), start=1):
+        for number, step in enumerate(
+            [arguments] if isinstance(arguments, Mapping) else arguments or (), start=1
+        ):
             with located(f"argument {number}"):
                 task = _with_argument(task, step)
         self.model_ = replace(learn(task, settings), target=str(getattr(y, "name", None) or "class"))
@@ -98,7 +106,9 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
             X = X.to_pandas()
         if not isinstance(X, pd.DataFrame):
-            X = check_array(np.array(X, dtype=object) if _has_text(X) else X, dtype=None, ensure_all_finite=False)
+            X = check_array(
+                np.array(X, dtype=object) if _has_text(X) else X, dtype=None, ensure_all_finite=False
+            )
             validate_data(self, X, reset=fitting, skip_check_array=True)
             if fitting:
                 self._names = [f"x{position}" for position in range(X.shape[1])]
@@ -106,7 +116,9 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         table = Table.of(X)
         if fitting:
             if 0 in X.shape:
-                raise AbmlError(f"X has {X.shape[0]} rows and {X.shape[1]} columns, so there is nothing to learn from")
+                raise AbmlError(
+                    f"X has {X.shape[0]} rows and {X.shape[1]} columns, so there is nothing to learn from"
+                )
             self._names = table.frame.columns.tolist()
             self.n_features_in_ = len(self._names)
             vars(self).pop("feature_names_in_", None)
@@ -155,7 +167,9 @@ def _with_argument(task: Task, given: Mapping[str, Any]) -> Task:
         raise AbmlError("it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}')
     step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
     ids = task.cases.ids
-    rows = np.flatnonzero(ids == step["argue"] if step["argue"] in ids else ids.map(str) == str(step["argue"]))
+    rows = np.flatnonzero(
+        ids == step["argue"] if step["argue"] in ids else ids.map(str) == str(step["argue"])
+    )
     if len(rows) != 1:
         raise AbmlError(f"X's index has {len(rows)} cases called `{step['argue']}`", "name exactly one")
     return task.with_argument(

@@ -1,6 +1,6 @@
 """Which rules enter the model, and with what weight."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from abml.learn.argued import ArguedRule
 from abml.learn.covering import Codes, codes_of, cover
 from abml.learn.space import P, Space
 from abml.learn.weights import Contest, Weighing
-from abml.search.compiled import pack, size, unpack
+from abml.search.compiled import unpack
 from abml.search.encoding_kernels import NO_CONDITION
 
 
@@ -26,7 +26,9 @@ def parts(rule: Codes) -> set[Codes]:
     return {tuple(sorted(part)) for part in found}
 
 
-def select(space: Space, contest: Contest, among: np.ndarray, argued: list[Draft]) -> tuple[list[Draft], np.ndarray, Weighing]:
+def select(
+    space: Space, contest: Contest, among: np.ndarray, argued: list[Draft]
+) -> tuple[list[Draft], np.ndarray, Weighing]:
     table, settings = space.table, space.settings
     train = unpack(among, table.length)
     counts = np.bincount(contest.labels[train], minlength=contest.outcomes)
@@ -38,11 +40,25 @@ def select(space: Space, contest: Contest, among: np.ndarray, argued: list[Draft
             if draft.conclusion == conclusion:
                 explained |= draft.argued[0].cover
         for rule in cover(space, conclusion, among, explained):
-            found.update((conclusion, part) for part in (parts(rule) if settings.combine == "pilar" else [rule]))
-        beams = space.search.run(among, space.positive[conclusion], space.allowed[conclusion], -1.0, space.locations[conclusion], depths=1, width=P.get("singles", 20))
-        found.update((conclusion, codes_of(r)) for r, s in zip(beams.rules[0], beams.scores[0]) if s > P.get("sig", 4))
+            found.update(
+                (conclusion, part) for part in (parts(rule) if settings.combine == "pilar" else [rule])
+            )
+        beams = space.search.run(
+            among,
+            space.positive[conclusion],
+            space.allowed[conclusion],
+            -1.0,
+            space.locations[conclusion],
+            depths=1,
+            width=P.get("singles", 20),
+        )
+        found.update(
+            (conclusion, codes_of(r)) for r, s in zip(beams.rules[0], beams.scores[0]) if s > P.get("sig", 4)
+        )
     drafts = argued + [Draft(c, codes) for c, codes in sorted(found, key=lambda f: (len(f[1]), f))]
-    codes = np.array([d.codes + (NO_CONDITION,) * (settings.max_conditions - len(d.codes)) for d in drafts], dtype=np.int64).reshape(-1, settings.max_conditions)
+    codes = np.array(
+        [d.codes + (NO_CONDITION,) * (settings.max_conditions - len(d.codes)) for d in drafts], dtype=np.int64
+    ).reshape(-1, settings.max_conditions)
     covers = table.covers(codes)
     for position, draft in enumerate(argued):
         covers[position] = draft.argued[0].cover
@@ -59,5 +75,14 @@ def select(space: Space, contest: Contest, among: np.ndarray, argued: list[Draft
     first = contest.weigh(covers, conclusions, right, cost, ridge, among, counts)
     keep = np.flatnonzero((first.weights > 0.3) | is_argued)
     cost = np.where(is_argued, cost, cost / 2)
-    second = contest.weigh(covers[keep], conclusions[keep], right[keep], cost[keep], ridge[keep], among, counts, first._replace(weights=first.weights[keep]))
+    second = contest.weigh(
+        covers[keep],
+        conclusions[keep],
+        right[keep],
+        cost[keep],
+        ridge[keep],
+        among,
+        counts,
+        first._replace(weights=first.weights[keep]),
+    )
     return [drafts[k] for k in keep], covers[keep], second

@@ -11,7 +11,13 @@ from abml.data.attributes import as_number, find
 from abml.errors import AbmlError
 from abml.rules.combine import COMBINERS
 
-_RANGES = {"max_conditions": (1, 20), "beam_width": (1, 1000), "seed": (0, 2**32 - 1), "m": (0, 1e9), "detail": (0.01, 100)}
+_RANGES = {
+    "max_conditions": (1, 20),
+    "beam_width": (1, 1000),
+    "seed": (0, 2**32 - 1),
+    "m": (0, 1e9),
+    "detail": (0.01, 100),
+}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 

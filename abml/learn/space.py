@@ -34,7 +34,9 @@ class Space:
         self.labels = task.labels[self.rows].astype(np.int64)
         self.positive = pack(task.outcomes.membership.T[:, self.labels])
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
-        self.most_cuts = min(P.get("maxcuts", 32), max(3, round(P.get("cuts", 1) * math.sqrt(len(self.rows)))))
+        self.most_cuts = min(
+            P.get("maxcuts", 32), max(3, round(P.get("cuts", 1) * math.sqrt(len(self.rows))))
+        )
         self.table = Encoding(task.cases.take(self.rows), names, self.most_cuts)
         self.search = Search(self.table, settings.max_conditions, settings.beam_width)
         usable = self.table.usable(settings.not_equal)
@@ -53,16 +55,34 @@ class Space:
         """With a fixed small m, the search on a long table would prefer pure slivers."""
         return max(float(self.settings.m), P.get("mshare", 0.02) * cases)
 
-    def measure(self, covers: np.ndarray, conclusions: np.ndarray, lengths: np.ndarray, among: np.ndarray, positive: np.ndarray | None = None) -> Measures:
+    def measure(
+        self,
+        covers: np.ndarray,
+        conclusions: np.ndarray,
+        lengths: np.ndarray,
+        among: np.ndarray,
+        positive: np.ndarray | None = None,
+    ) -> Measures:
         out = np.empty((3, len(covers)))
         positive = self.positive if positive is None else positive
-        measure(covers, conclusions, self.locations[conclusions, lengths], positive, among, float(self.settings.m), out)
+        measure(
+            covers,
+            conclusions,
+            self.locations[conclusions, lengths],
+            positive,
+            among,
+            float(self.settings.m),
+            out,
+        )
         return Measures(*out)
 
     def _locations(self, usable: np.ndarray) -> np.ndarray:
         """Conclusions by rule lengths. Those of about the same frequency share their shuffles."""
         total, by_odds, locations = len(self.rows), {}, []
-        for count in np.bincount(self.labels, minlength=len(self.task.outcomes.classes)) @ self.task.outcomes.membership:
+        for count in (
+            np.bincount(self.labels, minlength=len(self.task.outcomes.classes))
+            @ self.task.outcomes.membership
+        ):
             if not self.settings.evc or count in (0, total):
                 locations.append(uncorrected(self.search))
                 continue
@@ -82,7 +102,9 @@ def _searched_rows(task: Task, seed: int) -> np.ndarray:
     ascending = np.sort(counts)
     room = (SEARCHED_CASES - (ascending.cumsum() - ascending)) / np.arange(len(counts), 0, -1)
     kept = np.minimum(1, room[np.argmax(room < ascending)] / np.maximum(counts, 1))
-    rows = np.flatnonzero((np.random.RandomState(seed).random_sample(len(labels)) < kept[labels]) | task.argued)
+    rows = np.flatnonzero(
+        (np.random.RandomState(seed).random_sample(len(labels)) < kept[labels]) | task.argued
+    )
     return rows[np.argsort(labels[rows], kind="stable")]
 
 

@@ -58,7 +58,13 @@ class Task:
         """Check an argument against its case. `conclusion` may be None where the case has only one."""
         case = str(self.cases.ids[row])
         reasons, objections = (
-            tuple(dict.fromkeys(parse_reason(one, self.cases, row) for text in texts for one in split_reasons(text, self.cases.attributes)))
+            tuple(
+                dict.fromkeys(
+                    parse_reason(one, self.cases, row)
+                    for text in texts
+                    for one in split_reasons(text, self.cases.attributes)
+                )
+            )
             for texts in (because, despite)
         )
         if not reasons:
@@ -81,5 +87,7 @@ class Task:
         except AbmlError as error:
             raise AbmlError(error.cause, choices) from None
         if conclusion not in held:
-            raise AbmlError(f"{fact}, so it cannot be argued for {conclusion}", f"{choices}, or relabel the case first")
+            raise AbmlError(
+                f"{fact}, so it cannot be argued for {conclusion}", f"{choices}, or relabel the case first"
+            )
         return conclusion

@@ -15,7 +15,14 @@ _MOST_SWEEPS = 200
 
 
 @kernel
-def _predict(covers: np.ndarray, outcome: np.ndarray, weights: np.ndarray, labels: np.ndarray, among: np.ndarray, chances: np.ndarray) -> float:
+def _predict(
+    covers: np.ndarray,
+    outcome: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    among: np.ndarray,
+    chances: np.ndarray,
+) -> float:
     """Fill in `chances[outcome, case]` and return the negative log-likelihood."""
     for row in range(chances.shape[0]):
         for case in range(chances.shape[1]):
@@ -58,7 +65,9 @@ def _sum(cover: np.ndarray, other: np.ndarray, values: np.ndarray) -> float:
 
 
 @kernel
-def _curvature(covers: np.ndarray, outcome: np.ndarray, working: np.ndarray, chances: np.ndarray, hessian: np.ndarray) -> None:
+def _curvature(
+    covers: np.ndarray, outcome: np.ndarray, working: np.ndarray, chances: np.ndarray, hessian: np.ndarray
+) -> None:
     spread = np.empty(chances.shape[1], np.float64)
     for one in range(chances.shape[0]):
         for other in range(one + 1):

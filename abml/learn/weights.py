@@ -44,7 +44,9 @@ class Contest:
         all_covers = np.empty((free + len(covers), len(among)), dtype=np.int64)
         all_covers[:free], all_covers[free:] = among, covers & among
         if start is None:
-            weights = np.concatenate([np.log((counts[1:] + 0.01) / (counts[0] + 0.01)), np.zeros(len(covers))])
+            weights = np.concatenate(
+                [np.log((counts[1:] + 0.01) / (counts[0] + 0.01)), np.zeros(len(covers))]
+            )
         else:
             weights = np.concatenate([start.intercepts, start.weights])
         chances, stiffness = np.empty((self.outcomes, len(self.labels))), np.zeros(len(weights))

@@ -20,6 +20,9 @@ class Tendency:
     attribute: str
     operator: str
 
+    def stands_for(self, condition: Condition) -> bool:
+        return condition.attribute == self.attribute and condition.operator[0] == "<>"[self.operator == HIGH]
+
     def __str__(self) -> str:
         return f"{quote_name(self.attribute)} {self.operator}"
 

@@ -40,6 +40,10 @@ class Condition:
         )
         return passes & ~np.isnan(column) if self.operator == "!=" else passes
 
+    def stands_for(self, condition: "Condition") -> bool:
+        """As a reason, whether this is what became that condition of its rule."""
+        return self == condition
+
     def __str__(self) -> str:
         name = quote_name(self.attribute)
         if self.value is None:

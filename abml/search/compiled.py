@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numba import boolean, int64, njit
+from numba.core import event
 from numba.extending import intrinsic
 
 
@@ -43,3 +44,24 @@ def unpack(bitsets: np.ndarray, length: int) -> np.ndarray:
 
 def size(bitset: np.ndarray) -> int:
     return int.from_bytes(bitset.tobytes(), "little").bit_count()
+
+
+class _FirstCompilation(event.Listener):
+    announce: Callable[[], None] | None = None
+
+    def on_start(self, started: event.Event) -> None:
+        announce, self.announce = self.announce, None
+        if announce:
+            announce()
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+_FIRST_COMPILATION = _FirstCompilation()
+event.register("numba:compile", _FIRST_COMPILATION)
+
+
+def on_first_compilation(announce: Callable[[], None]) -> None:
+    """Call this once, if a kernel turns out not to be in the cache."""
+    _FIRST_COMPILATION.announce = announce

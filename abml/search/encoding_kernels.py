@@ -15,7 +15,9 @@ UNKNOWN_RANK = -1
 
 
 @kernel
-def rank_values(values: np.ndarray, order: np.ndarray, ranks: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> None:
+def rank_values(
+    values: np.ndarray, order: np.ndarray, ranks: np.ndarray, levels: np.ndarray, sizes: np.ndarray
+) -> None:
     """Fill in each attribute's distinct values (`levels`), how many they are, and each case's rank among them."""
     for attribute in range(values.shape[0]):
         size = 0
@@ -33,7 +35,12 @@ def rank_values(values: np.ndarray, order: np.ndarray, ranks: np.ndarray, levels
 
 @kernel
 def choose_columns(
-    ranks: np.ndarray, sizes: np.ndarray, ordered: np.ndarray, most_cuts: int, conditions: np.ndarray, first: np.ndarray
+    ranks: np.ndarray,
+    sizes: np.ndarray,
+    ordered: np.ndarray,
+    most_cuts: int,
+    conditions: np.ndarray,
+    first: np.ndarray,
 ) -> None:
     """List the conditions that the search may use. Each attribute's first column is `it is known`."""
     column = 0
@@ -99,7 +106,9 @@ def fill_covers(ranks: np.ndarray, rules: np.ndarray, covers: np.ndarray) -> Non
             low = np.int16(rank if test >= EQUAL else 0)
             high, negated = np.int16(rank), test & 1 == 1
             for case in range(cases):
-                passes[case] = (((column[case] >= low) & (column[case] <= high)) != negated) & (column[case] >= 0)
+                passes[case] = (((column[case] >= low) & (column[case] <= high)) != negated) & (
+                    column[case] >= 0
+                )
             for word in range(covers.shape[1]):
                 bits = 0
                 for byte in range(8):  # the product gathers eight flags into its top byte

@@ -53,7 +53,9 @@ def unbiased_statistic(excess: float) -> float:
 
 
 @kernel
-def corrected_quality(right: float, covered: float, positives: float, total: float, m: float, location: float) -> float:
+def corrected_quality(
+    right: float, covered: float, positives: float, total: float, m: float, location: float
+) -> float:
     """The m-estimate, less the optimism of being the best of a search whose chance maxima have this location."""
     prior = positives / total
     if covered == 0:
@@ -71,7 +73,9 @@ def corrected_quality(right: float, covered: float, positives: float, total: flo
     honest = expected + (right - expected) * math.sqrt(target / statistic)
     for _ in range(20):
         cell = honest - 0.5
-        slope = 2 * math.log(cell * (total - positives - covered + cell) / ((covered - cell) * (positives - cell)))
+        slope = 2 * math.log(
+            cell * (total - positives - covered + cell) / ((covered - cell) * (positives - cell))
+        )
         if slope < 1e-9:
             break
         step = (likelihood_ratio(honest, covered, positives, total) - target) / slope
@@ -172,10 +176,13 @@ def beam_search(
                             # Most rules fall short even of an upper bound, which spares the root finding.
                             needed = int(2 * (best * (covered + m) - m * prior)) - 1
                             if needed * total > 2 * covered * positives and (
-                                2 * (base + _cells(needed, covered, positives, total, half_xlogx)) > score - location
+                                2 * (base + _cells(needed, covered, positives, total, half_xlogx))
+                                > score - location
                             ):
                                 continue
-                            score = corrected_quality(float(right), float(covered), float(positives), float(total), m, location)
+                            score = corrected_quality(
+                                float(right), float(covered), float(positives), float(total), m, location
+                            )
                         if score > best:
                             best, best_column, best_count = score, column, count
                     if best_column < 0:
@@ -228,7 +235,14 @@ def _scramble(condition: int) -> int:
 
 @kernel
 def _enter(
-    beam: np.ndarray, keys: np.ndarray, parents: np.ndarray, chosen: np.ndarray, score: float, key: int, parent: int, candidate: int
+    beam: np.ndarray,
+    keys: np.ndarray,
+    parents: np.ndarray,
+    chosen: np.ndarray,
+    score: float,
+    key: int,
+    parent: int,
+    candidate: int,
 ) -> None:
     """Insert a rule into the sorted beam unless it is there already; of equals, the earlier stays ahead."""
     for place in range(len(beam)):
@@ -244,7 +258,13 @@ def _enter(
 
 @kernel
 def measure(
-    covers: np.ndarray, conclusions: np.ndarray, locations: np.ndarray, positive: np.ndarray, among: np.ndarray, m: float, out: np.ndarray
+    covers: np.ndarray,
+    conclusions: np.ndarray,
+    locations: np.ndarray,
+    positive: np.ndarray,
+    among: np.ndarray,
+    m: float,
+    out: np.ndarray,
 ) -> None:
     """`out[:, rule]`: right, covered and corrected quality. `positive` has a bitset for each conclusion."""
     total = _size(among, among)
@@ -256,4 +276,6 @@ def measure(
             right += count_bits(covers[rule, word] & has)
             covered += count_bits(covers[rule, word] & among[word])
         out[0, rule], out[1, rule] = right, covered
-        out[2, rule] = corrected_quality(float(right), float(covered), float(positives), float(total), m, locations[rule])
+        out[2, rule] = corrected_quality(
+            float(right), float(covered), float(positives), float(total), m, locations[rule]
+        )

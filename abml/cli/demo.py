@@ -1,0 +1,39 @@
+"""`abml demo`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from abml.cli.output import show
+from abml.cli.replay import show_replay
+from abml.cli.studies import open_study
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the example.")] = Path(
+        "abml-demo"
+    ),
+) -> None:
+    """Copy the simulated tremor example, replay it, and write its report.
+
+    Example: abml demo
+    """
+    from abml.study.example import copy_example
+
+    example = copy_example(folder)
+    study = open_study(example.argued)
+    show_replay(study)
+    table, argued, fresh, model = (shlex.quote(p.as_posix()) for p in (*example, folder / "model.json"))
+    show(
+        f"""
+The patients and the arguments are simulated, and are no clinical evidence.
+
+Try next:
+  abml refine {fresh}    # argue the same cases yourself, from the start
+  abml evaluate {argued}
+  abml learn {argued} --out {model}
+  abml predict {model} {table}
+  abml init YOUR-TABLE.csv --target COLUMN --out study.yaml"""
+    )

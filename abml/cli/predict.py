@@ -1,0 +1,32 @@
+"""`abml predict`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from abml.cli.output import JsonFlag, show_json
+
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by `abml learn`.")]
+TablePath = Annotated[Path, typer.Argument(metavar="TABLE", help="The cases; columns are matched by name.")]
+IdColumn = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names cases.")]
+
+
+def predict(
+    model: ModelPath, table: TablePath, id_column: IdColumn = None, as_json: JsonFlag = False
+) -> None:
+    """Write each case's prediction, probabilities and rules as CSV.
+
+    Example: abml predict model.json new-patients.csv > answers.csv
+    """
+    from abml.data.reading import read_table
+    from abml.data.writing import write_csv
+    from abml.rules.model_file import load_model
+    from abml.rules.predictions import predictions
+
+    answers = predictions(load_model(model), read_table(table), id_column)
+    if as_json:
+        show_json(answers.to_dict("records"))
+    else:
+        write_csv(answers, sys.stdout)

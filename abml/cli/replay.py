@@ -1,0 +1,58 @@
+"""`abml replay`"""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.studies import StudyPath, open_study
+
+if TYPE_CHECKING:
+    from abml.study.replay import Change
+    from abml.study.study import Study
+
+
+def replay(
+    study: StudyPath,
+    until: Annotated[int | None, typer.Option(metavar="STEP", help="Stop after this step.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run the history with no prompts, and show what each step changed.
+
+    Example: abml replay study.yaml --until 3
+    """
+    from abml.rules.model_file import model_as_json
+
+    opened = open_study(study)
+    if as_json:
+        steps = [_as_json(change) for change in opened.replay(until)]
+        show_json({"steps": steps, "model": model_as_json(opened.at(until).model)})
+    else:
+        show_replay(opened, until)
+
+
+def show_replay(study: "Study", until: int | None = None) -> None:
+    from abml.terminal.progress import change_lines
+    from abml.terminal.rules import model_lines
+
+    changes = study.replay(until)
+    if study.header.description:
+        show(study.header.description.strip() + "\n")
+    for change in changes:
+        show("\n".join(change_lines(change)) + "\n")
+    show("\n".join(model_lines(study.at(until).model)))
+    show(
+        "\nThe scores above flatter the model, since the expert saw those cases. For honest ones: abml evaluate"
+    )
+
+
+def _as_json(change: "Change") -> dict[str, object]:
+    return {
+        "number": change.number,
+        "step": str(change.step) if change.step else None,
+        "gained": [str(rule) for rule in change.gained],
+        "lost": [str(rule) for rule in change.lost],
+        "rules": len(change.model.rules),
+        "score": change.score and {"accuracy": change.score.accuracy, **asdict(change.score)},
+    }

@@ -1,0 +1,95 @@
+"""Adding a step to a study's text, leaving every character that the user wrote in place."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from abml.data.attributes import match
+from abml.study.document import Fields, Items, Part, Text, parse_document
+
+_LINE = re.compile(r"[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # as YAML counts them
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Quoted wherever the reader's forgiveness of tabs, hard spaces and curly quotes would change it.
+        style = '"' if not text.isprintable() or text[:1] in "“„‘‚" else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def analyze_scalar(self, scalar: str) -> Any:
+        self.allow_unicode = "\u00a0" not in scalar
+        return super().analyze_scalar(scalar)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def flow(value: object, width: int = 2**30) -> str:
+    """A value as YAML in brackets, quoted only where it must be."""
+    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, width=width).strip()[
+        1:-1
+    ]
+
+
+def plain(part: Part) -> Any:
+    if isinstance(part, Text):
+        return str(part)
+    return (
+        [plain(item) for item in part]
+        if isinstance(part, Items)
+        else {str(k): plain(v) for k, v in part.items()}
+    )
+
+
+def step_lines(step: Mapping[str, Any]) -> list[str]:
+    """A step as an item of a list: a line for each key, more for a long mapping."""
+    lines = []
+    for key, value in step.items():
+        if isinstance(value, str | bool):
+            pair = {key: True if key == "exactly" and str(value).lower() == "true" else value}
+            lines += yaml.dump(pair, Dumper=_Dumper, width=2**30).rstrip("\n").split("\n")
+        else:
+            lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30)}".split("\n")
+    return [("  " if number else "- ") + line for number, line in enumerate(lines)]
+
+
+def with_step(text: str, step: Mapping[str, Any], source: str) -> str:
+    document = parse_document(text, source)
+    assert isinstance(document, Fields)
+    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    lines = _LINE.findall(text if text.endswith(("\n", "\r")) else text + newline)
+    key = next((key for key in document if match(key, ["history"])), None)
+    history = document[key] if key else Items()
+    if isinstance(history, Items) and history.flow_end and history:
+        number, column = history.flow_end
+        before = "".join(lines[: number - 1]) + lines[number - 1][:column]
+        comma = "" if before.rstrip().endswith(",") else ", "
+        return before + comma + flow(dict(step)) + "".join(lines)[len(before) :]
+
+    start = key.line if key else next(reversed(document)).line
+    end = _end_of_entry(lines, start, [other.line for other in document if other.line > start])
+    indent = "  "
+    if key is None:
+        lines.insert(end, f"history:{newline}")
+        end += 1
+    elif history:
+        indent = lines[history.line - 1].partition("-")[0]
+    else:
+        empty = history.line - 1 if isinstance(history, Items) else start - 1
+        lines[empty] = re.sub(r"^([^#]*?)\s*(\[\s*\]|null|~)", r"\1", lines[empty], count=1)
+    return "".join([*lines[:end], *(indent + line + newline for line in step_lines(step)), *lines[end:]])
+
+
+def _end_of_entry(lines: list[str], start: int, later_keys: list[int]) -> int:
+    """How many lines come before the end of the top-level entry that starts on this line."""
+    closers = [number for number in range(start, len(lines)) if lines[number].startswith(("...", "---"))]
+    end = min([*closers, *(line - 1 for line in later_keys)], default=len(lines))
+    # Comments just above the next key belong to it.
+    while later_keys and end > start and (not lines[end - 1].strip() or lines[end - 1].startswith("#")):
+        end -= 1
+    return end

@@ -1,0 +1,78 @@
+"""Which cases a study holds, so that a changed table is reported and not silently relearned.
+
+It follows what the cells mean, so it survives sorting the rows and saving the table in another format.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from abml.data.attributes import Attribute, as_number, text_key
+from abml.errors import AbmlError, listing
+from abml.study.document import Section
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    cases: int
+    ids: str
+    columns: Mapping[str, str]
+    place: str = field(default="", compare=False)
+
+    @classmethod
+    def parse(cls, holder: Section) -> "Fingerprint | None":
+        if "fingerprint" not in holder.parts:
+            return None
+        section = holder.inner(holder.parts["fingerprint"], ("cases", "ids", "columns"), "the fingerprint")
+        columns = {str(name): section.single(mark, name) for name, mark in section.mapping("columns").items()}
+        count = as_number(section.text("cases", required=True)) or 0
+        return cls(int(count), section.text("ids", required=True), columns, holder.place("fingerprint"))
+
+    def as_mapping(self) -> dict[str, object]:
+        return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns)}
+
+    def check(self, now: "Fingerprint", all_columns: Iterable[str], table: str) -> None:
+        """`now` covers the columns in use; one that the study ignores may change freely."""
+        then = {text_key(name): mark for name, mark in self.columns.items()}
+        present = set(map(text_key, all_columns))
+        if (self.cases, self.ids) != (now.cases, now.ids):
+            change = f"{self.cases} cases to learn from, and now there are {now.cases}"
+            change = (
+                f"it had {change}" if self.cases != now.cases else "other cases are now there to learn from"
+            )
+        elif lost := [name for name in self.columns if text_key(name) not in present]:
+            change = f"it has lost the column {listing(lost)}"
+        elif gained := [name for name in now.columns if text_key(name) not in then]:
+            change = f"it has gained the column {listing(gained)}"
+        elif changed := [name for name, mark in now.columns.items() if then[text_key(name)] != mark]:
+            change = f"values differ in {listing(changed)}"
+        else:
+            return
+        fix = "restore the table and the holdout or, if the change is meant, delete this `fingerprint`"
+        raise AbmlError(f"{table} has changed since the study was made: {change}", fix, self.place)
+
+
+def ids_mark(ids: Iterable[str]) -> str:
+    return _mark("\n".join(ids).casefold().encode())
+
+
+def column_mark(attribute: Attribute, column: np.ndarray) -> str:
+    """The same whichever kind the study gives the column."""
+    if attribute.kind != "number":
+        positions = np.nan_to_num(column, nan=-1).astype(np.intp)
+        numbers = np.array([*map(as_number, attribute.values), None], dtype=float)
+        column = numbers[positions]
+        if np.count_nonzero(~np.isnan(column)) * 2 < np.count_nonzero(positions >= 0):
+            words = [zlib.crc32(text_key(value).encode()) + 0.25 for value in attribute.values]
+            column = np.where(np.isnan(numbers), [*words, np.nan], numbers)[positions]
+    # Spreadsheets keep 15 digits, so the last bits of a number must not count.
+    mantissa, exponent = np.frexp(np.where(np.isnan(column), -1e300, column + 0.0))
+    return _mark(np.ldexp(np.round(mantissa * 2**30), exponent - 30).astype("<f8").tobytes())
+
+
+def _mark(content: bytes) -> str:
+    # The letter keeps other YAML tools from reading it as a number.
+    return "h" + hashlib.sha256(content).hexdigest()[:6]

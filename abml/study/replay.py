@@ -1,0 +1,38 @@
+"""What each step of a history changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from abml.rules.model import Model
+from abml.rules.rule import Rule
+from abml.study.snapshot import Score
+from abml.study.steps import Step
+
+
+@dataclass(frozen=True)
+class Change:
+    """Rules are compared by conditions and conclusion: a new weight does not make a new rule."""
+
+    number: int  # 0 is the start, before any step
+    step: Step | None
+    before: tuple[Rule, ...]
+    model: Model
+    score: Score | None
+
+    @property
+    def gained(self) -> list[Rule]:
+        return _only_in(self.model.rules, self.before)
+
+    @property
+    def lost(self) -> list[Rule]:
+        return _only_in(self.before, self.model.rules)
+
+    @property
+    def idled(self) -> list[Rule]:
+        """Argued rules that add nothing from this step on."""
+        return _only_in([r for r in self.model.rules if r.stand_in], [r for r in self.before if r.stand_in])
+
+
+def _only_in(rules: Sequence[Rule], others: Sequence[Rule]) -> list[Rule]:
+    known = {rule.key for rule in others}
+    return [rule for rule in rules if rule.key not in known]

@@ -1,0 +1,116 @@
+"""The learner's answer to an argument."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from abml.data.attributes import Attribute
+from abml.errors import listing
+from abml.rules.argument import Argument
+from abml.rules.condition import Condition, all_hold
+from abml.rules.rule import Rule
+from abml.search.encoding import shortest_between
+from abml.study.snapshot import Snapshot
+from abml.study.state import State
+
+_MOST_REASONS_OFFERED = 3
+
+
+@dataclass(frozen=True)
+class Hint:
+    action: str  # "add" or "drop"
+    reason: str  # as it would be typed
+    excludes: tuple[str, ...] = ()  # counter-examples that adding it would exclude
+    loses: int = 0  # rightly covered cases that would go with them
+
+    def __str__(self) -> str:
+        if self.action == "drop":
+            return f"{self.reason} adds nothing: without it there is no further counter-example."
+        return (
+            f"{self.reason} would exclude {listing(self.excludes, 5)}, and lose {self.loses} rightly covered."
+        )
+
+
+class Review:
+    """Of the last argument in `snapshot`, which is the study as it would be with that argument recorded."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self._task = snapshot, snapshot.state.task
+        self._row = self._task.arguments[-1][0]
+        self.argument: Argument = self._task.arguments[-1][1]
+        self.rule: Rule = next(rule for rule in snapshot.model.rules if self.argument in rule.arguments)
+        self._positive = self._task.positive[self._task.outcomes.conclusions.index(self.rule.conclusion)]
+        self._covered = self.rule.covers(self._task.cases)
+        rows = np.flatnonzero(self._covered & ~self._positive)
+        self._counter_rows = rows[np.argsort(distances(snapshot.state, self._row, rows), kind="stable")]
+        self.counter_examples: list[str] = self._task.cases.ids[self._counter_rows].tolist()
+
+    def __repr__(self) -> str:
+        return f"Review(rule={str(self.rule)!r}, counter_examples={self.counter_examples})"
+
+    @cached_property
+    def hints(self) -> list[Hint]:
+        """The reasons that would exclude the most counter-examples, then any that add nothing."""
+        return [*self._additions(), *self._idle_reasons()]
+
+    def _additions(self) -> list[Hint]:
+        task, rows = self._task, self._counter_rows
+        off_limits = {name for name, scope in task.forbidden if scope in (None, self.rule.conclusion)}
+        off_limits |= {reason.attribute for reason in self.argument.despite}
+        ranked = []
+        for name, attribute in task.cases.attributes.items():
+            column = task.cases.columns[name]
+            for condition in () if name in off_limits else _separating(attribute, column, self._row, rows):
+                fails = ~condition.holds(task.cases)
+                loses = int((self._covered & self._positive & fails).sum())
+                # A gap excludes a counter-example too, but is no reason to prefer the attribute.
+                differing = int((fails[rows] & ~np.isnan(column[rows])).sum())
+                ranked.append((-differing, loses, str(condition), rows[fails[rows]]))
+        ranked.sort(key=lambda entry: entry[:3])
+        return [
+            Hint("add", reason, tuple(task.cases.ids[excluded]), loses)
+            for _, loses, reason, excluded in ranked[:_MOST_REASONS_OFFERED]
+        ]
+
+    def _idle_reasons(self) -> Iterator[Hint]:
+        because = self.argument.because
+        for reason in because if len(because) > 1 else ():
+            rest = [condition for condition in self.rule.conditions if not reason.stands_for(condition)]
+            if (all_hold(rest, self._task.cases) & ~self._positive).sum() == len(self._counter_rows):
+                yield Hint("drop", str(reason))
+
+
+def distances(state: State, row: int, others: np.ndarray) -> np.ndarray:
+    """Gower's distance, from 0 to 1. An unknown value is neither alike nor different, and counts half."""
+    total, attributes = np.zeros(len(others)), state.attributes
+    for name, attribute in attributes.items() if len(others) else ():
+        column = state.task.cases.columns[name]
+        gaps = np.abs(column[others] - column[row])
+        spread = np.fmax.reduce(column) - np.fmin.reduce(column)
+        gaps = np.sign(gaps) if attribute.kind == "category" else gaps / (spread or 1)
+        total += np.where(np.isnan(gaps), 0.5, gaps)
+    return total / max(len(attributes), 1)
+
+
+def _separating(
+    attribute: Attribute, column: np.ndarray, row: int, others: np.ndarray
+) -> Iterator[Condition]:
+    """The loosest conditions that are true of the case and false of all others that differ from it that way."""
+    own, theirs = column[row], column[others]
+    below, above = theirs[theirs < own], theirs[theirs > own]
+    if attribute.kind == "category":
+        if len(below) or len(above):
+            yield Condition(attribute.name, "=", attribute.show(own))
+        return
+    is_number = attribute.kind == "number"
+    if len(below):
+        edge = below.max()
+        value = shortest_between(edge, column[column > edge].min()) if is_number else attribute.show(edge)
+        yield Condition(attribute.name, ">", value)
+    if len(above):
+        edge = column[column < above.min()].max()
+        yield Condition(
+            attribute.name, "<=", shortest_between(edge, above.min()) if is_number else attribute.show(edge)
+        )

@@ -1,0 +1,18 @@
+"""A model as plain lines."""
+
+from abml.rules.model import Model
+from abml.rules.wording import default_sentence, marked_rule, rule_figures, rule_name, rule_remarks
+
+
+def model_lines(model: Model) -> list[str]:
+    lines, weighted = [], model.combiner.method == "pilar"
+    for conclusion, intercept in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
+        members = model.outcomes.components.get(conclusion)
+        title = f"Rules for {conclusion}" + (f" ({' or '.join(members)})" if members else "")
+        lines.append(title + (f", intercept {intercept:.2f}" if weighted else ""))
+        own = [(position, rule) for position, rule in enumerate(model.rules) if rule.conclusion == conclusion]
+        for position, rule in own:
+            lines.append(f"  {rule_name(position):<4}{marked_rule(rule)}")
+            lines += [f"      {text}" for text in (rule_figures(rule, weighted), *rule_remarks(rule))]
+        lines += ["  none", ""] if not own else [""]
+    return [*lines, default_sentence(model), *model.remarks]
