@@ -121,7 +121,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
                 )
             self._names = table.frame.columns.tolist()
             self.n_features_in_ = len(self._names)
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             if table.frame is X:
                 self.feature_names_in_ = np.array(self._names, dtype=object)
         elif not hasattr(self, "feature_names_in_") and set(self._names).isdisjoint(table.frame.columns):

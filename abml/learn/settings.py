@@ -1,9 +1,9 @@
 """The learner's parameters, shared by the estimator and the study file."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -58,14 +58,14 @@ def parse_flag(text: str, name: str) -> bool:
     return _FLAGS[text.lower()]
 
 
-def _check(name: str, kind: object, value: object) -> None:
+def _check(name: str, kind: object, value: Any) -> None:
     if kind is bool:
         valid, wanted = isinstance(value, bool | np.bool_), "true or false"
     elif kind is str:
         valid, wanted = value in COMBINERS, " or ".join(COMBINERS)
     else:
         low, high = _RANGES[name]
-        valid = isinstance(value, Integral if kind is int else Real) and low <= math.fsum([value]) <= high  # type: ignore[list-item]
+        valid = isinstance(value, Integral if kind is int else Real) and low <= value <= high
         wanted = f"a {'whole ' * (kind is int)}number from {low} to {high:.0f}"
     if not valid:
         raise AbmlError(f"`{name}` cannot be `{value}`", f"it takes {wanted}")

@@ -18,12 +18,15 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return njit(**options)(function)
 
 
-@intrinsic
+_instruction: Callable[[Any], Callable[[Any], int]] = intrinsic
+
+
+@_instruction
 def count_bits(context: Any, word: Any) -> Any:
     return int64(word), lambda context, builder, signature, inputs: builder.ctpop(inputs[0])
 
 
-@intrinsic
+@_instruction
 def lowest_bit(context: Any, word: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, inputs: Any) -> Any:
         return builder.cttz(inputs[0], context.get_constant(boolean, True))

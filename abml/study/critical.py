@@ -42,7 +42,9 @@ def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[Critical
     found: dict[int, CriticalCase] = {}
     for problem in problems[np.argsort(-snapshot.errors[problems], kind="stable")].tolist():
         row, blamed = problem, None
-        explain = sorted(np.flatnonzero(task.positive[:, problem]), key=lambda held: beliefs[problem, held])
+        explain = sorted(
+            np.flatnonzero(task.positive[:, problem]).tolist(), key=lambda held: beliefs[problem, held]
+        )
         for rule, conclusion, covers in suspects:
             if covers[problem] and not task.positive[conclusion, problem]:
                 others = np.flatnonzero(covers & task.positive[conclusion] & offered)

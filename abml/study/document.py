@@ -27,7 +27,6 @@ class Text(str):
 
 class Items(list["Part"]):
     line = 0
-    column = 0
     flow_end: tuple[int, int] | None = None  # line and column of the `]`, if written in brackets
 
 
@@ -156,7 +155,8 @@ def _scalar(event: yaml.ScalarEvent) -> Text:
 
 def _build(events: Iterable[Any], source: str) -> Part:
     """Without recursion, and counting what aliases would expand to, so that a hostile file is refused quickly."""
-    root, anchors, made, aliased = Items(), {}, 0, 0
+    root, made, aliased = Items(), 0, 0
+    anchors: dict[str, tuple[Part, int]] = {}
     stack: list[tuple[Any, list[Part], int]] = [(None, root, 0)]
     for event in events:
         line = event.start_mark.line + 1
@@ -202,7 +202,6 @@ def _build(events: Iterable[Any], source: str) -> Part:
 def _collection(start: Any, end: Any, children: list[Part], source: str) -> Items | Fields:
     if isinstance(start, yaml.SequenceStartEvent):
         items = Items(children)
-        items.column = start.start_mark.column
         items.flow_end = (end.start_mark.line + 1, end.start_mark.column) if start.flow_style else None
         return items
     fields = Fields()

@@ -1,7 +1,7 @@
 """A study: a table, what its attributes mean, and every step that the expert took."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,12 @@ _SNAPSHOTS_KEPT = 4
 
 class Study:
     """Open one with `Study.open`. Steps are given as mappings, with the keys of the study file."""
+
+    cohort: Cohort
+    steps: tuple[Step, ...]
+    _states: list[State]  # before any step, then after each
+    _text: str
+    _typed_header: Header
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -130,8 +136,7 @@ class Study:
         for number in range(1, len(steps) + 1):
             states.append(next_state(states, steps[:number]))
         self._text, self._typed_header, self._states = text, header, states
-        self.cohort: Cohort = cohort
-        self.steps: Sequence[Step] = steps
+        self.cohort, self.steps = cohort, steps
 
     def _check_appended(self, text: str, step: Step) -> tuple[Header, tuple[Step, ...]]:
         """Nothing is written unless it reads back as the old history and this step."""
