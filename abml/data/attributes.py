@@ -70,6 +70,12 @@ def natural_key(text: str) -> tuple[list[str | tuple[int, str]], str]:
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)], text
 
 
+def in_order(values: Collection[str]) -> tuple[str, ...]:
+    """Categories by size if all are numbers, else by name."""
+    numeric = all(as_number(value) is not None for value in values)
+    return tuple(sorted(values, key=float) if numeric else sorted(values, key=natural_key))
+
+
 def match(typed: str, choices: Collection[str]) -> str | None:
     """The choice that is spelled so, or else the only one that differs just in case or spacing."""
     if typed in choices:

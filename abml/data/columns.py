@@ -12,9 +12,9 @@ from abml.data.attributes import (
     Attribute,
     as_number,
     cell_text,
+    in_order,
     match,
     match_value,
-    natural_key,
     text_key,
 )
 from abml.data.cases import Cases
@@ -158,11 +158,9 @@ def _values(table: Table, stated: Attribute, codes: np.ndarray, texts: list[str]
                     "to keep them apart, list them under the attribute's `values`"
                 )
         values.append(texts[positions[0]])
-    if all(as_number(value) is not None for value in values):
-        return tuple(sorted(values, key=float))
-    if stated.kind == "ordinal":
+    if stated.kind == "ordinal" and any(as_number(value) is None for value in values):
         raise AbmlError(f"the order of `{stated.name}` is not known", "list its `values`, lowest first")
-    return tuple(sorted(values, key=natural_key))
+    return in_order(values)
 
 
 def _positions(
