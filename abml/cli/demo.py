@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from abml.cli.evaluate import runner
 from abml.cli.output import show
 from abml.cli.replay import show_replay
 from abml.cli.studies import open_study
@@ -20,15 +21,22 @@ def demo(
 
     Example: abml demo
     """
+    from abml.report import write_report
+    from abml.report.scoreboard import headline
     from abml.study.example import copy_example
 
     example = copy_example(folder)
     study = open_study(example.argued)
     show_replay(study)
+    report = folder / "report.html"
+    findings = write_report(study, report, runner=runner())
     table, argued, fresh, model = (shlex.quote(p.as_posix()) for p in (*example, folder / "model.json"))
     show(
         f"""
+{headline(findings.evaluation)}
 The patients and the arguments are simulated, and are no clinical evidence.
+
+The report, to open in a browser: {report}
 
 Try next:
   abml refine {fresh}    # argue the same cases yourself, from the start

@@ -11,10 +11,17 @@ from abml.cli.output import JsonFlag, show_json
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by `abml learn`.")]
 TablePath = Annotated[Path, typer.Argument(metavar="TABLE", help="The cases; columns are matched by name.")]
 IdColumn = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names cases.")]
+MinConfidence = Annotated[
+    float, typer.Option(metavar="P", help='Answer "undecided" where the answer\'s probability is below this.')
+]
 
 
 def predict(
-    model: ModelPath, table: TablePath, id_column: IdColumn = None, as_json: JsonFlag = False
+    model: ModelPath,
+    table: TablePath,
+    id_column: IdColumn = None,
+    min_confidence: MinConfidence = 0.0,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write each case's prediction, probabilities and rules as CSV.
 
@@ -25,7 +32,7 @@ def predict(
     from abml.rules.model_file import load_model
     from abml.rules.predictions import predictions
 
-    answers = predictions(load_model(model), read_table(table), id_column)
+    answers = predictions(load_model(model), read_table(table), id_column, min_confidence)
     if as_json:
         show_json(answers.to_dict("records"))
     else:

@@ -1,14 +1,18 @@
 """A model's answers for a whole table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from abml.data.attributes import find, match
 from abml.data.identity import id_texts
 from abml.data.table import Table
-from abml.errors import located
+from abml.errors import AbmlError, located
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
+
+UNDECIDED = "undecided"
 
 
 def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.Index:
@@ -21,12 +25,37 @@ def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.In
     return id_texts(table.frame[name])
 
 
-def predictions(model: Model, table: Table, id_column: str | None = None) -> pd.DataFrame:
+def check_confidence(min_confidence: float, classes: Sequence[str]) -> None:
+    if not 0 <= min_confidence <= 1:
+        raise AbmlError(
+            f"the least confidence cannot be {min_confidence:g}", "give a share from 0 to 1, such as 0.8"
+        )
+    if min_confidence and match(UNDECIDED, classes):
+        cause = f"a class is called `{UNDECIDED}`, so a withheld answer could not be told from it"
+        raise AbmlError(cause, "rename the class, or set no least confidence")
+
+
+def is_confident(probability: np.ndarray, min_confidence: float) -> np.ndarray:
+    """Judged on the probability as it is written out, so that 0.8 passes 0.8."""
+    return probability.round(8) >= min_confidence
+
+
+def answer_names(model: Model, probabilities: np.ndarray, min_confidence: float = 0.0) -> list[str]:
+    """Each case's answer, or "undecided" where that answer's probability is below `min_confidence`."""
+    check_confidence(min_confidence, model.classes)
+    answers = model.decide(probabilities)
+    confident = is_confident(probabilities[np.arange(len(answers)), answers], min_confidence)
+    return [model.classes[a] if sure else UNDECIDED for a, sure in zip(answers, confident, strict=True)]
+
+
+def predictions(
+    model: Model, table: Table, id_column: str | None = None, min_confidence: float = 0.0
+) -> pd.DataFrame:
     """The id, `prediction`, `p_<class>` for each class, and the `rules` that fired."""
     patterns, pattern_of = distinct_patterns(model.fired(model.prepare(table)))
     probabilities = model.probabilities(patterns)
     answers = pd.DataFrame(probabilities.round(8), columns=[f"p_{name}" for name in model.classes])
-    answers.insert(0, "prediction", [model.classes[answer] for answer in model.decide(probabilities)])
+    answers.insert(0, "prediction", answer_names(model, probabilities, min_confidence))
     answers["rules"] = [" ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T]
     answers = answers.take(pattern_of).reset_index(drop=True)
     ids = table_ids(model, table, id_column)

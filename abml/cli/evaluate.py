@@ -1,0 +1,69 @@
+"""`abml evaluate`"""
+
+import shutil
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.predict import MinConfidence
+from abml.cli.studies import StudyPath, open_study
+
+if TYPE_CHECKING:
+    from abml.evaluate.running import Runner
+
+Protocol = Annotated[
+    str | None,
+    typer.Option(
+        metavar="sealed|thesis|folds",
+        help="Test on the sealed cases; in folds over them, with the learning cases always trained on; or in "
+        "repeated folds over the learning cases. By default sealed, or folds where no case is sealed.",
+    ),
+]
+Jobs = Annotated[int, typer.Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
+
+
+def runner(jobs: int = 1) -> "Runner":
+    from abml.evaluate.running import Runner
+    from abml.terminal.bar import bar
+
+    return Runner(jobs, bar)
+
+
+def evaluate(
+    study: StudyPath,
+    protocol: Protocol = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, max=1000, metavar="N", help="By default 10 for thesis, 5 for folds.")
+    ] = None,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, max=100, metavar="N", help="By default 1 for thesis, 2 for folds.")
+    ] = None,
+    baselines: Annotated[bool, typer.Option(help="Score the other learners too.")] = True,
+    min_confidence: MinConfidence = 0.0,
+    jobs: Jobs = 1,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score the rules before and after the history, beside other learners.
+
+    \b
+    Examples:
+      abml evaluate study.yaml
+      abml evaluate study.yaml --protocol thesis --min-confidence 0.8
+    """
+    from abml.study import evaluation
+    from abml.terminal.evaluation import evaluation_lines
+
+    found = evaluation.evaluate(
+        open_study(study),
+        protocol,
+        folds=folds,
+        repeats=repeats,
+        baselines=baselines,
+        min_confidence=min_confidence,
+        runner=runner(jobs),
+    )
+    if as_json:
+        show_json(found.as_json())
+    else:
+        show("\n".join(evaluation_lines(found, min(shutil.get_terminal_size((120, 24)).columns, 120))))

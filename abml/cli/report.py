@@ -1,0 +1,44 @@
+"""`abml report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from abml.cli.evaluate import Jobs, Protocol, runner
+from abml.cli.output import JsonFlag, show, show_json, tell
+from abml.cli.predict import MinConfidence
+from abml.cli.studies import StudyPath, open_study
+
+
+def report(
+    study: StudyPath,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it: .html or .md.")],
+    patients: Annotated[
+        bool, typer.Option("--patients", help="Name cases, and show the findings of the misclassified ones.")
+    ] = False,
+    protocol: Protocol = None,
+    min_confidence: MinConfidence = 0.0,
+    jobs: Jobs = 1,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a report for clinicians and reviewers. By default it names no patient.
+
+    Example: abml report study.yaml --out report.html
+    """
+    from abml.report import write_report
+    from abml.report.scoreboard import headline
+
+    findings = write_report(
+        open_study(study),
+        out,
+        patients=patients,
+        protocol=protocol,
+        min_confidence=min_confidence,
+        runner=runner(jobs),
+    )
+    if as_json:
+        show_json({"report": str(out), "patients": patients, **findings.evaluation.as_json()})
+    else:
+        show(f"{findings.title}\n{headline(findings.evaluation)}")
+    tell(f"Wrote the report to {out}" + ". It names patients and shows their values." * patients)

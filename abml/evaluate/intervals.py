@@ -1,0 +1,87 @@
+"""95% confidence intervals. Cases of one group are not independent, so the group is the unit throughout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+_Z = float(ndtri(0.975))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A figure, and how far each group moves it. Measures on the same cases can be averaged and subtracted."""
+
+    value: float
+    influence: np.ndarray
+    unseen: float = 0.0  # variance that the cases are too few to show
+
+    @classmethod
+    def mean(cls, values: np.ndarray, groups: np.ndarray, among: np.ndarray | None = None) -> "Measure":
+        among = np.ones(len(values), dtype=bool) if among is None else among
+        value = float(values[among].mean())
+        return cls(value, np.bincount(groups, among * (values - value) / among.sum()))
+
+    @classmethod
+    def average(cls, measures: Sequence["Measure"]) -> "Measure":
+        return cls(
+            float(np.mean([measure.value for measure in measures])),
+            np.mean([measure.influence for measure in measures], axis=0),
+            sum(measure.unseen for measure in measures) / len(measures) ** 2,
+        )
+
+    def __sub__(self, other: "Measure") -> "Measure":
+        return Measure(self.value - other.value, self.influence - other.influence, self.unseen + other.unseen)
+
+    @property
+    def variance(self) -> float:
+        count = len(self.influence)
+        return float(self.influence @ self.influence) * count / max(count - 1, 1) + self.unseen
+
+    def estimate(self, lowest: float, highest: float) -> Estimate:
+        """Student's interval, cut to the values that are possible."""
+        if len(self.influence) < 2:
+            return Estimate(self.value, lowest, highest)
+        reach = float(stdtrit(len(self.influence) - 1, 0.975)) * self.variance**0.5
+        return Estimate(self.value, max(self.value - reach, lowest), min(self.value + reach, highest))
+
+    def as_share(self, fewest: float, most: float) -> Estimate:
+        """Wilson's interval, for as many independent cases as would give this variance."""
+        spread = self.value * (1 - self.value)
+        worth = spread / self.variance if self.variance > 1e-15 else most if spread > 1e-15 else fewest
+        return wilson(self.value, min(max(worth, fewest), most))
+
+
+def wilson(share: float, count: float) -> Estimate:
+    pull = _Z**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    reach = _Z * (share * (1 - share) / count + pull / (4 * count)) ** 0.5 / (1 + pull)
+    return Estimate(share, min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share))
+
+
+def share(hits: np.ndarray, groups: np.ndarray, among: np.ndarray | None = None) -> Estimate | None:
+    """The mean of `hits` over some cases; None where there are none."""
+    counted = groups if among is None else groups[among]
+    if not len(counted):
+        return None
+    return Measure.mean(hits, groups, among).as_share(len(np.unique(counted)), len(counted))
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    """Of independent figures, by Newcombe's square-and-add, which stays wide where a class is tiny."""
+    value, low, high = np.array(estimates).T
+    below, above = (float(np.linalg.norm(gap)) / len(value) for gap in (value - low, high - value))
+    return Estimate(float(value.mean()), float(value.mean()) - below, float(value.mean()) + above)
+
+
+def group_codes(groups: np.ndarray | None, count: int) -> np.ndarray:
+    """Groups numbered from 0; without any, each case is its own."""
+    return np.arange(count) if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -1,0 +1,189 @@
+"""How well one learner's answers match the true classes, and how two learners differ on the same cases."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from abml.evaluate.intervals import Estimate, Measure, mean_of, share
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    classes: tuple[str, ...]
+    labels: np.ndarray  # positions in `classes`
+    groups: np.ndarray  # numbered from 0
+    costs: np.ndarray | None = None  # true classes by answers
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=len(self.classes))
+
+    @property
+    def present(self) -> list[int]:
+        """The classes that have a case to score. Means over classes are over these."""
+        return np.flatnonzero(self.counts).tolist()
+
+
+class ClassScore(NamedTuple):
+    """One class against the rest. A figure is None where no case could measure it."""
+
+    name: str
+    cases: int
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    predictive_value: Estimate | None
+    auc: Estimate | None
+
+
+class Difference(NamedTuple):
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+    auc: Estimate | None
+    brier: Estimate
+    p: float  # of the difference in accuracy
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each figure is the mean over repeats. Averaging their probabilities would score an ensemble instead."""
+
+    truth: Truth
+    probabilities: np.ndarray  # repeats by cases by classes
+    answers: np.ndarray  # repeats by cases
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        """How often each case is answered rightly."""
+        return (self.answers == self.truth.labels).mean(axis=0)
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """The probability of each answer."""
+        return np.take_along_axis(self.probabilities, self.answers[..., None], axis=2)[..., 0]
+
+    @property
+    def accuracy(self) -> Estimate:
+        return self._accuracy.as_share(self.truth.groups.max() + 1, len(self.right))
+
+    @property
+    def balanced_accuracy(self) -> Estimate:
+        found = (self._sensitivity(label) for label in self.truth.present)
+        return mean_of([sensitivity for sensitivity in found if sensitivity])
+
+    @property
+    def auc(self) -> Estimate | None:
+        """The mean of each class against the rest."""
+        return self._auc_estimate(self._auc, self.truth.counts[self.truth.present].min())
+
+    @property
+    def brier(self) -> Estimate:
+        """Summed over classes, so from 0 to 2."""
+        return self._brier.estimate(0, 2)
+
+    @property
+    def cost(self) -> Estimate | None:
+        truth = self.truth
+        if truth.costs is None:
+            return None
+        paid = truth.costs[truth.labels, self.answers].mean(axis=0)
+        return Measure.mean(paid, truth.groups).estimate(0, float(truth.costs.max()))
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """True classes by answers."""
+        count = len(self.truth.classes)
+        cells = np.bincount((self.truth.labels * count + self.answers).ravel(), minlength=count**2)
+        return cells.reshape(count, count) / len(self.answers)
+
+    @cached_property
+    def by_class(self) -> list[ClassScore]:
+        truth, found = self.truth, []
+        for label, name in enumerate(truth.classes):
+            own, answered = truth.labels == label, self.answers == label
+            found.append(
+                ClassScore(
+                    name,
+                    int(own.sum()),
+                    self._sensitivity(label),
+                    share(1 - answered.mean(axis=0), truth.groups, ~own),
+                    self.accuracy_among(answered),
+                    self._auc_estimate(self._aucs.get(label), min(own.sum(), (~own).sum())),
+                )
+            )
+        return found
+
+    def accuracy_among(self, chosen: np.ndarray) -> Estimate | None:
+        """Of some answers, marked by repeat and case."""
+        times, groups = chosen.mean(axis=0), self.truth.groups
+        if not times.any():
+            return None
+        hits = (chosen & (self.answers == self.truth.labels)).mean(axis=0)
+        value = float(hits.sum() / times.sum())
+        measure = Measure(value, np.bincount(groups, (hits - value * times) / times.sum()))
+        return measure.as_share(len(np.unique(groups[times > 0])), float(times.sum()))
+
+    def minus(self, other: "Scores") -> Difference:
+        """Paired by case. `p` is a sign test over groups: without groups or repeats, McNemar's exact test."""
+        lead = np.bincount(self.truth.groups, self.right - other.right)
+        wins, losses = int((lead > 1e-9).sum()), int((lead < -1e-9).sum())
+        # Half a disagreement each way (Agresti and Min), so that agreeing on a few cases is no certainty.
+        accuracy = replace(self._accuracy - other._accuracy, unseen=1 / len(lead) ** 2)
+        sizes = self.truth.counts[self.truth.present]
+        balanced = replace(self._balanced - other._balanced, unseen=float(np.mean(1 / sizes**2) / len(sizes)))
+        return Difference(
+            accuracy.estimate(-1, 1),
+            balanced.estimate(-1, 1),
+            (self._auc - other._auc).estimate(-1, 1) if self._auc and other._auc else None,
+            (self._brier - other._brier).estimate(-2, 2),
+            min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))),
+        )
+
+    def _sensitivity(self, label: int) -> Estimate | None:
+        return share(self.right, self.truth.groups, self.truth.labels == label)
+
+    @cached_property
+    def _accuracy(self) -> Measure:
+        return Measure.mean(self.right, self.truth.groups)
+
+    @cached_property
+    def _balanced(self) -> Measure:
+        truth = self.truth
+        return Measure.average(
+            [Measure.mean(self.right, truth.groups, truth.labels == c) for c in truth.present]
+        )
+
+    @cached_property
+    def _brier(self) -> Measure:
+        gaps = self.probabilities - np.eye(len(self.truth.classes))[self.truth.labels]
+        return Measure.mean((gaps**2).sum(axis=2).mean(axis=0), self.truth.groups)
+
+    @cached_property
+    def _aucs(self) -> dict[int, Measure]:
+        truth = self.truth
+        labels = truth.present if len(truth.present) > 1 else []
+        return {c: _delong(self.probabilities[..., c], truth.labels == c, truth.groups) for c in labels}
+
+    @cached_property
+    def _auc(self) -> Measure | None:
+        return Measure.average(list(self._aucs.values())) if self._aucs else None
+
+    def _auc_estimate(self, auc: Measure | None, smallest: int) -> Estimate | None:
+        """An AUC is at least as precise as a share of the cases on its smaller side."""
+        groups_per_case = (self.truth.groups.max() + 1) / len(self.right)
+        return auc and auc.as_share(max(1, smallest * groups_per_case), len(self.right) ** 2)
+
+
+def _delong(scores: np.ndarray, positive: np.ndarray, groups: np.ndarray) -> Measure:
+    """The AUC, from the share of the other side that each case is rightly ranked against."""
+    ranks, placed = pd.DataFrame(scores.T).rank().to_numpy(), np.empty(len(positive))
+    for side in (positive, ~positive):
+        within = pd.DataFrame(scores.T[side]).rank().to_numpy()
+        placed[side] = (ranks[side] - within).mean(axis=1) / (~side).sum()
+    ours, theirs = Measure.mean(placed, groups, positive), Measure.mean(1 - placed, groups, ~positive)
+    # A lone case shows no spread, and might have ranked anywhere.
+    unseen = sum(1 / 12 for side in (positive, ~positive) if side.sum() == 1)
+    return Measure(ours.value, ours.influence + theirs.influence, unseen)

@@ -1,0 +1,84 @@
+"""A report as Markdown. Its figures are files beside it, since many viewers drop embedded ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from abml.report import blocks
+from abml.report.blocks import Block, Document, Span, Text, printable, slug, spans
+
+# Also what would start a list, or make a viewer turn an address into a link.
+_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$@#]|^\s*[-+=]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.")
+
+
+def as_markdown(document: Document, figure_folder: str) -> tuple[str, dict[str, str]]:
+    """The text, and each figure's SVG by its file name."""
+    parts, figures = [f"# {_text(document.title)}"], {}
+    sections = [("", document.opening), *((section.title, section.blocks) for section in document.sections)]
+    for number, (title, content) in enumerate(sections):
+        parts += [f"## {number}. {_text(title)}"] if title else []
+        for block in _flat(content):
+            if isinstance(block, blocks.Figure):
+                figures[name := f"{slug(block.name)}.svg"] = block.svg
+                parts.append(f"![{_text(block.name)}]({quote(figure_folder)}/{name})")
+            parts.append(_block(block))
+    return "\n\n".join(parts) + "\n", figures
+
+
+def _flat(content: Sequence[Block]) -> Iterator[Block]:
+    for block in content:
+        yield from _flat(block.blocks) if isinstance(block, blocks.Row) else [block]
+
+
+def _block(block: Block) -> str:
+    match block:
+        case blocks.Paragraph(text):
+            return _text(text)
+        case blocks.Notice(text):
+            return f"> {_text(text)}"
+        case blocks.Heading(text):
+            return f"### {_text(text)}"
+        case blocks.Bullets(items, title):
+            lead = f"{_text(Span(title, 'strong'))}\n\n" if title else ""
+            return lead + "\n".join(f"- {_text(item)}" for item in items)
+        case blocks.Lines(lines):
+            fence = "``" + _ticks("".join(lines))
+            return "\n".join([fence, *map(printable, lines), fence])
+        case blocks.KeyFigures(figures):
+            cells = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
+            return _table(blocks.Table([name for name, _, _ in figures], [cells], words=len(cells)))
+        case blocks.Figure(name, _, caption):
+            return _text([Span(f"{name}.", "strong"), " ", caption])
+        case blocks.Table():
+            return _table(block)
+    raise TypeError(block)
+
+
+def _table(table: blocks.Table) -> str:
+    width = len(table.header)
+    rows = [
+        [Span(r.text, "strong"), *[""] * (width - 1)] if isinstance(r, blocks.Band) else r for r in table.rows
+    ]
+    lines = [f"| {' | '.join(_text(cell, in_table=True) for cell in row)} |" for row in [table.header, *rows]]
+    lines.insert(1, "|" + "".join("---|" if column < table.words else "--:|" for column in range(width)))
+    return (f"{_text(table.caption)}\n\n" if table.caption else "") + "\n".join(lines)
+
+
+def _text(text: Text, in_table: bool = False) -> str:
+    return "".join(_span(span, in_table) for span in spans(text)).strip()
+
+
+def _span(span: Span, in_table: bool) -> str:
+    text = printable(span.text)
+    if span.style == "break":
+        return "<br>"
+    if span.style == "code":
+        ticks, pad = _ticks(text), " " * ("`" in text)
+        return ticks + pad + (text.replace("|", "\\|") if in_table else text) + pad + ticks
+    text = _SYNTAX.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
+    mark = {"strong": "**", "added": "*"}.get(span.style)
+    return f"{mark}{text.strip()}{mark}" if mark and text.strip() else text
+
+
+def _ticks(text: str) -> str:
+    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

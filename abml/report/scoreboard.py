@@ -1,0 +1,168 @@
+"""An evaluation in words and tables, for the report and the terminal alike."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from abml.data.attributes import number_text
+from abml.report.blocks import Band, Block, Notice, Span, Table, Text
+from abml.report.phrases import NONE, count, counted, difference, figure, interval, percent
+from abml.study.evaluation import RULES, Evaluation, Result
+
+_STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
+
+
+def method(evaluation: Evaluation) -> str:
+    """Which cases were scored, and how."""
+    plan, cohort = evaluation.plan, evaluation.study.cohort
+    scored, learning = len(evaluation.ids), len(cohort.task.cases)
+    folds = f"{plan.folds}-fold cross-validation" + (
+        f", repeated {plan.repeats} times," if plan.repeats > 1 else ""
+    )
+    if plan.protocol == "sealed":
+        text = f"Tested on {counted(scored, 'sealed case')}, which took no part in learning or arguing."
+    elif plan.protocol == "thesis":
+        text = f"Tested by {folds} over {counted(scored, 'sealed case')}, with the {learning:,} learning cases always added to the training side."
+    else:
+        text = f"Tested by {folds} on {counted(scored, 'learning case')}."
+        if learning > scored:
+            argued = "argued, or share a group with an argued case" if cohort.header.group else "argued"
+            text += f" The other {learning - scored:,} ({argued}) are learned from and never scored."
+    return text + (f" Cases of one {cohort.header.group} stay together." if cohort.header.group else "")
+
+
+def warnings(evaluation: Evaluation) -> list[Block]:
+    unsealed, why = not len(evaluation.study.cohort.sealed_ids), evaluation.headline.optimism
+    opening = "No cases are sealed. " * unsealed
+    if why:
+        remedy = " An honest figure needs new cases, named under the study's holdout." * unsealed
+        return [Notice([Span(f"{opening}These figures may be optimistic:", "strong"), f" {why}.{remedy}"])]
+    text = " These figures come from cross-validation, and stay honest only until the first argument or derived attribute."
+    return [Notice([Span(opening.strip(), "strong"), text])] if unsealed else []
+
+
+def learners(evaluation: Evaluation) -> Table:
+    costs = evaluation.headline.scores.truth.costs is not None
+
+    def cells(result: Result) -> list[Text]:
+        scores, own = result.scores, result is evaluation.headline
+        shares = [figure(share, True, own) for share in (scores.accuracy, scores.balanced_accuracy)]
+        return shares + [
+            figure(other, False, own) for other in (scores.auc, scores.brier, *[scores.cost] * costs)
+        ]
+
+    caption = (
+        "All learners on the same cases, with 95% intervals. Balanced accuracy is the mean of the classes' "
+        "sensitivities. An AUC of 0.5 is chance and 1 is perfect; a Brier score of 0 is perfect."
+    )
+    caption += " Every learner gives the answer with the least expected cost." * costs
+    caption += " † May be optimistic." * any(result.optimism for result in evaluation.results)
+    header = ["Learner", "Accuracy", "Balanced accuracy", "AUC", "Brier", *["Mean cost"] * costs]
+    return Table(header, _rows(evaluation, evaluation.results, cells), caption)
+
+
+def comparisons(evaluation: Evaluation) -> Table | None:
+    headline = evaluation.headline
+
+    def cells(result: Result) -> list[Text]:
+        lead = headline.scores.minus(result.scores)
+        p = "<0.001" if lead.p < 0.001 else f"{lead.p:.3f}"
+        shares = difference(lead.accuracy, True), p, difference(lead.balanced_accuracy, True)
+        return [*shares, difference(lead.auc), difference(lead.brier)]
+
+    others = [r for r in evaluation.results if (r.learner == RULES) != (r.stage == "after")]
+    caption = (
+        "The final rules minus each other learner, paired by case; accuracies in percentage points. Above 0 favours "
+        "the rules, except for Brier. An interval that spans 0 shows no clear difference. p is for accuracy, and is "
+        "not adjusted for the number of comparisons."
+    )
+    header = ["Against", "Accuracy", "p", "Balanced accuracy", "AUC", "Brier"]
+    return Table(header, _rows(evaluation, others, cells), caption) if others else None
+
+
+def _rows(
+    evaluation: Evaluation, results: Sequence[Result], cells: Callable[[Result], list[Text]]
+) -> list[Sequence[Text] | Band]:
+    staged = any(result.stage != "after" for result in evaluation.results)
+    others = {"before": "Others, before the history", "after": "Others, with the history's attributes"}
+
+    twice = any(result.stage == "before" and result.learner != RULES for result in evaluation.results)
+
+    def band(result: Result) -> str:
+        return RULES if result.learner == RULES else others[result.stage] if twice else "Others"
+
+    rows: list[Sequence[Text] | Band] = []
+    for title, members in groupby(results, band):
+        rows += [Band(title)] if staged else []
+        for result in members:
+            name = _STAGES[result.stage] if staged and result.learner == RULES else result.learner
+            named = Span(
+                name + " †" * bool(result.optimism), "strong" if result is evaluation.headline else "plain"
+            )
+            rows.append([named, *cells(result)])
+    return rows
+
+
+def classes(evaluation: Evaluation) -> Table:
+    rows = [
+        [row.name, count(row.cases), *(figure(share, True) for share in row[2:5]), figure(row.auc)]
+        for row in evaluation.headline.scores.by_class
+    ]
+    header = ["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"]
+    caption = (
+        "The final rules, each class against the rest. Predictive value is how often that answer is right."
+    )
+    return Table(header, rows, caption)
+
+
+def confusion(evaluation: Evaluation) -> Table:
+    names, matrix = evaluation.plan.classes, evaluation.headline.scores.confusion
+    rows = [[name, *map(count, row)] for name, row in zip(names, matrix, strict=True)]
+    return Table(["True class", *names], rows, confusion_caption(evaluation))
+
+
+def confusion_caption(evaluation: Evaluation) -> str:
+    return "Cases by their true class (rows) and the rules' answer (columns)" + (
+        ", as a mean over the repeats." if evaluation.plan.repeats > 1 else "."
+    )
+
+
+def costs(evaluation: Evaluation) -> Table:
+    model = evaluation.study.model
+    rows = [
+        [name, *map(number_text, row)] for name, row in zip(model.classes, model.cost_matrix(), strict=True)
+    ]
+    return Table(
+        ["True class", *(f"Answer {name}" for name in model.classes)], rows, "The cost of each answer."
+    )
+
+
+def answered(evaluation: Evaluation) -> Table:
+    rows = []
+    for least, cases, share, accuracy in evaluation.answered:
+        chosen = bool(least) and least == evaluation.min_confidence
+        name = Span(f"{least:g} (chosen)", "strong") if chosen else f"{least:g}" if least else "none"
+        rows.append(
+            [name, count(cases), percent(share), figure(accuracy, True, chosen) if accuracy else NONE]
+        )
+    caption = 'If an answer whose probability is below a least confidence becomes "undecided":'
+    return Table(["Least confidence", "Cases answered", "Share answered", "Accuracy on those"], rows, caption)
+
+
+def withholding(evaluation: Evaluation) -> str:
+    """What the chosen least confidence does; empty if there is none."""
+    if not evaluation.min_confidence:
+        return ""
+    row = next(row for row in evaluation.answered if row.min_confidence == evaluation.min_confidence)
+    text = (
+        f"At a least confidence of {row.min_confidence:g}, the rules answer {percent(row.share)} of the cases"
+    )
+    text += f", and {percent(row.accuracy.value)} of those rightly" if row.accuracy else ""
+    return f"{text}. All other figures count every case."
+
+
+def headline(evaluation: Evaluation) -> str:
+    scores, cases = evaluation.headline.scores, len(evaluation.ids)
+    kind = "learning case" if evaluation.plan.protocol == "folds" else "sealed case"
+    text = f"The final rules on {counted(cases, kind)}: accuracy {percent(scores.accuracy.value)}"
+    text += f" (95% CI {interval(scores.accuracy, as_share=True)})"
+    return text + ". This may be optimistic" * bool(evaluation.headline.optimism) + "."

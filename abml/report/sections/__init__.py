@@ -1,0 +1,24 @@
+"""What a report says. To add a section for every format, list its function in `SECTIONS`."""
+
+from collections.abc import Callable
+
+from abml.report.blocks import Document, Section
+from abml.report.findings import Findings
+from abml.report.sections import by_hand, cohort, history, mistakes, performance, record, rules, summary
+
+# Each gives None where it has nothing to say.
+SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
+    performance.performance,
+    rules.rules,
+    by_hand.by_hand,
+    mistakes.mistakes,
+    history.history,
+    cohort.derived,
+    cohort.cohort,
+    record.record,
+)
+
+
+def compose(findings: Findings) -> Document:
+    sections = [section for write in SECTIONS if (section := write(findings))]
+    return Document(findings.title, summary.summary(findings), sections)

@@ -1,0 +1,62 @@
+"""How to work out a patient's probabilities with a calculator."""
+
+import numpy as np
+
+from abml.report import scoreboard
+from abml.report.blocks import Block, Lines, Paragraph, Section, Span, Table
+from abml.report.findings import Findings
+from abml.report.phrases import NONE, listed
+from abml.rules.arithmetic import exact, workings
+from abml.rules.model import Model
+from abml.rules.predictions import answer_names
+from abml.rules.supposing import invented_case
+from abml.rules.wording import findings_words, rule_name
+
+
+def by_hand(findings: Findings) -> Section:
+    model, least = findings.model, findings.evaluation.min_confidence
+    case = invented_case(model)
+    fired = model.fired(case)[:, 0]
+    known = findings_words(case, [name for name, column in case.columns.items() if not np.isnan(column[0])])
+    firing = listed([rule_name(position) for position in np.flatnonzero(fired).tolist()]) or "none"
+    blocks: list[Block] = [
+        Paragraph(
+            "The printed numbers are the whole model. A rule fires when all its conditions hold, and a condition "
+            "on an unknown finding does not hold."
+        ),
+        *([_weights(model)] if model.combiner.method == "pilar" else []),
+        *([scoreboard.costs(findings.evaluation)] if model.costs else []),
+        Paragraph(
+            [
+                Span("An invented patient.", "strong"),
+                f" {'; '.join(known)}. All else is unknown." if known else " Nothing is known.",
+                f" Rules that fire: {firing}.",
+            ]
+        ),
+    ]
+    for number, working in enumerate(workings(model, fired), 1):
+        blocks += [
+            Paragraph([Span(f"Step {number}.", "strong"), f" {working.instruction}"]),
+            Lines(working.lines),
+        ]
+    if least:
+        answer = answer_names(model, model.probabilities(fired[:, None]), least)[0]
+        blocks.append(
+            Paragraph(
+                f"An answer with a probability below {least:g} is withheld. So the answer is: {answer}."
+            )
+        )
+    return Section("Working out a patient by hand", blocks)
+
+
+def _weights(model: Model) -> Table:
+    rows = []
+    for conclusion, start in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
+        weights = [
+            f"{rule_name(position)}\u00a0+{exact(rule.weight)}"
+            + f" (decisive, {exact(rule.quality, 3)})" * rule.decisive
+            for position, rule in enumerate(model.rules)
+            if rule.conclusion == conclusion
+        ]
+        rows.append([conclusion, exact(start), ", ".join(weights) or NONE])
+    return Table(["Score for", "Start", "Weights"], rows, words=3)

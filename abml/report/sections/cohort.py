@@ -1,0 +1,117 @@
+"""Who the cases are and what is unknown of them, in summaries that give no single patient away."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from abml.data.attributes import Attribute, number_text
+from abml.report.blocks import BREAK, Paragraph, Section, Span, Table, Text, joined
+from abml.report.findings import Findings
+from abml.report.phrases import NONE, count, percent
+from abml.rules.model import with_sources
+from abml.rules.wording import attribute_words, rule_name, value_words
+from abml.study.state import standing
+from abml.study.steps import Derive
+
+FEWEST = 5  # cases behind any mean or named value
+_MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
+
+
+def derived(findings: Findings) -> Section | None:
+    study, model = findings.study, findings.model
+    derivations, cases = study.state.derivations, study.state.task.cases
+    if not derivations:
+        return None
+    steps = [step for number in standing(study.steps) if isinstance(step := study.steps[number - 1], Derive)]
+    reads = [with_sources((c.attribute for c in rule.conditions), derivations) for rule in model.rules]
+    rows = [
+        [
+            [_title(derivation.attribute, cases.attributes), BREAK, Span(derivation.name, "code")],
+            [
+                Span(derivation.formula, "code"),
+                *[BREAK, Span("Replaces " + ", ".join(step.replaces), "soft")] * bool(step.replaces),
+            ],
+            " ".join(rule_name(position) for position, read in enumerate(reads) if derivation.name in read)
+            or NONE,
+            percent(np.isnan(cases.columns[derivation.name]).mean()),
+        ]
+        for derivation, step in zip(derivations, steps, strict=True)
+    ]
+    guide = (
+        "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
+    )
+    return Section(
+        "Derived attributes",
+        [Paragraph(guide), Table(["Attribute", "Formula", "In rules", "Unknown"], rows, words=3)],
+    )
+
+
+def cohort(findings: Findings) -> Section:
+    return Section("The cohort and its gaps", [_sizes(findings), _attributes(findings)])
+
+
+def _sizes(findings: Findings) -> Table:
+    source, task = findings.study.cohort, findings.study.state.task
+    names = np.array(task.outcomes.classes, dtype=object)
+    columns = {"Learning": names[source.task.labels]}
+    if (task.labels != source.task.labels).any():
+        columns["Learning, after relabelling"] = names[task.labels]
+    if len(source.sealed_ids):
+        columns["Sealed"] = source.sealed.labels
+    rows: list[Sequence[Text]] = [
+        [
+            name,
+            *(
+                f"{count((labels == name).sum())} ({percent((labels == name).mean())})"
+                for labels in columns.values()
+            ),
+        ]
+        for name in dict.fromkeys([*names, *sorted(set(source.sealed.labels))])
+    ]
+    rows.append([Span("All", "strong"), *(count(len(labels)) for labels in columns.values())])
+    return Table(["Class", *columns], rows)
+
+
+def _attributes(findings: Findings) -> Table:
+    source = findings.study.cohort
+    cases, used = source.task.cases, {attribute.name for attribute in findings.model.inputs}
+    sets = {"learning": cases, **({"sealed": source.sealed.cases} if len(source.sealed_ids) else {})}
+    names = sorted(cases.attributes, key=lambda name: name not in used)
+    rows = [
+        [
+            Span(_title(cases.attributes[name], cases.attributes), "strong" if name in used else "plain"),
+            _summary(cases.attributes[name], cases.columns[name]),
+            *(percent(np.isnan(some.columns[name]).mean()) for some in sets.values()),
+        ]
+        for name in names[:_MOST_ATTRIBUTES]
+    ]
+    caption = (
+        "The attributes that the rules need come first, in bold. Numbers are given as mean (SD). A mean or a value "
+        f"with fewer than {FEWEST} cases behind it is left out."
+    )
+    caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed." * (
+        len(names) > _MOST_ATTRIBUTES
+    )
+    return Table(
+        ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)], rows, caption, 2
+    )
+
+
+def _title(attribute: Attribute, attributes: Mapping[str, Attribute]) -> str:
+    return attribute_words(attribute.name, attributes) + f" ({attribute.unit})" * bool(attribute.unit)
+
+
+def _summary(attribute: Attribute, column: np.ndarray) -> Text:
+    known = column[~np.isnan(column)]
+    if len(known) < FEWEST:
+        return NONE
+    if attribute.kind == "number":
+        mean, deviation = (
+            number_text(float(f"{number:.3g}")) for number in (known.mean(), known.std(ddof=1))
+        )
+        return f"{mean} ({deviation})"
+    counts = np.bincount(known.astype(np.intp))
+    common = [value for value in np.argsort(-counts, kind="stable")[:_MOST_VALUES] if counts[value] >= FEWEST]
+    parts = [f"{value_words(attribute.values[value], attribute)} {counts[value]:,}" for value in common]
+    rest = len(known) - counts[common].sum()
+    return joined(parts + [f"other {rest:,}"] * bool(rest), ", ") if parts else "no common value"

@@ -1,0 +1,113 @@
+"""Misclassified cases to review. Unless patients are asked for, they are counted and not named."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.report.blocks import Block, Paragraph, Section, Table, Text
+from abml.report.findings import Findings
+from abml.report.phrases import NONE, count, counted
+from abml.rules.model import Model
+from abml.rules.wording import findings_words, rule_name
+
+CONFIDENT = 0.9
+_MOST_LISTED, _MOST_KINDS = 100, 20
+
+
+class _Mistake(NamedTuple):
+    row: int
+    label: str
+    answer: str
+    confidence: float
+    share: float  # of the repeats in which it was made
+
+
+def mistakes(findings: Findings) -> Section:
+    evaluation, model = findings.evaluation, findings.model
+    cases = evaluation.plan.task(findings.study.state).cases.take(np.flatnonzero(evaluation.plan.scored))
+    found, title = _mistakes(findings), "Misclassified cases to review"
+    if not found:
+        return Section(title, [Paragraph("No scored case was misclassified.")])
+    fired = model.fired(cases)
+    wrong = len({mistake.row for mistake in found})
+    text = f"Misclassified: {wrong:,} of {counted(len(cases), 'scored case')}"
+    text += ", in at least one repeat." if evaluation.plan.repeats > 1 else "."
+    text += " A confident mistake may be a wrong label, or a finding that the rules lack."
+    if evaluation.plan.protocol != "folds":
+        text += " These cases are sealed: once the study is changed to suit them, they no longer test it honestly."
+    if evaluation.plan.protocol != "sealed":
+        text += " Answers are from rules learned without the case; the rules named are the final ones."
+    blocks: list[Block] = [Paragraph(text), _kinds(model, found, fired)]
+    if findings.patients:
+        return Section(title, [*blocks, _listing(model, found, fired, cases)])
+    return Section(
+        title,
+        [*blocks, Paragraph("To list these cases with their findings, write the report with --patients.")],
+    )
+
+
+def _mistakes(findings: Findings) -> list[_Mistake]:
+    """The most confident first."""
+    scores, found = findings.evaluation.headline.scores, []
+    classes, labels = scores.truth.classes, scores.truth.labels
+    for row in np.flatnonzero(scores.right < 1).tolist():
+        for answer in sorted(set(scores.answers[:, row].tolist()) - {labels[row]}):
+            made = scores.answers[:, row] == answer
+            confidence = float(scores.confidence[made, row].mean())
+            found.append(_Mistake(row, classes[labels[row]], classes[answer], confidence, float(made.mean())))
+    return sorted(found, key=lambda mistake: -mistake.confidence)
+
+
+def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
+    kinds: dict[tuple[str, str], list[_Mistake]] = {}
+    for mistake in found:
+        kinds.setdefault((mistake.label, mistake.answer), []).append(mistake)
+    rows: list[Sequence[Text]] = []
+    for (label, answer), alike in sorted(kinds.items(), key=lambda kind: -sum(m.share for m in kind[1])):
+        confident = sum(mistake.share for mistake in alike if mistake.confidence >= CONFIDENT)
+        cause = _cause(model, label, answer, fired[:, [mistake.row for mistake in alike]].sum(axis=1))
+        rows.append([label, answer, cause, count(sum(mistake.share for mistake in alike)), count(confident)])
+    header = ["True class", "Taken for", "Main cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
+    return Table(
+        header, rows[:_MOST_KINDS], f"The {_MOST_KINDS} commonest mistakes." * (len(rows) > _MOST_KINDS), 3
+    )
+
+
+def _cause(model: Model, label: str, answer: str, times: np.ndarray) -> str:
+    """The one rule that pushed most towards the wrong answer. More would describe the patients."""
+    if label not in model.classes:
+        return "No learning case has this class"
+    held, given = model.outcomes.conclusions_of(label), model.outcomes.conclusions_of(answer)
+    pushes = [
+        (times[position] * (rule.weight or rule.quality), -position)
+        for position, rule in enumerate(model.rules)
+        if times[position] and rule.conclusion in given and rule.conclusion not in held
+    ]
+    if pushes:
+        return f"Rule {rule_name(-max(pushes)[1])} points the wrong way"
+    lacking = [conclusion for conclusion in held if conclusion not in given]
+    return f"Too little evidence for {' and '.join(lacking)}" if lacking else NONE
+
+
+def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: Cases) -> Table:
+    used = list(dict.fromkeys(condition.attribute for rule in model.rules for condition in rule.conditions))
+    rows = [
+        [
+            str(cases.ids[mistake.row]),
+            mistake.label,
+            f"{mistake.answer} ({mistake.confidence:.2f})",
+            " ".join(map(rule_name, np.flatnonzero(fired[:, mistake.row]).tolist())) or "none",
+            "; ".join(findings_words(cases.take([mistake.row]), used)),
+        ]
+        for mistake in found[:_MOST_LISTED]
+    ]
+    caption = (
+        f"The {_MOST_LISTED} most confident mistakes."
+        if len(found) > _MOST_LISTED
+        else "The most confident first."
+    )
+    return Table(
+        ["Case", "True class", "Taken for", "Rules", "Findings that the rules read"], rows, caption, 5
+    )

@@ -1,0 +1,159 @@
+"""From the rules that fire to the answer, written out so that a reader can redo it with a calculator."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.data.attributes import number_text
+from abml.rules.model import Model
+from abml.rules.wording import rule_name
+
+
+class Working(NamedTuple):
+    instruction: str
+    lines: list[str]
+
+
+def workings(model: Model, fired: np.ndarray) -> list[Working]:
+    """The steps for one case; `fired` says whether each rule covers it."""
+    column = fired[:, None]
+    beliefs = model.combiner.beliefs(model.rules, column)[0]
+    if model.combiner.method == "best-rule":
+        steps = [_best_rules(model, fired, beliefs)]
+    else:
+        scores = model.combiner.scores(model.rules, column)[0]
+        weighed = model.combiner.weighed(model.rules, column)[0]
+        steps = [_sums(model, fired, scores), _from_scores(model, scores, weighed)]
+        steps += [_floors(model, weighed, beliefs)] if any(rule.decisive for rule in model.rules) else []
+    probabilities = model.probabilities(column)
+    if model.outcomes.components:
+        steps.append(_from_components(model, beliefs, probabilities[0]))
+    return [*steps, _decision(model, probabilities)]
+
+
+def exact(number: float, places: int = 2) -> str:
+    """With more places only where a model's number has them."""
+    return (
+        f"{number + 0.0:.{places}f}"
+        if round(number, places) == round(number, 9)
+        else number_text(round(number, 9))
+    )
+
+
+def _firing(model: Model, fired: np.ndarray, conclusion: str) -> list[int]:
+    return [
+        position
+        for position in np.flatnonzero(fired).tolist()
+        if model.rules[position].conclusion == conclusion
+    ]
+
+
+def _sums(model: Model, fired: np.ndarray, scores: np.ndarray) -> Working:
+    lines = []
+    for name, start, score in zip(model.outcomes.conclusions, model.combiner.intercepts, scores, strict=True):
+        terms = [f" + {exact(model.rules[p].weight)} ({rule_name(p)})" for p in _firing(model, fired, name)]
+        lines.append(f"score({name}) = {exact(start)} (start){''.join(terms)} = {exact(score)}")
+    return Working("Add the weight of each rule that fires to its starting score.", lines)
+
+
+def _from_scores(model: Model, scores: np.ndarray, weighed: np.ndarray) -> Working:
+    rows = list(zip(model.outcomes.conclusions, scores, weighed, strict=True))
+    if model.outcomes.components:
+        lines = [f"P({name}) = 1 / (1 + exp({exact(-score)})) = {p:.3f}" for name, score, p in rows]
+        return Working("Turn each score into a probability: 1 / (1 + exp(-score)).", lines)
+    with np.errstate(over="ignore"):
+        total = f"{np.exp(scores).sum():.5g}"
+    lines = [f"total = {' + '.join(f'exp({exact(score)})' for score in scores)} = {total}"]
+    lines += [f"P({name}) = exp({exact(score)}) / {total} = {p:.3f}" for name, score, p in rows]
+    return Working(
+        "Turn the scores into probabilities: exp(score), divided by the total for all classes.", lines
+    )
+
+
+def _floors(model: Model, weighed: np.ndarray, beliefs: np.ndarray) -> Working:
+    instruction = (
+        "Where a decisive rule fires, raise its conclusion's probability to at least the rule's quality."
+    )
+    if not model.outcomes.components:
+        instruction += (
+            " Shrink the others in proportion. Skip this if decisive rules fire for different classes."
+        )
+    lines, lifted = [], int((beliefs - weighed).argmax())
+    for name, before, after in zip(model.outcomes.conclusions, weighed, beliefs, strict=True):
+        if after > before:
+            lines.append(f"P({name}) = max({before:.3f}, {after:.3f}) = {after:.3f}")
+        elif after < before:
+            rest = f"(1 - {beliefs[lifted]:.3f}) / (1 - {weighed[lifted]:.4f})"
+            lines.append(f"P({name}) = {before:.4f} * {rest} = {after:.3f}")
+    return Working(instruction, lines or ["Nothing changes here."])
+
+
+def _best_rules(model: Model, fired: np.ndarray, beliefs: np.ndarray) -> Working:
+    instruction = "For each conclusion, take the quality of its best rule that fires, or 0 where none does."
+    lines, shared = [], not model.outcomes.components
+    for name in model.outcomes.conclusions:
+        best = max(_firing(model, fired, name), key=lambda p: model.rules[p].quality, default=None)
+        found = "0" if best is None else f"{exact(model.rules[best].quality, 3)} ({rule_name(best)})"
+        lines.append(f"{'best' if shared else 'P'}({name}) = {found}")
+    if shared:
+        instruction += f" Divide each by their total. {_without_rules(model)}"
+        lines += [f"P({name}) = {p:.3f}" for name, p in zip(model.classes, beliefs, strict=True)]
+    return Working(instruction, lines)
+
+
+def _without_rules(model: Model) -> str:
+    shares = (f"{name} {p:.3f}" for name, p in zip(model.classes, model.default[1], strict=True))
+    return f"Where no rule fires, take {', '.join(shares)}."
+
+
+def _from_components(model: Model, beliefs: np.ndarray, probabilities: np.ndarray) -> Working:
+    outcomes, lines, shares = model.outcomes, [], []
+    for name, held in zip(outcomes.classes, outcomes.membership, strict=True):
+        if not outcomes.is_comorbid_pair:
+            factors = [f"{p:.3f}" if has else f"(1 - {p:.3f})" for p, has in zip(beliefs, held, strict=True)]
+            sum_, share = " * ".join(factors), np.where(held, beliefs, 1 - beliefs).prod()
+        elif held.all():
+            sum_, share = f"max({beliefs[0]:.3f} + {beliefs[1]:.3f} - 1, 0)", max(beliefs.sum() - 1, 0)
+        else:
+            sum_, share = f"1 - {beliefs[held.argmin()]:.3f}", 1 - beliefs[held.argmin()]
+        shares.append(share)
+        lines.append(f"({name}) = {sum_} = {share:.3f}")
+    if np.isclose(total := sum(shares), 1):
+        return Working(_component_instruction(model), [f"P{line}" for line in lines])
+    scaled = zip(outcomes.classes, shares, probabilities, strict=True)
+    lines = [f"share{line}" for line in lines] + [
+        f"P({n}) = {s:.3f} / {total:.3f} = {p:.3f}" for n, s, p in scaled
+    ]
+    return Working(_component_instruction(model), lines)
+
+
+def _component_instruction(model: Model) -> str:
+    outcomes, ending = model.outcomes, "If these do not add up to 1, divide each by their total."
+    if not outcomes.is_comorbid_pair:
+        return f"For each class, multiply P for each component it has and 1 - P for each it lacks. {ending}"
+    first, second = outcomes.conclusions
+    formulas = [
+        f"{name} is P({first}) + P({second}) - 1, but not below 0"
+        if held.all()
+        else f"{name} is 1 - P({outcomes.conclusions[held.argmin()]})"
+        for name, held in zip(outcomes.classes, outcomes.membership, strict=True)
+    ]
+    return f"Work out the classes: {'; '.join(formulas)}. {ending}"
+
+
+def _decision(model: Model, probabilities: np.ndarray) -> Working:
+    answer = model.classes[model.decide(probabilities)[0]]
+    if not model.costs:
+        return Working("Take the likeliest class.", [f"likeliest: {answer}"])
+    lines = []
+    for name, costs in zip(model.classes, model.cost_matrix().T, strict=True):
+        terms = [
+            f"{p:.3f} * {number_text(c)} (if {true})"
+            for true, p, c in zip(model.classes, probabilities[0], costs, strict=True)
+            if c
+        ]
+        lines.append(f"cost({name}) = {' + '.join(terms) or '0'} = {probabilities[0] @ costs:.3f}")
+    instruction = (
+        "For each answer, add up each class's probability times the cost of that mistake. Take the cheapest."
+    )
+    return Working(instruction, [*lines, f"cheapest: {answer}"])

@@ -1,0 +1,97 @@
+"""Why one case gets its answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abml.data.cases import Cases
+from abml.data.identity import find_case
+from abml.data.table import Table
+from abml.errors import AbmlError, listing, located
+from abml.rules.arithmetic import workings
+from abml.rules.model import Model
+from abml.rules.model_file import rule_as_json
+from abml.rules.predictions import answer_names, table_ids
+from abml.rules.unknowns import Turn, turns, unknown_inputs
+from abml.rules.wording import rule_name
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    model: Model
+    name: str
+    case: Cases  # this one alone
+    min_confidence: float = 0.0
+
+    @cached_property
+    def fired(self) -> np.ndarray:
+        return self.model.fired(self.case)[:, 0]
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return self.model.probabilities(self.fired[:, None])[0]
+
+    @property
+    def answer(self) -> str:
+        return answer_names(self.model, self.probabilities[None], self.min_confidence)[0]
+
+    @property
+    def unknown(self) -> list[str]:
+        """The findings that the rules need and the case lacks."""
+        return [attribute.name for attribute in unknown_inputs(self.model, self.case)]
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return turns(self.model, self.case, self.min_confidence)
+
+    def as_json(self) -> dict[str, Any]:
+        model = self.model
+        scores = model.combiner.scores(model.rules, self.fired[:, None])[0].round(9).tolist()
+        weighted = {
+            "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
+            "scores": dict(zip(model.outcomes.conclusions, scores, strict=True)),
+        }
+        return {
+            "case": self.name,
+            "prediction": self.answer,
+            "probabilities": dict(zip(model.classes, self.probabilities.round(8).tolist(), strict=True)),
+            "rules": [
+                {"name": rule_name(position), **rule_as_json(model.rules[position])}
+                for position in np.flatnonzero(self.fired).tolist()
+            ],
+            **(weighted if model.combiner.method == "pilar" else {}),
+            "arithmetic": [working._asdict() for working in workings(model, self.fired)],
+            "unknown": self.unknown,
+            "could_change": [
+                {
+                    "if": list(map(str, turn.conditions)) or [f"{turn.known} is known"],
+                    "prediction": turn.answer,
+                }
+                for turn in self.turns
+            ],
+            "remarks": list(model.remarks),
+        }
+
+
+def explain(
+    model: Model,
+    table: Table | pd.DataFrame,
+    case: str,
+    id_column: str | None = None,
+    min_confidence: float = 0.0,
+) -> Explanation:
+    """`case` is an id as `predictions` gives it."""
+    table = table if isinstance(table, Table) else Table.of(table)
+    ids = table_ids(model, table, id_column).astype(str)
+    with located(table.source):
+        name = ids.unique()[find_case(case.strip(), ids.unique())]
+    rows = np.flatnonzero(ids == name)
+    if len(rows) > 1:
+        places = listing(table.place(row).rpartition(", ")[2] for row in rows[:9].tolist())
+        fix = "name a column of unique ids with --id"
+        raise AbmlError(f"the id `{name}` is repeated ({places})", fix, table.source)
+    # The whole table is typed, as for a prediction, so that both read a cell the same way.
+    return Explanation(model, name, model.prepare(table).take(rows), min_confidence)

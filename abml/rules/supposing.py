@@ -1,0 +1,63 @@
+"""Cases that are supposed, not observed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import Attribute
+from abml.data.cases import Cases
+from abml.rules.condition import Condition, all_hold
+from abml.rules.model import Model
+
+
+def with_findings(model: Model, case: Cases, findings: Mapping[str, np.ndarray]) -> Cases:
+    """Copies of one case, each with its own cells for some attributes. What derives from those follows."""
+    count = len(next(iter(findings.values()), [0]))
+    copies = case.take([0] * count)
+    copies = replace(copies, columns={**copies.columns, **findings})
+    for derivation in model.derivations:
+        if derivation.name in case.attributes and derivation.name not in findings:
+            copies = derivation.extend(copies)
+    return copies
+
+
+def cells_meeting(
+    conditions: Iterable[Condition], attributes: Mapping[str, Attribute]
+) -> dict[str, np.ndarray] | None:
+    """For each attribute, one cell that passes its conditions; None where they contradict each other."""
+    conditions, cells = list(conditions), {}
+    for name in dict.fromkeys(condition.attribute for condition in conditions):
+        own = [condition for condition in conditions if condition.attribute == name]
+        tried = np.append(_round_cells(attributes[name], own), np.nan)
+        passing = tried[all_hold(own, Cases(attributes, {name: tried}, pd.RangeIndex(len(tried))))]
+        if not len(passing):
+            return None
+        cells[name] = passing[:1]
+    return cells
+
+
+def _round_cells(attribute: Attribute, conditions: list[Condition]) -> np.ndarray:
+    """The thresholds, then numbers a last digit away from them."""
+    if attribute.kind != "number":
+        return np.arange(len(attribute.values), dtype=float)
+    edges = np.array([float(c.value) for c in conditions if c.value is not None])
+    places = next((p for p in range(15) if (edges.round(p) == edges).all()), 15)
+    near = [(edges + sign * 10.0**-p).round(p) for p in (places, places + 1) for sign in (1, -1)]
+    return np.concatenate([edges, *near])
+
+
+def invented_case(model: Model) -> Cases:
+    """Made from the rules alone, so it is nobody: it meets each conclusion's strongest rule, where it can."""
+    ranked = sorted(model.rules, key=lambda rule: (-rule.weight, -rule.quality))
+    leaders = {rule.conclusion: rule for rule in reversed(ranked)}
+    chosen: list[Condition] = []
+    taken = 0
+    for rule in sorted(ranked, key=lambda rule: rule is not leaders[rule.conclusion]):
+        if taken < 3 and cells_meeting([*chosen, *rule.conditions], model.attributes) is not None:
+            chosen, taken = [*chosen, *rule.conditions], taken + 1
+    blank = Cases(
+        model.attributes, {name: np.array([np.nan]) for name in model.attributes}, pd.Index(["invented"])
+    )
+    return with_findings(model, blank, cells_meeting(chosen, model.attributes) or {})

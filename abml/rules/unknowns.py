@@ -1,0 +1,125 @@
+"""Which unknown findings could change a case's answer, found by trying their values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from abml.data.attributes import Attribute
+from abml.data.cases import Cases
+from abml.data.formula_syntax import Node
+from abml.rules.condition import Condition
+from abml.rules.model import Model, with_sources
+from abml.rules.predictions import answer_names
+from abml.rules.supposing import cells_meeting, with_findings
+
+_MAGNITUDES = 10.0 ** np.arange(-6, 9.1, 0.25)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """If these conditions turned out to hold, this would be the answer."""
+
+    conditions: tuple[Condition, ...]
+    answer: str
+    known: str = ""  # instead of conditions: a number whose every value would do
+
+
+def turns(model: Model, case: Cases, min_confidence: float = 0.0) -> list[Turn]:
+    """Each single finding that would change the answer; then, for each rule, unknowns that would only together."""
+    trial = _Trial(model, case, min_confidence)
+    present, found = trial.answers({})[0], []
+    for attribute in unknown_inputs(model, case):
+        found += trial.ranges(attribute) if attribute.kind == "number" else trial.categories(attribute)
+    found = [turn for turn in found if turn.answer != present]
+    alone = {turn.known or turn.conditions[0].attribute for turn in found}
+    for rule in model.rules:
+        unmet = tuple(condition for condition in rule.conditions if not condition.holds(case)[0])
+        cells = cells_meeting(unmet, case.attributes)
+        if not cells or not all(np.isnan(case.columns[name][0]) for name in cells):
+            continue
+        needs = [with_sources([name], model.derivations) for name in cells]
+        if not all(alone & sources for sources in needs) and (answer := trial.answers(cells)[0]) != present:
+            found.append(Turn(unmet, answer))
+    return list(dict.fromkeys(found))
+
+
+def unknown_inputs(model: Model, case: Cases) -> list[Attribute]:
+    return [attribute for attribute in model.inputs if np.isnan(case.columns[attribute.name][0])]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    model: Model
+    case: Cases
+    min_confidence: float
+
+    def answers(self, findings: dict[str, np.ndarray]) -> list[str]:
+        return answer_names(self.model, self.model.probabilities(self._fired(findings)), self.min_confidence)
+
+    def categories(self, attribute: Attribute) -> list[Turn]:
+        answers = self.answers({attribute.name: np.arange(len(attribute.values), dtype=float)})
+        pairs = zip(attribute.values, answers, strict=True)
+        return [Turn((Condition(attribute.name, "=", value),), answer) for value, answer in pairs]
+
+    def ranges(self, attribute: Attribute) -> Iterator[Turn]:
+        """The number line, cut where the answer changes."""
+        name, edges = attribute.name, self._edges(attribute.name)
+        margin = 1 + np.abs(edges).max()
+        between = np.concatenate([[edges[0] - margin], (edges[:-1] + edges[1:]) / 2, [edges[-1] + margin]])
+        # Even places are the stretches between edges, and odd places the edges themselves.
+        answers = self.answers({name: np.insert(between, np.arange(1, len(between)), edges)})
+        for answer, run in groupby(range(len(answers)), answers.__getitem__):
+            first, *rest = run
+            last, bounds = rest[-1] if rest else first, []
+            if first > 0:
+                bounds.append(Condition(name, ">=" if first % 2 else ">", float(edges[(first - 1) // 2])))
+            if last < len(answers) - 1:
+                bounds.append(Condition(name, "<=" if last % 2 else "<", float(edges[last // 2])))
+            if first == last and first % 2:
+                bounds = [Condition(name, "=", float(edges[first // 2]))]
+            yield Turn(tuple(bounds), answer, "" if bounds else name)
+
+    def _edges(self, name: str) -> np.ndarray:
+        """Where the rules that fire change. A formula moves a threshold, so these are found by bisection."""
+        stated = np.array([0.0, *self._numbers(name)])
+        probes = np.unique(np.concatenate([stated, _MAGNITUDES, -_MAGNITUDES]))
+        probes = np.unique(np.concatenate([probes, (probes[:-1] + probes[1:]) / 2]))
+        edges, low, top = [stated], probes[:-1], probes[1:]
+        for _ in range(8):  # two probes may have several edges between them
+            start = self._fired({name: low})
+            differ = (start != self._fired({name: top})).any(axis=0)
+            if not differ.any():
+                break
+            low, top, start = low[differ], top[differ], start[:, differ]
+            high = top
+            for _ in range(50):
+                middle = (low + high) / 2
+                same = (self._fired({name: middle}) == start).all(axis=0)
+                low, high = np.where(same, middle, low), np.where(same, high, middle)
+            edges.append(np.array([float(f"{edge:.9g}") for edge in high.round(10)]))
+            low = high
+        return np.unique(np.concatenate(edges))
+
+    def _numbers(self, name: str) -> Iterator[float]:
+        """Those that the attribute may be compared with: in rules, in formulas, and among the case's values."""
+        for rule in self.model.rules:
+            yield from (
+                c.value for c in rule.conditions if c.attribute == name and isinstance(c.value, float)
+            )
+        for derivation in self.model.derivations:
+            if derivation.name in self.case.attributes and name in derivation.inputs:
+                yield from _constants(derivation.tree)
+                cells = [float(self.case.columns[other][0]) for other in derivation.inputs]
+                yield from (cell for cell in cells if not np.isnan(cell))
+
+    def _fired(self, findings: dict[str, np.ndarray]) -> np.ndarray:
+        return self.model.fired(with_findings(self.model, self.case, findings))
+
+
+def _constants(node: Node) -> Iterator[float]:
+    if node.kind == "number":
+        yield float(node.text)
+    for child in node.inputs:
+        yield from _constants(child)

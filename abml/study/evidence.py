@@ -1,0 +1,70 @@
+"""What speaks for each rule, and how the score moved along the history."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.evaluate.intervals import Estimate, group_codes, share
+from abml.evaluate.running import Runner
+from abml.evaluate.stability import reappearances
+from abml.rules.rule import Rule
+from abml.study.snapshot import Score
+from abml.study.study import Study
+
+MOST_POINTS = 30
+
+
+class Tally(NamedTuple):
+    right: int
+    wrong: int
+    share: Estimate | None  # of the covered cases that are right
+
+
+@dataclass(frozen=True)
+class Evidence:
+    rule: Rule
+    learning: Tally
+    sealed: Tally | None
+    reappears: int
+    resamples: int
+
+
+class Point(NamedTuple):
+    step: int
+    rules: int
+    learning: Score | None  # the loop's own score, which flatters
+    sealed: float | None  # accuracy
+
+
+def rule_evidence(study: Study, runner: Runner) -> list[Evidence]:
+    cohort, task, rules = study.cohort, study.state.task, study.model.rules
+    counts, resamples = reappearances(rules, task, cohort.groups, study.header.settings, runner)
+    sealed, outcomes, found = study.state.extend(cohort.sealed.cases), task.outcomes, []
+    for rule, count in zip(rules, counts, strict=True):
+        positive = task.positive[outcomes.conclusions.index(rule.conclusion)]
+        members = outcomes.components.get(rule.conclusion, (rule.conclusion,))
+        unseen = _tally(rule.covers(sealed), np.isin(cohort.sealed.labels, members), cohort.sealed.groups)
+        learning = _tally(rule.covers(task.cases), positive, cohort.groups)
+        found.append(Evidence(rule, learning, unseen if len(sealed) else None, count, resamples))
+    return found
+
+
+def _tally(covered: np.ndarray, positive: np.ndarray, groups: np.ndarray | None) -> Tally:
+    estimate = share(positive, group_codes(groups, len(covered)), covered)
+    return Tally(int((covered & positive).sum()), int((covered & ~positive).sum()), estimate)
+
+
+def history_points(study: Study, runner: Runner) -> list[Point]:
+    """The start and each step; of a long history, evenly spaced steps."""
+    numbers = np.unique(np.linspace(0, len(study.steps), MOST_POINTS).round().astype(int)).tolist()
+    return [_point(study, number) for number in runner.progress(numbers, len(numbers), "Replaying")]
+
+
+def _point(study: Study, number: int) -> Point:
+    snapshot, sealed = study.at(number), study.cohort.sealed
+    model, accuracy = snapshot.model, None
+    if len(sealed.cases):
+        answers = model.decide(model.probabilities(model.fired(snapshot.state.extend(sealed.cases))))
+        accuracy = float((np.array(model.classes, dtype=object)[answers] == sealed.labels).mean())
+    return Point(number, len(model.rules), snapshot.score, accuracy)

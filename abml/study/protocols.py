@@ -1,0 +1,131 @@
+"""Which cases are scored, what each fold may learn from, and whether the result can be trusted."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from abml.data.attributes import find, match
+from abml.data.cases import Cases
+from abml.errors import AbmlError, listing
+from abml.evaluate.folds import repeated_folds
+from abml.learn.task import Task
+from abml.study.state import State, standing
+from abml.study.steps import Argue, Derive, Forbid, Relabel
+from abml.study.study import Study
+
+PROTOCOLS = ("sealed", "thesis", "folds")
+_FOLDS_AND_REPEATS = {"thesis": (10, 1), "folds": (5, 2)}
+_SEAL_SOME = "name a table of new cases under `holdout`"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Its rows are the learning cases and then, unless the protocol is `folds`, the sealed ones."""
+
+    protocol: str
+    classes: tuple[str, ...]  # the model's, then any that only sealed cases have
+    labels: np.ndarray  # as the table has them, whatever was relabelled
+    groups: np.ndarray | None
+    tests: tuple[np.ndarray, ...]  # a mask for each fold of each repeat
+    folds: int = 1
+    repeats: int = 1
+
+    @property
+    def scored(self) -> np.ndarray:
+        return np.any(self.tests, axis=0)
+
+    def task(self, state: State) -> Task:
+        """The state's task, on the plan's rows."""
+        task = state.task
+        if self.protocol == "folds":
+            return task
+        own, sealed = task.cases, state.extend(state.cohort.sealed.cases)
+        columns = {name: np.concatenate([own.columns[name], sealed.columns[name]]) for name in own.attributes}
+        cases = Cases(own.attributes, columns, own.ids.append(sealed.ids))
+        return replace(task, cases=cases, labels=np.concatenate([task.labels, self.labels[len(own) :]]))
+
+
+def make_plan(
+    study: Study, protocol: str | None, folds: int | None = None, repeats: int | None = None
+) -> Plan:
+    """By default the sealed cases or, where there are none, repeated folds."""
+    cohort, place = study.cohort, str(study.path)
+    has_sealed = len(cohort.sealed_ids) > 0
+    protocol = find(protocol or ("sealed" if has_sealed else "folds"), PROTOCOLS, "protocol")
+    if protocol != "folds" and not has_sealed:
+        raise AbmlError("the study has no sealed cases", f"use the protocol `folds`, or {_SEAL_SOME}", place)
+    classes, labels, groups = cohort.task.outcomes.classes, cohort.task.labels, cohort.groups
+    kept = _ever_argued(study)
+    if protocol != "folds":
+        sealed = cohort.sealed
+        classes += tuple(sorted(set(sealed.labels) - set(classes)))
+        labels = np.concatenate([labels, [classes.index(label) for label in sealed.labels]])
+        groups = None if groups is None or sealed.groups is None else np.concatenate([groups, sealed.groups])
+        kept = np.arange(len(labels)) < len(kept)
+    if protocol == "sealed":
+        if folds or repeats:
+            raise AbmlError("the protocol `sealed` has no folds or repeats", "choose `thesis` or `folds`")
+        return Plan(protocol, classes, labels, groups, (~kept,))
+    folds, repeats = folds or _FOLDS_AND_REPEATS[protocol][0], repeats or _FOLDS_AND_REPEATS[protocol][1]
+    folds, seed = min(folds, len(labels)), study.header.settings.seed
+    if protocol == "folds":
+        tests = tuple(repeated_folds(labels, groups, kept, folds, repeats, seed))
+    else:
+        tests = _thesis_tests(labels, groups, kept, folds, repeats, seed)
+    if not tests:
+        raise AbmlError("no case can be scored: all are argued, or in one group", _SEAL_SOME, place)
+    return Plan(protocol, classes, labels, groups, tests, folds, repeats)
+
+
+def _thesis_tests(
+    labels: np.ndarray, groups: np.ndarray | None, kept: np.ndarray, folds: int, repeats: int, seed: int
+) -> tuple[np.ndarray, ...]:
+    """Dealt over the sealed cases alone, so that these folds are even."""
+    own = None if groups is None else groups[~kept]
+    dealt = list(repeated_folds(labels[~kept], own, kept[~kept], folds, repeats, seed))
+    return tuple(np.concatenate([~kept[kept], test]) for test in dealt) or (~kept,) * repeats
+
+
+def _ever_argued(study: Study) -> np.ndarray:
+    """A retracted argument counts too: its case may have shaped the steps that stand."""
+    argued = np.zeros(len(study.cohort.task.cases), dtype=bool)
+    argued[[study.cohort.row_of(step.case) for step in study.steps if isinstance(step, Argue)]] = True
+    return argued
+
+
+def stages(study: Study) -> dict[str, State]:
+    """`before` the history, with its `derived` attributes only, and `after` it. Twins are left out."""
+    steps = [study.steps[number - 1] for number in standing(study.steps)]
+    before = derived = study.at(0).state
+    for step in steps:
+        derived = derived.after(step) if isinstance(step, Derive) else derived
+    advised = any(isinstance(step, Argue | Forbid | Relabel) for step in steps)
+    found = {"before": before} if advised or derived.derivations else {}
+    if advised and derived.derivations:
+        found["derived"] = derived
+    return found | {"after": study.state}
+
+
+def optimism(study: Study, plan: Plan, stage: str) -> str:
+    """Why a stage's figures may be too good; empty where they are honest."""
+    arguments = [step for step in study.steps if isinstance(step, Argue)]
+    if plan.protocol != "folds":
+        ids, sealed = study.cohort.task.cases.ids, study.cohort.sealed_ids
+        shown = dict.fromkeys(case for step in arguments for case in step.counter_examples)
+        seen = [case for case in shown if case not in ids and match(case, sealed)]
+        if seen and stage != "before":
+            steps = [
+                n
+                for n, s in enumerate(study.steps, 1)
+                if isinstance(s, Argue) and {*seen} & {*s.counter_examples}
+            ]
+            return (
+                f"the expert saw {len(seen)} of the sealed cases as counter-examples (step {listing(steps)})"
+            )
+        return ""
+    if arguments:
+        # This flatters even the learners that never read an argument.
+        return "the expert saw the scored cases, and the argued ones, which tend to be the hardest, are not scored"
+    if stage != "before" and any(isinstance(step, Derive | Forbid | Relabel) for step in study.steps):
+        return "the history was made with the scored cases in view"
+    return ""
