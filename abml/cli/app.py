@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from abml import __version__
-from abml.cli import critical, demo, learn, predict, replay
+from abml.cli import critical, demo, evaluate, explain, init, learn, predict, replay, report
 from abml.cli.output import show, tell
 from abml.errors import AbmlError, AbmlWarning
 
@@ -18,10 +18,14 @@ app = typer.Typer(
 )
 
 app.command()(demo.demo)
+app.command()(init.init)
 app.command()(replay.replay)
 app.command()(critical.critical)
 app.command()(learn.learn)
 app.command()(predict.predict)
+app.command()(explain.explain)
+app.command()(evaluate.evaluate)
+app.command()(report.report)
 
 
 def _show_version(wanted: bool) -> None:

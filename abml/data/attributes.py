@@ -61,7 +61,7 @@ def cell_text(cell: object) -> str:
 
 def text_key(text: str) -> str:
     """What stays the same across letter case, spacing and Unicode forms."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def natural_key(text: str) -> tuple[list[str | tuple[int, str]], str]:

@@ -1,5 +1,6 @@
 """Giving a table's columns their types."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -22,6 +23,9 @@ from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify, suggestion
 
 STRAY_SHARE = 0.2  # a column of numbers may hold this share of words, or a single one
+_MOST_GRADES = 10  # with more distinct numbers than this, a column is no list of codes
+_GRADE = re.compile(r"none|\d[a-d+]", re.I)
+_WHOLE = re.compile(r"(-?\d+)\.0+")
 _LONG = 2000  # rows from which a column is first tried as clean numbers
 
 
@@ -131,23 +135,35 @@ def _numbers_among_words(
     if None not in parsed:
         return numbers
     strays = np.flatnonzero(np.isnan(numbers) & (codes >= 0))
-    known = np.count_nonzero(codes >= 0)
-    place, word = table.place(strays[0], stated.name), texts[codes[strays[0]]]
-    if stated.kind is None and (len(strays) > max(1, STRAY_SHARE * known) or len(strays) * 2 >= known):
+    words = [text for text, number in zip(texts, parsed, strict=True) if number is None]
+    known, numerals = np.count_nonzero(codes >= 0), len(texts) - len(words)
+    if stated.kind is None and not _are_strays(words, len(strays), numerals, known):
         return None
-    if len(strays) * 2 > known:
+    place, word = table.place(strays[0], stated.name), texts[codes[strays[0]]]
+    if len(strays) * 2 > known and len(words) > numerals:
         raise AbmlError(f"`{word}` is not a number", "correct the cells, or the attribute's kind", place)
-    others = [f"`{texts[codes[row]]}` in {table.place(row).rpartition(', ')[2]}" for row in strays[1:200]]
-    also = f", as do {listing(others, 5)}" if others else ""
-    notify(f"{place}: `{word}` is not a number, so it counts as unknown{also}")
+    others = [f"`{texts[codes[row]]}` in {table.place(row).rpartition(', ')[2]}" for row in strays[1:6]]
+    also = f", as do {listing(others)}" if others else ""
+    more = f" and {len(strays) - 6} more" if len(strays) > 6 else ""
+    notify(f"{place}: `{word}` is not a number, so it counts as unknown{also}{more}")
     return numbers
+
+
+def _are_strays(words: list[str], cells: int, numerals: int, known: int) -> bool:
+    """Whether the words, which fill so many cells, are slips among numbers and not categories like them."""
+    if numerals > _MOST_GRADES:  # a measurement, however often it says `not done`
+        return cells <= STRAY_SHARE * known or len(words) * 2 <= numerals
+    if all(map(_GRADE.fullmatch, words)) and (cells > 1 or words[0].isalpha()):
+        return False
+    return cells <= max(1, STRAY_SHARE * known) and cells * 2 < known
 
 
 def _values(table: Table, stated: Attribute, codes: np.ndarray, texts: list[str]) -> tuple[str, ...]:
     """The column's categories in order, each under its commonest spelling."""
     spellings = defaultdict(list)
     for position, text in enumerate(texts):
-        spellings[text_key(text)].append(position)
+        whole = text.endswith("0") and _WHOLE.fullmatch(text)
+        spellings[whole[1] if whole else text_key(text)].append(position)
     values = []
     for positions in spellings.values():
         if len(positions) > 1:
@@ -158,6 +174,10 @@ def _values(table: Table, stated: Attribute, codes: np.ndarray, texts: list[str]
                     "to keep them apart, list them under the attribute's `values`"
                 )
         values.append(texts[positions[0]])
+    for key, positions in spellings.items():
+        if key.endswith(".") and (twin := spellings.get(key[:-1])):
+            place = table.place(int(np.argmax(codes == positions[0])), stated.name)
+            notify(f"{place}: `{texts[positions[0]]}` and `{texts[twin[0]]}` count as two values")
     if stated.kind == "ordinal" and any(as_number(value) is None for value in values):
         raise AbmlError(f"the order of `{stated.name}` is not known", "list its `values`, lowest first")
     return in_order(values)

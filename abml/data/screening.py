@@ -1,7 +1,8 @@
 """Columns that would give the answer away or mean nothing in a rule, and rows that repeat."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Container
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ _ID_NAME = re.compile(
     rf"(.* )?(id|uid|uuid|mrn|ssn|identifier)|id .*|(.* )?{_HOLDER} ?(id|no|nr|num|number|code|key|index)"
     rf"|{_HOLDER}|no|nr|number|index|idx|key|(first |last |full |sur|patient )?name|(column|unnamed) \d+|"
 )
+_PERSON_NAME = re.compile(r"id|mrn|(patient|pat|pt|subject|subj|participant|person) ?(id|no|nr|number|code)?")
+_NUMBERED = re.compile(r"(.*\d)[-_. /][A-Za-z]{0,5}\d{1,2}")
 _MEASURE_NAME = re.compile(r"\b(age|years?|months|days|weight|height|dose|score|duration|count|level|rate)\b")
 _NOTE_NAME = re.compile(r"\b(comments?|notes?|remarks?|free text)\b")
 _DATE_NAME = re.compile(r"\b(date|datum|dob|born|timestamp)\b")
@@ -60,13 +63,17 @@ def _reason(table: Table, name: str) -> str:
         return f"it is always `{texts[0][:40]}`"
     if declared and declared.values:
         return ""
-    numeric = column.mostly(lambda text: as_number(text) is not None, 0.5)
+    numeric = column.mostly(_is_number, 0.5) or sum(map(_is_number, texts[:30])) * 3 >= len(texts[:30]) * 2
     return column.as_numbers() if numeric else column.as_text()
 
 
 def _words(name: str) -> str:
     """`PatientID` and `patient_id` as `patient id`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def _is_number(text: str) -> bool:
+    return as_number(text) is not None
 
 
 def _distinct_integers(codes: np.ndarray, texts: list[str]) -> bool:
@@ -95,6 +102,8 @@ class _Column:
         numbers = np.array([number for number in map(as_number, self.texts) if number is not None])
         if _DATE_NAME.search(self.name) and np.median(numbers) > 10_000:  # day serials, or 20240131
             return "dates"
+        if len(self.texts) > max(12, 1.5 * len(numbers)) and not self.mostly(_is_number):
+            return self.as_text()
         if (numbers % 1).any() or numbers.min() < 0:
             return ""
         count, span = len(numbers), np.ptp(numbers) + 1
@@ -127,6 +136,25 @@ class _Column:
         if (self.variety > 0.5 and len(self.texts) > 12) or (self.variety == 1 and self.known >= 8):
             return "free text" if words >= 2.5 else "an id or a name: nearly every case has its own value"
         return ""
+
+
+def repeated_person_column(table: Table, without: Container[str | None]) -> str | None:
+    """A column such as `patient_id` in which a person has several rows."""
+    for name in table.frame.columns:
+        if name not in without and _PERSON_NAME.fullmatch(_words(name)):
+            codes, texts = distinct_texts(table.frame[name])
+            if 8 <= len(texts) < np.count_nonzero(codes >= 0):
+                return name
+    return None
+
+
+def shared_stem(cells: pd.Series) -> str | None:
+    """`S01` for ids such as S01_1, S01_2, S02_1, which number each person's rows."""
+    texts = distinct_texts(cells.iloc[:_SAMPLE])[1]
+    found = [_NUMBERED.fullmatch(text) for text in texts if as_number(text) is None and not _DATE.match(text)]
+    stems = Counter(numbered[1] for numbered in found if numbered)
+    several = stems.total() > _MOST * len(texts) and 8 <= len(stems) <= len(texts) / 1.5
+    return stems.most_common(1)[0][0] if several else None
 
 
 def duplicated_rows(cases: Cases) -> list[list[int]]:

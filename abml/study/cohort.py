@@ -55,7 +55,7 @@ class Cohort:
         codes, texts = distinct_texts(_column(table, self.header.target))
         labels = np.array([match_value(text, classes) or text for text in texts], dtype=object)[codes]
         return Sealed(
-            conform_cases(table, self.task.cases.attributes.values()), labels, _groups(table, self.header)
+            conform_cases(table, self.task.cases.attributes.values()), labels, group_names(table, self.header)
         )
 
     @cached_property
@@ -98,14 +98,14 @@ def read_cohort(header: Header, table: Table | None = None) -> Cohort:
                 f"no table at {header.data}", "give its path from the study's folder", header.place("data")
             )
         table = read_table(header.data)
-    header = _with_table_names(header, table)
+    header = with_table_names(header, table)
     table, sealed_table = _seal(diagnosed_rows(table, header), header)
     if not len(table.frame):
         raise AbmlError("no case is left to learn from", "seal fewer cases", header.place("holdout"))
     declared = {name: _declaration(table, header, name) for name in header.attributes}
     cases = infer_cases(table, declared, without=filter(None, (header.target, header.id, header.group)))
     task = Task(cases, *_labels(table, sealed_table, header, declared))
-    cohort = Cohort(header, task, _groups(table, header), table, sealed_table)
+    cohort = Cohort(header, task, group_names(table, header), table, sealed_table)
     _check_groups(cohort)
     if header.fingerprint:
         header.fingerprint.check(cohort.fingerprint(ignored_too=False), table.frame.columns, header.data.name)
@@ -136,7 +136,7 @@ def _column(table: Table, typed: str) -> pd.Series:
         return table.frame[find(typed, table.frame.columns, "column")]
 
 
-def _with_table_names(header: Header, table: Table) -> Header:
+def with_table_names(header: Header, table: Table) -> Header:
     columns = dict.fromkeys(table.frame.columns)
 
     def named(typed: str, key: str) -> str:
@@ -209,7 +209,7 @@ def _labels(
         return column.astype(np.intp), Outcomes.checked(classes, header.components)
 
 
-def _groups(table: Table, header: Header) -> np.ndarray | None:
+def group_names(table: Table, header: Header) -> np.ndarray | None:
     """A case without a group is a group of its own."""
     if header.group is None:
         return None
@@ -220,7 +220,7 @@ def _groups(table: Table, header: Header) -> np.ndarray | None:
 
 
 def _check_groups(cohort: Cohort) -> None:
-    sealed = _groups(cohort.sealed_table, cohort.header)
+    sealed = group_names(cohort.sealed_table, cohort.header)
     if sealed is not None and cohort.groups is not None and (shared := set(sealed) & set(cohort.groups)):
         cause = f"{cohort.header.group} {min(shared)} has both sealed and unsealed cases"
         raise AbmlError(cause, "seal all of them or none", cohort.header.place("holdout"))

@@ -1,0 +1,52 @@
+"""Categories whose order anyone can see: stages, grades and ranges."""
+
+import re
+from collections.abc import Sequence
+
+from abml.data.attributes import text_key
+
+_WORD_SCALES = (
+    "none|absent|no|normal, minimal|trace|slight, mild, moderate, marked, severe, very severe",
+    "very low, low, medium|intermediate|moderate|normal|middle, high, very high",
+    "never, rarely|seldom, sometimes|occasionally, often|frequently, always",
+    "very poor, poor, fair, good, very good, excellent",
+    "small, medium, large",
+)
+_RANKS = [
+    {word: rank for rank, words in enumerate(scale.split(", ")) for word in words.split("|")}
+    for scale in _WORD_SCALES
+]
+_ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi")
+_STAGE = re.compile(rf"(?:stage |grade |class )?({'|'.join(_ROMAN)}) ?([abc]?)")
+_GRADE = re.compile(r"([cp]?[tnm]|g|stage |grade )([0-5])([a-d]?)")
+_RANGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:[-–] ?(\d+(?:\.\d+)?)|\+)")
+
+
+def evident_order(values: Sequence[str]) -> tuple[str, ...] | None:
+    """The values from lowest to highest, if there are three or more and all belong to one scale."""
+    keys = [text_key(value) for value in values]
+    ranks = _ranks(keys) if len(keys) >= 3 else None
+    if ranks is None or len(set(ranks)) < len(ranks):
+        return None
+    return tuple(value for _, value in sorted(zip(ranks, values, strict=True)))
+
+
+def _ranks(keys: list[str]) -> list[tuple[float, str]] | None:
+    for scale in _RANKS:
+        if all(key in scale for key in keys):
+            return [(scale[key], "") for key in keys]
+    if stages := _all_matched(_STAGE, keys):
+        return [(_ROMAN.index(stage[1]), stage[2]) for stage in stages]
+    if (grades := _all_matched(_GRADE, keys)) and len({grade[1] for grade in grades}) == 1:
+        return [(int(grade[2]), grade[3]) for grade in grades]
+    if ranges := _all_matched(_RANGE, keys):
+        ends = [
+            float(end) for r in sorted(ranges, key=lambda r: float(r[1])) for end in (r[1], r[2] or "inf")
+        ]
+        return [(float(found[1]), "") for found in ranges] if ends == sorted(ends) else None
+    return None
+
+
+def _all_matched(pattern: re.Pattern[str], keys: list[str]) -> list[re.Match[str]]:
+    found = [match for key in keys if (match := pattern.fullmatch(key))]
+    return found if len(found) == len(keys) else []

@@ -1,0 +1,154 @@
+"""A new study from a table."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from abml.data.attributes import Attribute
+from abml.data.columns import type_column
+from abml.data.reading import read_table
+from abml.data.scales import evident_order
+from abml.data.screening import (
+    duplicated_rows,
+    kept_out,
+    perfect_predictors,
+    repeated_person_column,
+    shared_stem,
+)
+from abml.data.table import Table
+from abml.errors import AbmlError, AbmlWarning, listing, notify
+from abml.files import STUDY_SUFFIXES, write_atomically
+from abml.learn.settings import Settings
+from abml.study.cohort import Cohort, diagnosed_rows, group_names, read_cohort, with_table_names
+from abml.study.document import MAX_STUDY_BYTES
+from abml.study.draft import Draft
+from abml.study.file import Header
+from abml.study.orange_arguments import argument_column, history_of, written_arguments
+from abml.study.sealing import LEAST_TO_LEARN_FROM, choose_sealed
+
+MAX_SEALED_SHARE = 0.9
+
+
+def create_study(
+    data: Path,
+    out: Path,
+    target: str,
+    id_column: str | None = None,
+    group: str | None = None,
+    components: Mapping[str, Sequence[str]] = {},
+    holdout: float = 0.25,
+    seed: int = 0,
+) -> Draft:
+    """Seal a share of the cases, infer all else from the others, and write the study file."""
+    if not 0 <= holdout <= MAX_SEALED_SHARE:
+        raise AbmlError(
+            f"the share to seal cannot be {holdout:g}", f"give 0 to {MAX_SEALED_SHARE}, such as 0.25"
+        )
+    _check_new(out)
+    table = read_table(data)
+    held = {name: tuple(classes) for name, classes in components.items()}
+    header = Header(data, target, id_column, group, components=held, settings=Settings(seed=seed))
+    header = _with_group(with_table_names(header, table), table)
+    arguments = argument_column(table)
+    header, unsealed = _with_sealed(header, table, holdout, arguments)
+    reasons = kept_out(unsealed, header.target, header.id, header.group)
+    if arguments:
+        reasons[arguments] = "its arguments are now the history"
+    cohort = _typed_cohort(header, table, reasons)
+    history = history_of(cohort.table, arguments, cohort.task)
+    draft = Draft(cohort, reasons, history, _remarks(cohort, reasons, holdout))
+    text = draft.text(out)
+    if len(text.encode()) > MAX_STUDY_BYTES // 2:
+        raise AbmlError(
+            f"{len(header.holdout):,} sealed ids are too many for a study file", "seal a smaller share"
+        )
+    _check_new(out)
+    write_atomically(out, text)
+    return draft
+
+
+def _check_new(out: Path) -> None:
+    if os.path.lexists(out):
+        raise AbmlError(
+            "this file exists, and a new study never overwrites one", "choose another name", str(out)
+        )
+    if out.suffix.lower() not in STUDY_SUFFIXES:
+        raise AbmlError("a study's name ends in .yaml", f"call it {out.stem}.yaml", str(out))
+
+
+def _with_group(header: Header, table: Table) -> Header:
+    """Rows of one person on both sides of a split would flatter every score."""
+    if header.group or not (column := repeated_person_column(table, (header.target, header.id))):
+        return header
+    notify(f"{table.source}: `{column}` repeats, so it is made the `group`: its rows stay together")
+    return replace(header, group=column)
+
+
+def _with_sealed(header: Header, table: Table, share: float, arguments: str | None) -> tuple[Header, Table]:
+    with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
+        cases = diagnosed_rows(table, header)
+        classes = type_column(cases, cases.frame[header.target], Attribute(header.target, "category"))[1]
+    if (count := int(classes.max()) + 1) > max(20, len(classes) / 2):
+        cause = f"{header.target} has {count} different values in {len(classes)} cases"
+        raise AbmlError(cause, "choose a column of classes, such as diagnoses, as the target", table.source)
+    argued = written_arguments(cases, arguments)
+    if lost := len(written_arguments(table, arguments)) - len(argued):
+        notify(
+            f"{table.source}: {lost} of the argued rows have no {header.target}; their arguments are left out"
+        )
+    needed = np.isin(np.arange(len(classes)), list(argued))
+    sealed = choose_sealed(
+        classes.astype(np.intp), share, header.settings.seed, group_names(cases, header), needed
+    )
+    return replace(header, holdout=tuple(cases.frame.index[sealed])), cases.take(np.flatnonzero(~sealed))
+
+
+def _typed_cohort(header: Header, table: Table, reasons: Mapping[str, str]) -> Cohort:
+    ignored = {name: Attribute(name, "ignore") for name in reasons}
+    cohort = read_cohort(replace(header, attributes=ignored), table)
+    if not cohort.task.cases.attributes:
+        why = f": {listing(f'{name} ({reason})' for name, reason in reasons.items())}" if reasons else ""
+        raise AbmlError(f"no column is left for rules to use{why}", "add the cases' attributes", table.source)
+    cases = cohort.task.cases
+    for name, attribute in cases.attributes.items():
+        if attribute.kind == "category" and (order := evident_order(attribute.values)):
+            positions = np.array([*map(order.index, attribute.values), np.nan])
+            column = positions[np.nan_to_num(cases.columns[name], nan=-1).astype(np.intp)]
+            cases = cases.with_column(replace(attribute, kind="ordinal", values=order), column)
+    return replace(cohort, task=replace(cohort.task, cases=cases))
+
+
+def _remarks(cohort: Cohort, reasons: Mapping[str, str], share: float) -> list[str]:
+    """What deserves a look before any rule is believed."""
+    task, header = cohort.task, cohort.header
+    remarks = [
+        f"`{name}` alone predicts {header.target} perfectly. If it was recorded with or after the "
+        f"{header.target}, give it `kind: ignore`."
+        for name in perfect_predictors(task.cases, task.labels)
+    ]
+    if twins := duplicated_rows(task.cases):
+        named = ", ".join(" = ".join(task.cases.ids[rows[:4]]) for rows in twins[:3])
+        unlike = sum(len(set(task.labels[rows].tolist())) > 1 for rows in twins)
+        remarks.append(
+            f"Duplicated rows: {sum(map(len, twins)) - len(twins)}, equal to an earlier case in every attribute "
+            f"(such as cases {named})"
+            + (f"; sets of them that differ in {header.target}: {unlike}." if unlike else ".")
+        )
+    sizes = dict(zip(task.outcomes.classes, np.bincount(task.labels).tolist(), strict=False))
+    if len(sizes) == 1:
+        remarks.append(f"Every case is {task.label(0)}, so there is nothing for rules to tell apart.")
+    elif rare := [name for name, size in sizes.items() if size < LEAST_TO_LEARN_FROM]:
+        remarks.append(f"Too few cases to learn a rule from, or a slip of the keys: {listing(rare)}.")
+    if share and not header.holdout:
+        remarks.append("The classes or groups are too few to seal any case.")
+    for name in [] if header.group else filter(None, [header.id, *reasons]):
+        if stem := shared_stem(cohort.table.frame[name]):
+            remarks.append(
+                f"`{name}` looks like several rows a person (`{stem}` begins several). If so, scores will "
+                "flatter: add a column that names the person, and run init again with --group."
+            )
+    return remarks
