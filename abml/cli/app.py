@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from abml import __version__
-from abml.cli import critical, demo, evaluate, explain, init, learn, predict, replay, report
+from abml.cli import critical, demo, evaluate, explain, init, learn, predict, replay, report, series, spiral
 from abml.cli.output import show, tell
 from abml.errors import AbmlError, AbmlWarning
 
@@ -26,6 +26,8 @@ app.command()(predict.predict)
 app.command()(explain.explain)
 app.command()(evaluate.evaluate)
 app.command()(report.report)
+app.add_typer(spiral.app, name="spiral")
+app.add_typer(series.app, name="series")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,188 @@
+"""`abml spiral`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from abml.cli.output import JsonFlag, show, show_json, tell
+from abml.cli.predict import ModelPath
+from abml.cli.series import Descriptions, write_features
+from abml.errors import AbmlError, listing, located
+from abml.files import check_output, write_atomically
+
+if TYPE_CHECKING:
+    from abml.series.explain import Explanation
+    from abml.series.manifest import Manifest
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="From drawn spirals to rules. A research tool, not a medical device.",
+)
+
+ManifestPath = Annotated[
+    Path,
+    typer.Argument(metavar="MANIFEST", help="A table of recordings, with the columns id, test and file."),
+]
+Healthy = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="The healthy class, unless its name makes that plain.")
+]
+
+
+@app.command()
+def features(
+    manifest: ManifestPath,
+    descriptions: Descriptions = None,
+    groups: Annotated[
+        bool,
+        typer.Option("--groups", help="Add a column `group`, the same for people who share a recording."),
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write each person's spiral attributes as CSV.
+
+    Example: abml spiral features manifest.csv --descriptions attributes.yaml > spirals.csv
+    """
+    from abml.series.long_table import beside
+    from abml.series.manifest import read_manifest
+    from abml.series.people import spiral_features
+
+    listed = read_manifest(manifest)
+    if descriptions:
+        check_output(descriptions, listed.inputs)
+    found = spiral_features(listed)
+    with located(str(manifest)):
+        frame = beside(found.frame, found.groups.to_frame()) if groups else found.frame
+    left_out = [{"id": case, "test": test, "reason": why} for case, test, why in found.left_out]
+    write_features(frame, found.attributes, descriptions, as_json, left_out=left_out)
+
+
+@app.command()
+def learn(
+    manifest: ManifestPath,
+    out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model here, as JSON.")] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="The manifest's column of classes; `diagnosis` by default."),
+    ] = None,
+    healthy: Healthy = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Learn the screening model: first tremor or none, then which.
+
+    Example: abml spiral learn manifest.csv --target diagnosis --healthy control --out model.json
+    """
+    from abml.rules.model_file import model_as_json, save_model
+    from abml.series.manifest import read_manifest
+    from abml.series.people import spiral_features
+    from abml.series.screening import learn_screening
+    from abml.terminal.rules import model_lines
+
+    listed = read_manifest(manifest)
+    if out:
+        check_output(out, listed.inputs)
+    with located(str(manifest)):
+        labels = listed.passed[_target(listed, target)]
+        model = learn_screening(spiral_features(listed).measured, labels, healthy)
+    if out:
+        save_model(model, out)
+    if as_json:
+        show_json(model_as_json(model))
+    else:
+        show("\n".join(model_lines(model)))
+    if out:
+        tell(f"Saved the model to {out}")
+
+
+def _target(manifest: "Manifest", typed: str | None) -> str:
+    from abml.data.attributes import find, match
+
+    columns = list(manifest.passed.columns)
+    if not columns:
+        raise AbmlError("it has no column of classes", "add one, such as `diagnosis`")
+    if typed:
+        return find(typed, columns, "column")
+    if found := match("diagnosis", columns) or (columns[0] if len(columns) == 1 else None):
+        return found
+    raise AbmlError(
+        "cannot tell which column holds the classes", f"name one of {listing(columns)} with --target"
+    )
+
+
+@app.command()
+def explain(
+    model: ModelPath,
+    manifest: ManifestPath,
+    case: Annotated[str, typer.Option(metavar="ID", help="The person to explain.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="PICTURE", help="Draw it here: .png, .svg or .pdf.")
+    ] = None,
+    healthy: Healthy = None,
+    all_ill: Annotated[bool, typer.Option("--all-ill", help="No class of the model is healthy.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Say why a person got their answer, and mark the evidence on their drawings.
+
+    Example: abml spiral explain model.json manifest.csv --case S03 --out S03.png
+    """
+    from abml.rules.model_file import load_model
+    from abml.series.explain import explain_spirals
+    from abml.series.health import healthy_class_of
+    from abml.series.manifest import read_manifest
+
+    if all_ill and healthy is not None:
+        raise AbmlError("--all-ill and --healthy contradict each other", "give one of them")
+    listed, loaded = read_manifest(manifest), load_model(model)
+    with located(str(manifest)):
+        case = listed.find_case(case)
+    with located(str(model)):
+        explanation = explain_spirals(
+            loaded, listed, case, None if all_ill else healthy_class_of(loaded, healthy)
+        )
+    if out:
+        from abml.series.picture import picture, picture_format
+
+        check_output(out, [model, *listed.inputs])
+        write_atomically(out, picture(explanation, picture_format(out)))
+    if as_json:
+        show_json(_as_json(explanation))
+    else:
+        show("\n".join(_lines(explanation)))
+    tell(f"Saved the picture to {out}" if out else "Add --out FILE.png to see the drawings.")
+
+
+def _lines(explanation: "Explanation") -> list[str]:
+    lines = [explanation.headline]
+    for finding in explanation.findings:
+        marked = listing(dict.fromkeys(mark.test for mark in finding.marks))
+        lines.append(f"  {finding.rule:<4}{finding.sentence}" + (f" [marked: {marked}]" if marked else ""))
+    if not explanation.findings:
+        lines.append("No rule fired for this answer.")
+    return lines + ["Nothing is marked on a person classed as healthy."] * explanation.healthy
+
+
+def _as_json(explanation: "Explanation") -> dict[str, object]:
+    findings = [
+        {
+            "rule": finding.rule,
+            "weight": finding.weight,
+            "condition": str(finding.condition),
+            "sentence": finding.sentence,
+            "marks": [
+                {
+                    "test": m.test,
+                    "measure": m.measure,
+                    "seconds": explanation.spirals[m.test].seconds(m.points),
+                }
+                for m in finding.marks
+            ],
+        }
+        for finding in explanation.findings
+    ]
+    return {
+        "id": explanation.case,
+        "prediction": explanation.answer,
+        "probabilities": explanation.probabilities,
+        "findings": findings,
+    }

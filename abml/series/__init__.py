@@ -1,0 +1,1 @@
+"""Recordings, their attributes, and marking the evidence in them."""

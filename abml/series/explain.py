@@ -1,0 +1,182 @@
+"""Why a model gave a person its answer, with the evidence marked on the drawings."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import match, number_text
+from abml.data.cases import Cases
+from abml.errors import AbmlError, listing, notify
+from abml.rules.condition import Condition
+from abml.rules.model import Model, with_sources
+from abml.rules.wording import rule_name
+from abml.series.attributes import HAND_DISTANCE_MEANING, MEANINGS
+from abml.series.evidence import MARKABLE, mark_spiral
+from abml.series.manifest import SUMMARIES, Manifest
+from abml.series.people import Person, spiral_words, split_name
+from abml.series.spiral import Spiral
+
+_RELATIONS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "!=": "not"}
+_ACROSS = {
+    "min": "At its lowest among the spirals",
+    "max": "At its highest among the spirals",
+    "mean": "Averaged over the spirals",
+    "sum": "Summed over the spirals",
+}
+_SHARES = np.linspace(1, 0, 51)
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    test: str
+    measure: str
+    points: np.ndarray  # true or false for each of the spiral's measured points
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A condition of a rule that fired for the answer."""
+
+    rule: str
+    weight: float
+    condition: Condition
+    sentence: str
+    marks: list[Mark] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    case: str
+    answer: str
+    healthy: bool
+    probabilities: dict[str, float]
+    findings: list[Finding]  # the weightiest first
+    spirals: dict[str, Spiral]
+
+    @property
+    def headline(self) -> str:
+        return f"{self.case} is classed as {self.answer}, with probability {self.probabilities[self.answer]:.2f}."
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for finding in self.findings for mark in finding.marks]
+
+
+def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | None) -> Explanation:
+    """`healthy` is the class on whose drawings nothing is marked, or None where every class is ill."""
+    person = Person.read(manifest.files[case])
+    if not person.spirals:
+        reasons = "; ".join(dict.fromkeys(person.left_out.values())) or "no file is listed"
+        raise AbmlError(f"{case} has no spiral that can be measured ({reasons})", place=str(manifest.path))
+    for test, why in person.left_out.items():
+        notify(f"{case}, {test} is left out: {why}")
+    values = person.attributes()
+    row = _model_row(model, values, manifest.passed.loc[[case]], list(person.spirals))
+    cases = model.prepare(row)
+    fired = model.fired(cases)
+    probabilities = model.probabilities(fired)
+    answer = model.classes[model.decide(probabilities)[0]]
+    findings = _findings(model, cases, fired[:, 0], answer, set(values))
+    if answer != healthy:
+        _add_marks(findings, model, row, person, values)
+    shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
+    return Explanation(case, answer, answer == healthy, shares, findings, person.spirals)
+
+
+def _model_row(
+    model: Model, values: dict[str, float], passed: pd.DataFrame, tests: list[str]
+) -> pd.DataFrame:
+    """The person as the model needs them: measured attributes, and the manifest's columns for the others."""
+    names = [attribute.name for attribute in model.inputs]
+    spiral = {
+        name: parts[0] for name in names if (parts := split_name(name)) and not match(name, passed.columns)
+    }
+    if model.rules and not spiral:
+        raise AbmlError("the model uses no spiral attribute", "learn one with `abml spiral learn`")
+    if absent := [name for name in names if name not in spiral and not match(name, passed.columns)]:
+        raise AbmlError(f"the model also needs {listing(absent)}", "add each as a column of the manifest")
+    if undrawn := sorted(set(spiral.values()) - {*tests, *SUMMARIES, ""}):
+        notify(f"the model has rules about {listing(undrawn)}; they cannot fire on {listing(tests)}")
+    return passed.assign(**{name: values.get(name, np.nan) for name in spiral})
+
+
+def _findings(
+    model: Model, cases: Cases, fired: np.ndarray, answer: str, measured: set[str]
+) -> list[Finding]:
+    weighted = model.combiner.method == "pilar"
+    drivers = [
+        (position, rule)
+        for position, rule in enumerate(model.rules)
+        if fired[position]
+        and rule.conclusion in model.outcomes.conclusions_of(answer)
+        and (rule.weight > 0 or rule.decisive or not weighted)
+    ]
+    drivers.sort(key=lambda d: (not d[1].decisive, -(d[1].weight if weighted else d[1].quality)))
+    findings: dict[Condition, Finding] = {}
+    for position, rule in drivers:
+        for condition in rule.conditions:
+            sentence = _sentence(condition, cases, condition.attribute in measured)
+            findings.setdefault(condition, Finding(rule_name(position), rule.weight, condition, sentence))
+    return list(findings.values())
+
+
+def _sentence(condition: Condition, cases: Cases, measured: bool) -> str:
+    name, limit = condition.attribute, condition.value
+    value = cases.show(name, 0)
+    if isinstance(limit, float):
+        value, limit = _digits_that_tell(cases.columns[name][0], limit), number_text(limit)
+    relation = _RELATIONS.get(condition.operator)
+    verdict = f"is {value}" + (f", which is {relation} {limit}." if relation else ".")
+    parts = split_name(name) if measured else None
+    if parts is None:
+        return f"{cases.attributes[name].description.rstrip('.') or name} {verdict}"
+    scope, measure = parts
+    if not scope:
+        return f"The {HAND_DISTANCE_MEANING} {verdict}"
+    return f"{_ACROSS.get(scope) or f'In {spiral_words(scope)}'}, the {MEANINGS[measure]} {verdict}"
+
+
+def _digits_that_tell(value: float, limit: float) -> str:
+    """Three digits, or as many as it takes to stay on the right side of the limit."""
+    shown = (float(f"{value:.{digits}g}") for digits in range(3, 18))
+    return number_text(next(near for near in shown if np.sign(near - limit) == np.sign(value - limit)))
+
+
+def _add_marks(
+    findings: list[Finding], model: Model, row: pd.DataFrame, person: Person, values: dict[str, float]
+) -> None:
+    taken = {test: np.zeros(len(spiral.kept), dtype=bool) for test, spiral in person.spirals.items()}
+    for finding in findings:
+        sources = sorted(with_sources([finding.condition.attribute], model.derivations) & set(values))
+        for name, level in _harmless_levels(finding.condition, model, row, sources).items():
+            scope, measure = split_name(name) or ("", "")
+            each = level / len(taken) if scope == "sum" else level
+            for test in taken if scope in SUMMARIES else [scope]:
+                if (value := values[f"{test}_{measure}"]) > each:
+                    points = mark_spiral(person.spirals[test], measure, each / value, taken[test])
+                    taken[test] = taken[test] | points
+                    finding.marks.extend([Mark(test, measure, points)] * bool(points.any()))
+
+
+def _harmless_levels(
+    condition: Condition, model: Model, row: pd.DataFrame, sources: list[str]
+) -> dict[str, float]:
+    """The attributes whose fall would undo the condition, and to what level. Found by trial, to suit any formula.
+
+    A condition that holds because something is low has no place on the drawing, and gives none.
+    """
+
+    def holds(names: list[str]) -> np.ndarray:
+        trials = row.iloc[np.zeros(len(_SHARES), dtype=np.intp)].reset_index(drop=True)
+        return condition.holds(model.prepare(trials.assign(**{n: trials[n] * _SHARES for n in names})))
+
+    markable = [name for name in sources if name in row and (split_name(name) or ("", ""))[1] in MARKABLE]
+    needed = sorted(markable, key=lambda name: row[name].iloc[0])
+    if not needed or holds(needed).all():
+        return {}
+    for name in list(needed):
+        if not holds([other for other in needed if other != name]).all():
+            needed.remove(name)
+    share = _SHARES[np.argmin(holds(needed))]
+    return {name: share * row[name].iloc[0] for name in needed}
