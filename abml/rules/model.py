@@ -1,7 +1,8 @@
 """The fitted model: rules, and all that is needed to apply them to a raw table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unsta
 
 @dataclass(frozen=True)
 class Model:
-    rules: tuple[Rule, ...]
+    rules: tuple[Rule, ...]  # any exceptions come last, oldest first
     combiner: Combiner
     attributes: Mapping[str, Attribute]  # those that the rules and their arguments need, derived ones too
     derivations: tuple[Derivation, ...] = ()
@@ -35,6 +36,21 @@ class Model:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.outcomes.classes
+
+    @cached_property
+    def exceptions(self) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.rules if rule.exception)
+
+    @property
+    def learned(self) -> "Model":
+        """Without the exceptions. The other rules keep their positions."""
+        return replace(self, rules=self.rules[: len(self.rules) - len(self.exceptions)])
+
+    def supports(self, rule: Rule) -> np.ndarray:
+        """Whether each class has the rule's conclusion."""
+        if rule.exception:
+            return np.array([name == rule.conclusion for name in self.classes])
+        return self.outcomes.membership[:, self.outcomes.conclusions.index(rule.conclusion)]
 
     @property
     def inputs(self) -> tuple[Attribute, ...]:
@@ -73,13 +89,18 @@ class Model:
         )
 
     def probabilities(self, fired: np.ndarray) -> np.ndarray:
-        return self.combiner.probabilities(self.rules, fired)
+        count = len(self.rules) - len(self.exceptions)
+        weighed = self.combiner.probabilities(self.rules[:count], fired[:count])
+        return overruled(weighed, self.classes, self.exceptions, fired[count:])
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """Each case's answer as a position in `classes`: the likeliest, or the cheapest under costs."""
         if not self.costs:
             return probabilities.argmax(axis=1)
-        return (probabilities @ self.cost_matrix()).argmin(axis=1)
+        cheapest = (probabilities @ self.cost_matrix()).argmin(axis=1)
+        if not self.exceptions:
+            return cheapest
+        return np.where(probabilities.max(axis=1) == 1, probabilities.argmax(axis=1), cheapest)
 
     def cost_matrix(self) -> np.ndarray:
         """True classes by answers."""
@@ -92,6 +113,16 @@ class Model:
 
     def _used(self) -> set[str]:
         return with_sources((c.attribute for rule in self.rules for c in rule.conditions), self.derivations)
+
+
+def overruled(
+    probabilities: np.ndarray, classes: Sequence[str], exceptions: Sequence[Rule], fired: Iterable[np.ndarray]
+) -> np.ndarray:
+    """Where exceptions fire, the latest of them gives its class all the probability."""
+    for exception, fires in zip(exceptions, fired, strict=True):
+        certain = [float(name == exception.conclusion) for name in classes]
+        probabilities = np.where(fires[:, None], certain, probabilities)
+    return probabilities
 
 
 def with_sources(names: Iterable[str], derivations: Sequence[Derivation]) -> set[str]:

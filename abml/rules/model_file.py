@@ -71,6 +71,7 @@ def rule_as_json(rule: Rule) -> dict[str, Any]:
         "right": rule.right,
         "wrong": rule.wrong,
         "decisive": rule.decisive,
+        "exception": rule.exception,
         "added": [str(condition) for condition in rule.added],
         "stand_in": rule.stand_in,
         "arguments": [
@@ -98,8 +99,9 @@ def model_from_json(content: Any) -> Model:
     intercepts = tuple(_number(_get(content, "intercepts", dict), name) for name in outcomes.conclusions)
     attributes, derivations = _attributes(_items(content, "attributes", dict))
     costs = _get(content, "costs", dict)
+    rules = [_rule(entry, attributes, outcomes) for entry in _items(content, "rules", dict)]
     return Model(
-        rules=tuple(_rule(entry, attributes, outcomes) for entry in _items(content, "rules", dict)),
+        rules=tuple(sorted(rules, key=lambda rule: rule.exception)),
         combiner=Combiner(outcomes, intercepts, find(_get(content, "combine", str), COMBINERS, "combiner")),
         attributes=attributes,
         derivations=derivations,
@@ -137,7 +139,10 @@ def _attributes(entries: tuple[dict[str, Any], ...]) -> tuple[dict[str, Attribut
 
 
 def _rule(entry: dict[str, Any], attributes: Mapping[str, Attribute], outcomes: Outcomes) -> Rule:
-    conclusion = outcomes.find_conclusion(_get(entry, "conclusion", str))
+    exception = _get(entry, "exception", bool)
+    conclusion = (outcomes.find_class if exception else outcomes.find_conclusion)(
+        _get(entry, "conclusion", str)
+    )
     if not 0 <= _number(entry, "quality") <= 1:
         raise AbmlError("a rule's `quality` is not between 0 and 1", _AGAIN)
     return Rule(
@@ -151,6 +156,7 @@ def _rule(entry: dict[str, Any], attributes: Mapping[str, Attribute], outcomes: 
         added=tuple(parse_condition(text, attributes) for text in _items(entry, "added", str)),
         decisive=_get(entry, "decisive", bool),
         stand_in=_get(entry, "stand_in", str),
+        exception=exception,
     )
 
 

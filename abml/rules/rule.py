@@ -22,15 +22,16 @@ class Rule:
     added: tuple[Condition, ...] = ()  # the learner's conditions in an argued rule
     decisive: bool = False
     stand_in: str = ""  # where an argued rule adds nothing: the rule that covers for it
+    exception: bool = False  # the expert's, from a probe: it concludes a class, and decides alone
 
     @property
     def covered(self) -> int:
         return self.right + self.wrong
 
     @property
-    def key(self) -> tuple[frozenset[Condition], str]:
+    def key(self) -> tuple[frozenset[Condition], str, bool]:
         """What makes it the same rule in another model."""
-        return frozenset(self.conditions), self.conclusion
+        return frozenset(self.conditions), self.conclusion, self.exception
 
     def covers(self, cases: Cases) -> np.ndarray:
         return all_hold(self.conditions, cases)

@@ -10,6 +10,7 @@ from abml.learn.settings import Settings
 from abml.rules.model import Costs
 from abml.study.document import Fields, Items, Part, Section, Text, parse_document, place
 from abml.study.fingerprint import Fingerprint
+from abml.study.impossible import Declared, parse_declared
 from abml.study.steps import Step, parse_step
 
 STUDY_FORMAT = 1
@@ -24,6 +25,7 @@ _KEYS = (
     "group",
     "components",
     "costs",
+    "impossible",
     "settings",
     "attributes",
     "fingerprint",
@@ -44,6 +46,7 @@ class Header:
     costs: Costs = field(default_factory=dict)
     settings: Settings = Settings()
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    impossible: tuple[Declared, ...] = ()
     title: str = ""
     description: str = ""
     folder: Path = Path()  # what paths are relative to
@@ -78,6 +81,7 @@ def parse_study(text: str, path: Path) -> tuple[Header, tuple[Step, ...]]:
         costs={str(true): _costs(study, true, row) for true, row in study.mapping("costs").items()},
         settings=settings,
         attributes={str(name): _attribute(study, str(name), part) for name, part in attributes.items()},
+        impossible=parse_declared(study),
         title=study.text("title"),
         description=study.text("description"),
         folder=path.parent,

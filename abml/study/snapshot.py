@@ -8,10 +8,12 @@ import numpy as np
 
 from abml.evaluate.folds import repeated_folds
 from abml.learn.learner import Learner
-from abml.rules.model import Model
+from abml.rules.model import Model, overruled
+from abml.study.judgement import Retest, imagined, with_exceptions
 from abml.study.state import State
 
 FOLDS, REPEATS = 5, 4
+_UNTOUCHED_BY_EXCEPTIONS = ("state", "learner", "_learned", "_held_out")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Snapshot:
         """For a state with the same task."""
         twin = copy.copy(self)
         twin.state = state
+        if state.exceptions != self.state.exceptions:
+            twin.__dict__ = {k: v for k, v in vars(twin).items() if k in _UNTOUCHED_BY_EXCEPTIONS}
         return twin
 
     @cached_property
@@ -43,6 +47,10 @@ class Snapshot:
 
     @cached_property
     def model(self) -> Model:
+        return with_exceptions(self._learned, self.state.exceptions, self.state.task, self.state.derivations)
+
+    @cached_property
+    def _learned(self) -> Model:
         cohort = self.state.cohort
         model = self.learner.model(self.state.derivations)
         return replace(model, target=cohort.header.target, id_column=cohort.header.id, costs=cohort.costs)
@@ -50,6 +58,12 @@ class Snapshot:
     @cached_property
     def held_out(self) -> np.ndarray:
         """Each case's mean class probabilities when left out of learning; NaN where it never is."""
+        task, exceptions = self.state.task, self.state.exceptions
+        fired = [rule.covers(task.cases) & ~np.isnan(self._held_out[:, 0]) for rule in exceptions]
+        return overruled(self._held_out, task.outcomes.classes, exceptions, fired)
+
+    @cached_property
+    def _held_out(self) -> np.ndarray:
         task, cohort = self.state.task, self.state.cohort
         # Dealt by the original labels, so that a relabelling does not reshuffle the score.
         seed = cohort.header.settings.seed
@@ -68,6 +82,15 @@ class Snapshot:
     @cached_property
     def misclassified(self) -> np.ndarray:
         return ~np.isnan(self.errors) & (self.held_out.argmax(axis=1) != self.state.task.labels)
+
+    @property
+    def retests(self) -> list[Retest]:
+        """The probes judged right or wrong, as regression tests."""
+        state, model = self.state, self.model
+        tests = [judgement for judgement in state.judgements if judgement.label]
+        probes = imagined([test.cells for test in tests], state.task.cases.attributes, state.derivations)
+        answers = model.decide(model.probabilities(model.fired(probes)))
+        return [Retest(test, model.classes[answer]) for test, answer in zip(tests, answers, strict=True)]
 
     @cached_property
     def score(self) -> Score | None:

@@ -1,6 +1,7 @@
 """A study's state is a fold of its steps. The prompt, replay and the Python API all go through here."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from abml.data.attributes import Attribute, cell_text, find, match
@@ -8,8 +9,11 @@ from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.errors import AbmlError, located
 from abml.learn.task import Task
+from abml.rules.rule import Rule
 from abml.study.cohort import Cohort
-from abml.study.steps import Argue, Derive, Forbid, Relabel, Retract, Skip, Step
+from abml.study.impossible import Combination
+from abml.study.judgement import Judgement, judged
+from abml.study.steps import Argue, Derive, Forbid, Judge, Relabel, Retract, Skip, Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +23,25 @@ class State:
     derivations: tuple[Derivation, ...] = ()
     replaced: frozenset[str] = frozenset()  # attributes that a derived one stands in for
     skipped: frozenset[int] = frozenset()  # rows
+    judgements: tuple[Judgement, ...] = ()
 
     @property
     def attributes(self) -> dict[str, Attribute]:
         """Those worth showing: all but the replaced ones."""
         return {name: a for name, a in self.task.cases.attributes.items() if name not in self.replaced}
+
+    @property
+    def exceptions(self) -> tuple[Rule, ...]:
+        return tuple(rule for judgement in self.judgements if (rule := judgement.exception))
+
+    @property
+    def impossible(self) -> list[Combination]:
+        """Those declared whose attributes exist at this step, and those that the expert gave for a probe."""
+        found = []
+        for declared in self.cohort.header.impossible:
+            with suppress(AbmlError):
+                found.append(Combination.parse(declared.texts, self.task.cases.attributes))
+        return found + [Combination(j.because) for j in self.judgements if j.because and j.label is None]
 
     def extend(self, cases: Cases) -> Cases:
         """Other cases with the derived attributes added."""
@@ -31,15 +49,15 @@ class State:
             cases = derivation.extend(cases)
         return cases
 
-    def after(self, step: Step) -> "State":
+    def after(self, step: Step, number: int = 0) -> "State":
         """The state after any step but a retraction, which needs the whole history."""
         with located(step.place):
             try:
-                return self._apply(step)
+                return self._apply(step, number)
             except AbmlError as error:
                 raise self._with_hint(error) from None
 
-    def _apply(self, step: Step) -> "State":
+    def _apply(self, step: Step, number: int) -> "State":
         match step:
             case Derive():
                 return self._derive(step)
@@ -54,6 +72,9 @@ class State:
                 return self._relabel(self.cohort.row_of(step.case), self.task.outcomes.find_class(step.to))
             case Skip():
                 return replace(self, skipped=self.skipped | {self.cohort.row_of(step.case)})
+            case Judge():
+                judgement = judged(step, number, self.task, self.derivations, self.judgements)
+                return replace(self, judgements=(*self.judgements, judgement))
         return self
 
     def _names(self, typed: Sequence[str]) -> list[str]:
@@ -103,6 +124,20 @@ class State:
         return error
 
 
+def check_impossible(states: Sequence[State]) -> None:
+    """Each declared combination must make sense at some step, if only before a retraction."""
+    for declared in states[0].cohort.header.impossible:
+        errors = []
+        for state in {state.derivations: state for state in states}.values():
+            try:
+                Combination.parse(declared.texts, state.task.cases.attributes)
+                break
+            except AbmlError as error:
+                errors.append(state._with_hint(error))
+        else:
+            raise AbmlError(errors[-1].cause, errors[-1].fix, declared.place)
+
+
 def standing(steps: Sequence[Step]) -> list[int]:
     """The numbers of the steps in force. Retracting a retraction brings its step back."""
     cancelled = set()
@@ -117,7 +152,7 @@ def next_state(states: Sequence[State], steps: Sequence[Step]) -> State:
     """The state after the last of `steps`, given the states before each of them."""
     step = steps[-1]
     if not isinstance(step, Retract):
-        return states[-1].after(step)
+        return states[-1].after(step, len(steps))
     if not 1 <= step.number < len(steps):
         raise AbmlError(f"there is no earlier step {step.number}", "count the steps from 1", step.place)
     if step.number not in standing(steps[:-1]):
@@ -125,7 +160,7 @@ def next_state(states: Sequence[State], steps: Sequence[Step]) -> State:
     state = states[0]
     for number in standing(steps):
         try:
-            state = state.after(steps[number - 1])
+            state = state.after(steps[number - 1], number)
         except AbmlError as error:
             cause = f"without step {step.number}, step {number} fails ({error.cause})"
             raise AbmlError(cause, f"retract step {number} first", step.place) from None

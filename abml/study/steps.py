@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from abml.data.attributes import match
+from abml.data.attributes import find, match
 from abml.errors import AbmlError, located, suggestion
 from abml.learn.settings import parse_flag
 from abml.study.document import Fields, Part, Section, place
@@ -71,6 +71,24 @@ class Skip(Step):
         return f"skip {self.case}"
 
 
+VERDICTS = ("right", "wrong", "impossible")
+
+
+@dataclass(frozen=True)
+class Judge(Step):
+    """The expert's verdict on the rules' answer for an imagined patient."""
+
+    findings: tuple[tuple[str, str], ...]
+    verdict: str
+    label: str = ""
+    because: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        label = f": it is {self.label}" if self.label else ""
+        because = f" because {', '.join(self.because)}" if self.because else ""
+        return f"judge a probe {self.verdict}{label}{because}"
+
+
 @dataclass(frozen=True)
 class Retract(Step):
     number: int
@@ -92,6 +110,7 @@ _KEYS = {
     "argue": ("for", "because", "despite", "exactly", "counter_examples"),
     "derive": ("as", "replaces", "description", "unit"),
     "forbid": ("for",),
+    "probe": ("verdict", "is", "because"),
     "relabel": ("to",),
     "skip": (),
     "retract": (),
@@ -107,6 +126,8 @@ def parse_step(part: Part, source: str) -> Step:
     conclusion = step.text("for") or None
     if kind == "forbid":
         return Forbid(step.texts(kind) or (step.text(kind, required=True),), conclusion, **common)
+    if kind == "probe":
+        return _judge(step, common)
     subject = step.text(kind, required=True).strip()
     if kind == "argue":
         with located(step.place("exactly")):
@@ -125,6 +146,26 @@ def parse_step(part: Part, source: str) -> Step:
             raise AbmlError(f"`{subject}` is not a step's number", "count the steps from 1", step.place())
         return Retract(int(subject), **common)
     return Skip(subject, **common) if kind == "skip" else Note(**common)
+
+
+def _judge(step: Section, common: dict) -> Judge:
+    findings = tuple((str(name), step.single(value, name)) for name, value in step.mapping("probe").items())
+    with located(step.place("verdict")):
+        verdict = find(step.text("verdict", required=True).strip(), VERDICTS, "verdict")
+    label, because = step.text("is").strip(), tuple(filter(None, step.texts("because")))
+    if not findings:
+        raise AbmlError("the probe has no findings", "write `probe: {name: value, ...}`", step.place("probe"))
+    if verdict == "impossible" and label:
+        raise AbmlError("an impossible probe has no class", "drop `is`", step.place("is"))
+    if verdict != "impossible" and not label:
+        raise AbmlError("the probe's class is not given", "add `is: CLASS`", step.place("is"))
+    if verdict == "wrong" and not because:
+        raise AbmlError(
+            "no reason is given why the answer is wrong", "list some under `because`", step.place()
+        )
+    if verdict == "right" and because:
+        raise AbmlError("a right answer takes no reasons", "put them under `note`", step.place("because"))
+    return Judge(findings, verdict, label, because, **common)
 
 
 def _kind(part: Part, source: str) -> str:

@@ -19,7 +19,7 @@ from abml.study.file import Header, parse_study
 from abml.study.replay import Change
 from abml.study.review import Review
 from abml.study.snapshot import Snapshot
-from abml.study.state import State, next_state
+from abml.study.state import State, check_impossible, next_state
 from abml.study.steps import Argue, Retract, Step, parse_step
 
 _SNAPSHOTS_KEPT = 4
@@ -135,6 +135,7 @@ class Study:
         states = [State(cohort, cohort.task)]
         for number in range(1, len(steps) + 1):
             states.append(next_state(states, steps[:number]))
+        check_impossible(states)
         self._text, self._typed_header, self._states = text, header, states
         self.cohort, self.steps = cohort, steps
 
@@ -150,8 +151,8 @@ class Study:
         raise AbmlError("the step cannot be added to this file as it is laid out", fix, str(self.path))
 
     def _snapshot(self, state: State) -> Snapshot:
-        # A skip or a note leaves the task as it was, and with it all that was learned.
-        alike = next((kept for other, kept in self._snapshots.items() if other.task is state.task), None)
+        # A skip, a note or a probe leaves the task as it was, and with it all that was learned.
+        alike = next((s for other, s in reversed(self._snapshots.items()) if other.task is state.task), None)
         snapshot = self._snapshots.pop(state, None) or (
             alike.shared_with(state) if alike else Snapshot(state)
         )
