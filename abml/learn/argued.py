@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.space import Space
+from abml.learn.space import Fold, Space
 from abml.rules.argument import HIGH, Argument, Tendency
 from abml.rules.condition import Condition, all_hold
-from abml.search.encoding import shortest_between
-from abml.search.encoding_kernels import NO_CONDITION
+from abml.search.compiled import pack, size
+from abml.search.encoding import Codes, codes_of, shortest_between
 
 
 class ArguedRule(NamedTuple):
-    argument: Argument
+    arguments: tuple[Argument, ...]
     conclusion: int
     reasons: tuple[Condition, ...]  # with their thresholds settled
-    added: tuple[int, ...]  # the learner's conditions, encoded
+    added: Codes  # the learner's conditions
     cover: np.ndarray
 
 
@@ -27,7 +27,9 @@ class Arguer:
         self.space, self.argument = space, argument
         task = space.task
         self.conclusion = task.outcomes.conclusions.index(argument.conclusion)
-        self.fixed = all_hold([r for r in argument.because if isinstance(r, Condition)], task.cases)
+        self.reasons = tuple(reason for reason in argument.because if isinstance(reason, Condition))
+        self.fixed = all_hold(self.reasons, task.cases)
+        self.cover = pack(self.fixed[space.rows])
         self.bounds = [_Bound(r, space, row) for r in argument.because if isinstance(r, Tendency)]
         self.room = 0 if argument.exactly else max(0, space.settings.max_conditions - len(argument.because))
         # The learner keeps off what the expert has spoken of, so that the reasons stand as they were given.
@@ -35,48 +37,51 @@ class Arguer:
         true_of_case = space.table.true_of(int(np.argmax(space.rows == row)))
         self.allowed = space.allowed[self.conclusion] & true_of_case & ~spoken_of
 
-    def rule(self, train: np.ndarray, among: np.ndarray) -> ArguedRule:
-        """`train` masks the task's cases; `among` is the same as a bitset."""
-        space, total = self.space, np.count_nonzero(train)
-        covered, settled = self._settle(train, space.searching_m(total))
-        reasons = tuple(next(settled) if isinstance(r, Tendency) else r for r in self.argument.because)
-        cover = space.narrow(covered)
-        positive = space.positive[self.conclusion]
-        added: tuple[int, ...] = ()
-        if self.room and (cover & among & ~positive).any():
-            m = space.searching_m(min(total, len(space.rows)))
-            beams = space.search.run(
-                among, positive, self.allowed, m, space.locations[self.conclusion], cover & among, self.room
-            )
-            depth = beams.best_depth
-            if beams.scores[depth, 0] > 0:
-                codes = beams.rules[depth, :1]
-                extension = tuple(code for code in codes[0].tolist() if code != NO_CONDITION)
-                covers = np.array([cover, cover & space.table.covers(codes)[0]])
-                quality = space.measure(
-                    covers, np.full(2, self.conclusion), np.array([0, len(extension)]), among
-                ).quality
-                if quality[1] > quality[0]:
-                    added, cover = extension, covers[1]
-        return ArguedRule(self.argument, self.conclusion, reasons, added, cover)
+    def rule(self, train: np.ndarray, fold: Fold) -> ArguedRule:
+        """`train` masks the task's cases, and `fold` is the same over the searched rows."""
+        reasons, cover = self.reasons, self.cover
+        if self.bounds:
+            cuts = self._best_cuts(train)
+            settled = (bound.condition(cut) for bound, cut in zip(self.bounds, cuts, strict=True))
+            reasons = tuple(next(settled) if isinstance(r, Tendency) else r for r in self.argument.because)
+            cover = pack(self._within(cuts)[self.space.rows])
+        rule = ArguedRule((self.argument,), self.conclusion, reasons, (), cover)
+        return self._extended(rule, fold) if self.room else rule
 
-    def _settle(self, train: np.ndarray, m: float):  # type: ignore[no-untyped-def]
+    def _extended(self, rule: ArguedRule, fold: Fold) -> ArguedRule:
+        """An addition must beat chance among the cases that the reasons cover, and raise the corrected quality.
+
+        By the second test alone, the reasons' own evidence would pay for any condition that happens to shed a
+        counter-example.
+        """
+        space, positive, among = self.space, fold.positive[self.conclusion], rule.cover & fold.among
+        covered, right = size(among), size(among & positive)
+        if right == covered:
+            return rule
+        m, locations = space.searching_m(covered), space.locations[self.conclusion]
+        beams = space.search.by_quality(among, positive, self.allowed, m, locations, self.room)
+        if beams.scores[depth := beams.best_depth, 0] <= right / covered:
+            return rule
+        added = codes_of(beams.rules[depth, 0])
+        covers = np.array([rule.cover, rule.cover & space.table.covers(beams.rules[depth, :1])[0]])
+        before, after = space.measure(
+            fold, covers, np.full(2, self.conclusion), np.array([0, len(added)])
+        ).quality
+        return rule._replace(added=added, cover=covers[1]) if after > before else rule
+
+    def _best_cuts(self, train: np.ndarray) -> list[int]:
         """Choose each open threshold in turn, given the others, until none moves."""
-        if not self.bounds:
-            return self.fixed, iter(())
-        positive = self.space.task.positive[self.conclusion]
-        bonus = m * positive[train].mean()
-        cuts = [len(bound.limits) - 1 for bound in self.bounds]
+        positive, total = self.space.task.positive[self.conclusion], int(np.count_nonzero(train))
+        m = self.space.searching_m(total)
+        bonus = m * np.count_nonzero(positive & train) / total
+        cuts = [bound.choices - 1 for bound in self.bounds]
         for _ in range(1 if len(cuts) == 1 else 3):
             before = list(cuts)
             for position, bound in enumerate(self.bounds):
-                others = self._within(cuts, position) & train
-                cuts[position] = bound.best_cut(others, positive, bonus, m)
+                cuts[position] = bound.best_cut(self._within(cuts, position) & train, positive, bonus, m)
             if cuts == before:
                 break
-        return self._within(cuts), (
-            bound.condition(cut) for bound, cut in zip(self.bounds, cuts, strict=True)
-        )
+        return cuts
 
     def _within(self, cuts: Sequence[int], but: int = -1) -> np.ndarray:
         covered = self.fixed
@@ -97,12 +102,11 @@ class _Bound:
         self.ranks = np.searchsorted(levels, column)  # unknown values sort last
         if len(levels) == 1:  # nothing lies beyond the case among these cases, so keep to its own value
             levels = np.append(levels, np.inf)
-        self.levels, self.limits = levels * (-1.0 if self.high else 1.0), levels[:-1]
+        self.levels, self.choices = levels * (-1.0 if self.high else 1.0), len(levels) - 1
 
     def best_cut(self, among: np.ndarray, positive: np.ndarray, bonus: float, m: float) -> int:
-        size = len(self.limits)
-        covered = np.bincount(self.ranks[among], minlength=size)[:size].cumsum()
-        right = np.bincount(self.ranks[among & positive], minlength=size)[:size].cumsum()
+        covered = np.bincount(self.ranks[among], minlength=self.choices)[: self.choices].cumsum()
+        right = np.bincount(self.ranks[among & positive], minlength=self.choices)[: self.choices].cumsum()
         quality = (right + bonus) / (covered + m)
         best = np.flatnonzero(quality == quality.max())
         same_cover = best[covered[best] == covered[best[-1]]]

@@ -1,88 +1,80 @@
 """Which rules enter the model, and with what weight."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from abml.learn.argued import ArguedRule
-from abml.learn.covering import Codes, codes_of, cover
-from abml.learn.space import P, Space
+from abml.learn.candidates import Pool, best_singles, gather
+from abml.learn.penalties import Penalties, penalties_for, prices_for
+from abml.learn.space import Fold, Space
+from abml.learn.threshold_kernels import move_bounds
 from abml.learn.weights import Contest, Weighing
-from abml.search.compiled import unpack
-from abml.search.encoding_kernels import NO_CONDITION
+
+# In units of log-likelihood: when a fit that only chooses rules is close enough, and when the last one is.
+_ROUGHLY, _CLOSELY = 0.4, 0.02
+_GAIN_TO_MOVE_A_BOUND = 0.7
+# Under the full ridge, two rules that say the same would both seem needed, since each carries half the weight.
+_RIDGE_SHARE_IN_PRUNING = 0.25
 
 
-@dataclass(frozen=True)
-class Draft:
-    conclusion: int
-    codes: Codes
-    argued: tuple[ArguedRule, ...] = ()
+class Selection(NamedTuple):
+    pool: Pool
+    penalties: Penalties
+    weighing: Weighing
+
+    def take(self, rows: np.ndarray) -> "Selection":
+        return Selection(self.pool.take(rows), self.penalties.take(rows), self.weighing.take(rows))
 
 
-def parts(rule: Codes) -> set[Codes]:
-    found = {rule[:length] for length in range(1, len(rule) + 1)}
-    found |= {(code,) for code in rule}
-    found |= {rule[:left] + rule[left + 1 :] for left in range(len(rule)) if len(rule) > 1}
-    return {tuple(sorted(part)) for part in found}
+def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRule]) -> Selection:
+    singles = [best_singles(space, fold, conclusion) for conclusion in contest.conclusions]
+    pool = gather(space, fold, contest.conclusions, argued, singles)
+    priors = contest.counts(fold)[contest.outcome_of(pool.conclusions)] / fold.total
+    penalties = penalties_for(space, fold, pool, priors, singles)
+    chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY))
+    chosen = _pruned(space, fold, contest, chosen)
+    relaxed = chosen.penalties.relaxed(chosen.weighing.weights, len(argued))
+    chosen = _reweighed(fold, contest, chosen._replace(penalties=relaxed))
+
+    # Rules that stood on either side of a true threshold may now meet there, and then one is enough.
+    if (moved := _with_exact_thresholds(space, fold, contest, chosen)) is not None:
+        chosen = _pruned(space, fold, contest, _reweighed(fold, contest, chosen._replace(pool=moved)))
+        chosen = _reweighed(fold, contest, chosen)
+    return chosen
 
 
-def select(
-    space: Space, contest: Contest, among: np.ndarray, argued: list[Draft]
-) -> tuple[list[Draft], np.ndarray, Weighing]:
-    table, settings = space.table, space.settings
-    train = unpack(among, table.length)
-    counts = np.bincount(contest.labels[train], minlength=contest.outcomes)
-    total = counts.sum()
-    found: set[tuple[int, Codes]] = set()
-    for conclusion in contest.conclusions:
-        explained = np.zeros_like(among)
-        for draft in argued:
-            if draft.conclusion == conclusion:
-                explained |= draft.argued[0].cover
-        for rule in cover(space, conclusion, among, explained):
-            found.update(
-                (conclusion, part) for part in (parts(rule) if settings.combine == "pilar" else [rule])
-            )
-        beams = space.search.run(
-            among,
-            space.positive[conclusion],
-            space.allowed[conclusion],
-            -1.0,
-            space.locations[conclusion],
-            depths=1,
-            width=P.get("singles", 20),
-        )
-        found.update(
-            (conclusion, codes_of(r)) for r, s in zip(beams.rules[0], beams.scores[0]) if s > P.get("sig", 4)
-        )
-    drafts = argued + [Draft(c, codes) for c, codes in sorted(found, key=lambda f: (len(f[1]), f))]
-    codes = np.array(
-        [d.codes + (NO_CONDITION,) * (settings.max_conditions - len(d.codes)) for d in drafts], dtype=np.int64
-    ).reshape(-1, settings.max_conditions)
-    covers = table.covers(codes)
-    for position, draft in enumerate(argued):
-        covers[position] = draft.argued[0].cover
-    conclusions = np.array([d.conclusion for d in drafts], dtype=np.int64)
-    lengths = np.array([len(d.codes) for d in drafts], dtype=np.int64)
-    right, covered, quality = space.measure(covers, conclusions, lengths, among)
-    is_argued = np.arange(len(drafts)) < len(argued)
-    cost = (P.get("opt", 0.5) * np.maximum(right - quality * covered, 0) + 0.3 * lengths) / settings.detail
-    ridge = np.full(len(drafts), P.get("ridge", 0.5))
-    prior = counts[conclusions + contest.shift] / total
-    with np.errstate(all="ignore"):
-        lift = np.nan_to_num(np.log(quality / (1 - quality) * (1 - prior) / prior), posinf=0, neginf=0)
-    cost = np.where(is_argued, -ridge * np.maximum(lift, 0) / 2, cost)
-    first = contest.weigh(covers, conclusions, right, cost, ridge, among, counts)
-    keep = np.flatnonzero((first.weights > 0.3) | is_argued)
-    cost = np.where(is_argued, cost, cost / 2)
-    second = contest.weigh(
-        covers[keep],
-        conclusions[keep],
-        right[keep],
-        cost[keep],
-        ridge[keep],
-        among,
-        counts,
-        first._replace(weights=first.weights[keep]),
+def _reweighed(fold: Fold, contest: Contest, chosen: Selection) -> Selection:
+    pool, penalties, weighing = chosen
+    return Selection(pool, penalties, contest.weigh(fold, pool, penalties, _CLOSELY, weighing))
+
+
+def _pruned(space: Space, fold: Fold, contest: Contest, chosen: Selection) -> Selection:
+    pool, penalties, weighing = chosen
+    used = weighing.weights > 0
+    used[: len(pool.argued)] = True
+    ridge, prices = penalties.ridge * _RIDGE_SHARE_IN_PRUNING, prices_for(space, fold, pool)
+    kept, weighing = contest.prune(fold, pool, weighing, used, ridge, prices)
+    return Selection(pool, penalties, weighing).take(kept)
+
+
+def _with_exact_thresholds(space: Space, fold: Fold, contest: Contest, chosen: Selection) -> Pool | None:
+    """None where no threshold moves."""
+    pool, _, weighing = chosen
+    table, rules, start = space.table, pool.rules.copy(), len(pool.argued)
+    learned, conclusions = rules[start:], pool.conclusions[start:]
+    passes = table.covers(learned.reshape(-1, 1)).reshape(*learned.shape, len(fold.among))
+    moved = move_bounds(
+        learned,
+        table.ranks,
+        table.sizes,
+        table.reaches,
+        passes,
+        fold.among,
+        weighing.weights[start:],
+        fold.positive[conclusions],
+        weighing.chances[contest.outcome_of(conclusions)],
+        _GAIN_TO_MOVE_A_BOUND,
     )
-    return [drafts[k] for k in keep], covers[keep], second
+    return Pool.of(space, fold, pool.argued, rules, pool.conclusions) if moved else None

@@ -25,7 +25,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 class Settings:
     detail: float = 1.0
     max_conditions: int = 4
-    beam_width: int = 5
+    beam_width: int = 4
     m: float = 2.0
     evc: bool = True
     not_equal: bool = True
@@ -65,7 +65,7 @@ def _check(name: str, kind: object, value: Any) -> None:
         valid, wanted = value in COMBINERS, " or ".join(COMBINERS)
     else:
         low, high = _RANGES[name]
-        valid = isinstance(value, Integral if kind is int else Real) and low <= value <= high
+        valid = isinstance(value, Integral if kind is int else Real) and low <= value <= high  # type: ignore[operator]
         wanted = f"a {'whole ' * (kind is int)}number from {low} to {high:.0f}"
     if not valid:
         raise AbmlError(f"`{name}` cannot be `{value}`", f"it takes {wanted}")

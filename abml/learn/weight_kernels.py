@@ -1,7 +1,7 @@
-"""Penalised multinomial likelihood over rules held as bitsets, by proximal Newton steps.
+"""Penalised multinomial likelihood over rules held as bitsets.
 
 Each rule adds its weight to one outcome's score. The first `outcomes - 1` "rules" are intercepts: they cover
-every case and may be negative. Covers hold training cases only.
+every case and may be negative. `chances[outcome, case]` is a fitted probability.
 """
 
 import math
@@ -15,49 +15,52 @@ _MOST_SWEEPS = 200
 
 
 @kernel
-def _predict(
+def _objective(
     covers: np.ndarray,
     outcome: np.ndarray,
+    linear: np.ndarray,
+    ridge: np.ndarray,
     weights: np.ndarray,
-    labels: np.ndarray,
     among: np.ndarray,
     chances: np.ndarray,
 ) -> float:
-    """Fill in `chances[outcome, case]` and return the negative log-likelihood."""
-    for row in range(chances.shape[0]):
-        for case in range(chances.shape[1]):
-            chances[row, case] = 1.0
+    """Also fills in `chances`."""
+    outcomes, cases = chances.shape
+    for row in range(outcomes):
+        start = math.exp(weights[row - 1]) if row else 1.0
+        for case in range(cases):
+            chances[row, case] = start
+    loss = 0.0
     for rule in range(len(weights)):
-        if weights[rule] != 0:
+        loss += weights[rule] * (linear[rule] + ridge[rule] * weights[rule] / 2)
+        if rule >= outcomes - 1 and weights[rule] != 0:
             odds, factor = chances[outcome[rule]], math.exp(weights[rule])
             for word in range(len(among)):
-                bits = covers[rule, word]
+                bits = covers[rule, word] & among[word]
                 while bits:
                     odds[word * 64 + lowest_bit(bits)] *= factor
                     bits &= bits - 1
-    loss, product = 0.0, 1.0
-    for word in range(len(among)):
-        bits = among[word]
-        while bits:
-            case = word * 64 + lowest_bit(bits)
-            bits &= bits - 1
-            total = 0.0
-            for row in range(chances.shape[0]):
-                total += chances[row, case]
-            for row in range(chances.shape[0]):
-                chances[row, case] /= total
-            product *= chances[labels[case], case]
-            if product < 1e-100:  # one logarithm serves many cases
-                loss, product = loss - math.log(product), 1.0
-    return loss - math.log(product)
+    product = 1.0
+    for case in range(cases):
+        total = 0.0
+        for row in range(outcomes):
+            total += chances[row, case]
+        share = 1 / total
+        for row in range(outcomes):
+            chances[row, case] *= share
+        if among[case >> 6] >> (case & 63) & 1:
+            product *= total
+            if product > 1e100:  # one logarithm serves many cases
+                loss, product = loss + math.log(product), 1.0
+    return loss + math.log(product)
 
 
 @kernel
-def _sum(cover: np.ndarray, other: np.ndarray, values: np.ndarray) -> float:
-    """The sum of `values` over the cases in both bitsets."""
+def _sum(covers: np.ndarray, one: int, other: int, among: np.ndarray, values: np.ndarray) -> float:
+    """The sum of `values` over the training cases that both rules cover."""
     total = 0.0
-    for word in range(len(cover)):
-        bits = cover[word] & other[word]
+    for word in range(len(among)):
+        bits = covers[one, word] & covers[other, word] & among[word]
         while bits:
             total += values[word * 64 + lowest_bit(bits)]
             bits &= bits - 1
@@ -65,9 +68,11 @@ def _sum(cover: np.ndarray, other: np.ndarray, values: np.ndarray) -> float:
 
 
 @kernel
-def _curvature(
-    covers: np.ndarray, outcome: np.ndarray, working: np.ndarray, chances: np.ndarray, hessian: np.ndarray
-) -> None:
+def curvature(
+    covers: np.ndarray, outcome: np.ndarray, working: np.ndarray, among: np.ndarray, chances: np.ndarray
+) -> np.ndarray:
+    """The Hessian of the negative log-likelihood for the `working` rules."""
+    hessian = np.empty((len(working), len(working)), np.float64)
     spread = np.empty(chances.shape[1], np.float64)
     for one in range(chances.shape[0]):
         for other in range(one + 1):
@@ -82,74 +87,65 @@ def _curvature(
                         for case in range(len(spread)):
                             spread[case] = chances[one, case] * ((one == other) - chances[other, case])
                         ready = True
-                    hessian[a, b] = hessian[b, a] = _sum(covers[working[a]], covers[working[b]], spread)
-
-
-@kernel
-def _penalty(weights: np.ndarray, cost: np.ndarray, ridge: np.ndarray) -> float:
-    total = 0.0
-    for rule in range(len(weights)):
-        total += weights[rule] * (cost[rule] + ridge[rule] * weights[rule] / 2)
-    return total
+                    hessian[a, b] = hessian[b, a] = _sum(covers, working[a], working[b], among, spread)
+    return hessian
 
 
 @kernel
 def fit_weights(
     covers: np.ndarray,
     outcome: np.ndarray,
-    right: np.ndarray,
-    cost: np.ndarray,
+    linear: np.ndarray,
     ridge: np.ndarray,
-    labels: np.ndarray,
     among: np.ndarray,
     tolerance: float,
     weights: np.ndarray,
     chances: np.ndarray,
-    stiffness: np.ndarray,
 ) -> None:
-    """Minimise the negative log-likelihood plus `cost * w + ridge * w**2 / 2`, starting from `weights`.
+    """Minimise the negative log-likelihood plus `cost * w + ridge * w**2 / 2` by proximal Newton steps.
 
-    Leaves the fitted probabilities in `chances`, and each working rule's curvature in `stiffness`.
+    `linear` is each rule's cost less the cases that it gets right, which is all that the labels contribute.
     """
     rules, intercepts = len(weights), chances.shape[0] - 1
     slope, working = np.empty(rules, np.float64), np.empty(rules, np.int64)
-    before, target = np.empty(rules, np.float64), np.empty(rules, np.float64)
-    loss = _predict(covers, outcome, weights, labels, among, chances) + _penalty(weights, cost, ridge)
+    before, target, pull = (
+        np.empty(rules, np.float64),
+        np.empty(rules, np.float64),
+        np.empty(rules, np.float64),
+    )
+    loss = _objective(covers, outcome, linear, ridge, weights, among, chances)
     for _ in range(_MOST_STEPS):
         size = 0
         for rule in range(rules):
-            expected = _sum(covers[rule], among, chances[outcome[rule]])
-            slope[rule] = expected - right[rule] + cost[rule] + ridge[rule] * weights[rule]
-            target[rule] = 0.0
+            expected = _sum(covers, rule, rule, among, chances[outcome[rule]])
+            slope[rule] = expected + linear[rule] + ridge[rule] * weights[rule]
+            pull[rule] = 0.0
             if rule < intercepts or weights[rule] > 0:
                 working[size] = rule
                 size += 1
             elif slope[rule] < 0:
-                target[rule] = -slope[rule] / math.sqrt(expected + 1)
+                pull[rule] = -slope[rule] / math.sqrt(expected + 1)
         # Only the most promising idle rules join, since the Hessian grows with the square of their number.
-        for _ in range(8 + size):
+        for _ in range(12 + size):
             best = 0
             for rule in range(rules):
-                if target[rule] > target[best]:
+                if pull[rule] > pull[best]:
                     best = rule
-            if target[best] == 0:
+            if pull[best] == 0:
                 break
-            working[size], target[best] = best, 0.0
+            working[size], pull[best] = best, 0.0
             size += 1
 
-        hessian = np.empty((size, size), np.float64)
-        _curvature(covers, outcome, working[:size], chances, hessian)
-        pull = np.empty(size, np.float64)
+        hessian = curvature(covers, outcome, working[:size], among, chances)
         for a in range(size):
             hessian[a, a] += ridge[working[a]]
-            stiffness[working[a]] = hessian[a, a]
             before[a] = target[a] = weights[working[a]]
             pull[a] = slope[working[a]]
         for _ in range(_MOST_SWEEPS):
             gain = 0.0
             for a in range(size):
                 moved = target[a] - pull[a] / hessian[a, a]
-                step = (moved if a < intercepts else max(moved, 0.0)) - target[a]
+                step = (moved if a < intercepts or moved > 0 else 0.0) - target[a]
                 if step != 0:
                     target[a] += step
                     gain += step * step * hessian[a, a]
@@ -159,12 +155,48 @@ def fit_weights(
                 break
 
         share, earlier = 1.0, loss
-        while share > 1e-4:
+        while share > 1e-6:
             for a in range(size):
                 weights[working[a]] = before[a] + share * (target[a] - before[a])
-            loss = _predict(covers, outcome, weights, labels, among, chances) + _penalty(weights, cost, ridge)
+            loss = _objective(covers, outcome, linear, ridge, weights, among, chances)
             if loss <= earlier + 1e-9:
                 break
             share /= 2
         if earlier - loss < tolerance:
             return
+
+
+@kernel
+def prune(hessian: np.ndarray, price: np.ndarray, weights: np.ndarray, kept: np.ndarray) -> None:
+    """Drop rules one by one while the others, reweighted, lose less likelihood than the rule's `price`.
+
+    A price of 0 keeps a rule for good. The Hessian is inverted in place; no LAPACK, so every machine agrees.
+    """
+    size = len(weights)
+    for pivot in range(size):
+        scale = 1 / hessian[pivot, pivot]
+        hessian[pivot, pivot] = 1.0
+        for b in range(size):
+            hessian[pivot, b] *= scale
+        for a in range(size):
+            if a != pivot:
+                factor, hessian[a, pivot] = hessian[a, pivot], 0.0
+                for b in range(size):
+                    hessian[a, b] -= factor * hessian[pivot, b]
+    inverse = hessian
+    while True:
+        cheapest, lowest = -1, 1.0
+        for a in range(size):
+            if kept[a] and price[a] > 0:
+                worth = weights[a] * abs(weights[a]) / (2 * inverse[a, a] * price[a])
+                if worth < lowest:
+                    cheapest, lowest = a, worth
+        if cheapest < 0:
+            return
+        kept[cheapest] = False
+        for a in range(size):
+            if kept[a]:
+                factor = inverse[a, cheapest] / inverse[cheapest, cheapest]
+                weights[a] -= factor * weights[cheapest]
+                for b in range(size):
+                    inverse[a, b] -= factor * inverse[cheapest, b]

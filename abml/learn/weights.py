@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.weight_kernels import fit_weights
+from abml.learn.candidates import Pool
+from abml.learn.penalties import Penalties
+from abml.learn.space import Fold
+from abml.learn.weight_kernels import curvature, fit_weights, prune
 from abml.rules.combine import Outcomes
 
 _INTERCEPT_RIDGE = 0.01  # keeps a class that has no training case at a small, finite probability
@@ -15,61 +18,78 @@ class Weighing(NamedTuple):
     intercepts: np.ndarray  # for each outcome but the first, whose own is 0
     weights: np.ndarray
     chances: np.ndarray  # outcomes by cases
-    stiffness: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Weighing":
+        return Weighing(self.intercepts, self.weights[rows], self.chances)
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Outcomes that share one model: all the classes, or one component and its absence."""
+    """Outcomes that share one model: all the classes, or a component's absence and its presence."""
 
     conclusions: range
-    labels: np.ndarray  # each case's outcome
-    outcomes: int
-    shift: int  # from a conclusion's position to its outcome
+    membership: np.ndarray  # whether each class (row) has each outcome (column)
+
+    @property
+    def free(self) -> int:
+        """How many intercepts it has."""
+        return self.membership.shape[1] - 1
+
+    def outcome_of(self, conclusions: np.ndarray) -> np.ndarray:
+        return conclusions + (self.free + 1 - self.conclusions.stop)
+
+    def counts(self, fold: Fold) -> np.ndarray:
+        return fold.class_counts @ self.membership
+
+    def prior_intercepts(self, fold: Fold) -> np.ndarray:
+        counts = self.counts(fold) + _INTERCEPT_RIDGE
+        return np.log(counts[1:] / counts[0])
 
     def weigh(
-        self,
-        covers: np.ndarray,
-        conclusions: np.ndarray,
-        right: np.ndarray,
-        cost: np.ndarray,
-        ridge: np.ndarray,
-        among: np.ndarray,
-        counts: np.ndarray,
-        start: Weighing | None = None,
-        tolerance: float = 0.02,
+        self, fold: Fold, pool: Pool, penalties: Penalties, tolerance: float, start: Weighing | None = None
     ) -> Weighing:
-        """`counts` are the training cases of each outcome."""
-        free = self.outcomes - 1
-        all_covers = np.empty((free + len(covers), len(among)), dtype=np.int64)
-        all_covers[:free], all_covers[free:] = among, covers & among
-        if start is None:
-            weights = np.concatenate(
-                [np.log((counts[1:] + 0.01) / (counts[0] + 0.01)), np.zeros(len(covers))]
-            )
-        else:
-            weights = np.concatenate([start.intercepts, start.weights])
-        chances, stiffness = np.empty((self.outcomes, len(self.labels))), np.zeros(len(weights))
+        free = self.free
+        begun = start[:2] if start else (self.prior_intercepts(fold), np.zeros(len(pool.rules)))
+        weights, chances = np.concatenate(begun), np.empty((free + 1, fold.length))
+        linear = np.concatenate([-self.counts(fold)[1:], penalties.cost - pool.measures.right])
+        ridge = np.concatenate([[_INTERCEPT_RIDGE] * free, penalties.ridge])
         fit_weights(
-            all_covers,
-            np.concatenate([np.arange(1, self.outcomes), conclusions + self.shift]),
-            np.concatenate([counts[1:], right], dtype=float),
-            np.concatenate([np.zeros(free), cost]),
-            np.concatenate([np.full(free, _INTERCEPT_RIDGE), ridge]),
-            self.labels,
-            among,
-            tolerance,
-            weights,
-            chances,
-            stiffness,
+            *self._with_intercepts(fold, pool), linear, ridge, fold.among, tolerance, weights, chances
         )
-        return Weighing(weights[:free], weights[free:], chances, stiffness[free:])
+        return Weighing(weights[:free], weights[free:], chances)
+
+    def prune(
+        self,
+        fold: Fold,
+        pool: Pool,
+        weighing: Weighing,
+        used: np.ndarray,
+        ridge: np.ndarray,
+        prices: np.ndarray,
+    ) -> tuple[np.ndarray, Weighing]:
+        """The rows of the `used` rules that are worth their price, and about what the weights become."""
+        free, rows = self.free, used.nonzero()[0]
+        working = np.concatenate([np.arange(free), rows + free])
+        hessian = curvature(*self._with_intercepts(fold, pool), working, fold.among, weighing.chances)
+        hessian.flat[:: len(working) + 1] += np.concatenate([[_INTERCEPT_RIDGE] * free, ridge[rows]])
+        weights, kept = (
+            np.concatenate([weighing.intercepts, weighing.weights[rows]]),
+            np.ones(len(working), bool),
+        )
+        prune(hessian, np.concatenate([[0.0] * free, prices[rows]]), weights, kept)
+        shifted = np.zeros(len(used))
+        shifted[rows] = np.maximum(weights[free:], 0)
+        return rows[kept[free:]], Weighing(weights[:free], shifted, weighing.chances)
+
+    def _with_intercepts(self, fold: Fold, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
+        covers = np.concatenate([fold.among[None].repeat(self.free, axis=0), pool.covers])
+        return covers, np.concatenate([np.arange(1, self.free + 1), self.outcome_of(pool.conclusions)])
 
 
-def contests(outcomes: Outcomes, labels: np.ndarray) -> list[Contest]:
+def contests(outcomes: Outcomes) -> list[Contest]:
     if not outcomes.components:
-        return [Contest(range(len(outcomes.classes)), labels.astype(np.int64), len(outcomes.classes), 0)]
+        return [Contest(range(len(outcomes.classes)), outcomes.membership)]
     return [
-        Contest(range(position, position + 1), has[labels].astype(np.int64), 2, 1 - position)
+        Contest(range(position, position + 1), np.column_stack([~has, has]))
         for position, has in enumerate(outcomes.membership.T)
     ]

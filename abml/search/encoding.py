@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_EVEN, Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from abml.search.encoding_kernels import (
 )
 
 MAX_CASES = 2**15 - 1  # ranks are 16-bit
+Codes = tuple[int, ...]  # a rule's encoded conditions
 _OPERATORS = ("<=", ">", "=", "!=")
 
 
@@ -45,6 +47,8 @@ class Encoding:
         self.first = np.empty(len(values) + 1, dtype=np.int64)
         choose_columns(self.ranks, self.sizes, self.ordered, most_cuts, conditions, self.first)
         self.conditions = conditions[: self.first[-1]].copy()
+        # Ranks spanned by two steps of the grid of thresholds; 0 where the search tries them all.
+        self.reaches = (self.ordered & (self.sizes > most_cuts + 1)) * (2 * self.sizes // most_cuts)
         self.bits = np.zeros((len(self.everyone), len(self.conditions)), dtype=np.int64)
         fill_bits(self.ranks, self.conditions, self.first, self.bits)
 
@@ -67,6 +71,17 @@ class Encoding:
         known = passes[self.first[self.conditions >> 32]]
         return np.column_stack([passes, known & ~passes]).ravel()
 
+    def quartile_bounds(self, code: int) -> list[int]:
+        """Bounds on the same attribute and in the same direction, at its quartiles; none for a category."""
+        if code & 3 >= EQUAL:
+            return []
+        return [bound | code & 1 for bound in self._quartiles[code >> 32]]
+
+    @cached_property
+    def _quartiles(self) -> list[list[int]]:
+        cuts = np.diff(self.first)[:, None] - 1
+        return self.conditions[self.first[:-1, None] + (cuts > 0) + cuts * np.arange(1, 4) // 4].tolist()
+
     def covers(self, rules: np.ndarray) -> np.ndarray:
         covers = np.repeat(self.everyone[None], len(rules), axis=0)
         fill_covers(self.ranks, rules, covers)
@@ -81,6 +96,10 @@ class Encoding:
         if test >= EQUAL or attribute.kind == "ordinal":
             return Condition(attribute.name, _OPERATORS[test], attribute.values[int(levels[rank])])
         return Condition(attribute.name, _OPERATORS[test], shortest_between(levels[rank], levels[rank + 1]))
+
+
+def codes_of(rule: np.ndarray) -> Codes:
+    return tuple(code for code in rule.tolist() if code != NO_CONDITION)
 
 
 def shortest_between(low: float, high: float) -> float:

@@ -118,36 +118,34 @@ def beam_search(
     conditions: np.ndarray,
     first: np.ndarray,
     allowed: np.ndarray,
-    start: np.ndarray,
     among: np.ndarray,
     positive: np.ndarray,
     m: float,
     locations: np.ndarray,
     half_xlogx: np.ndarray,
+    width: int,
     rules: np.ndarray,
     scores: np.ndarray,
     covers: np.ndarray,
 ) -> None:
-    """Add `allowed` conditions, one at a time, to a rule that covers `start`, and judge it `among` these cases.
+    """Grow rules `among` these cases, adding one `allowed` condition at a time to the best `width` of them.
 
     Fills `rules[d, k]`, `scores[d, k]` and `covers[d, k]` with the k-th best rule of d + 1 conditions; a score
     of 0 is no rule. Rules no better than chance score about 0, in the order of their statistic.
     `half_xlogx[i]` is `x log x` at `x = i / 2`.
     """
-    depths, width = scores.shape
+    depths, room = scores.shape
     total, positives = _size(among, among), _size(among, positive)
     prior, by_likelihood = positives / max(total, 1), m == BY_LIKELIHOOD
     margin = half_xlogx[2 * total] - half_xlogx[2 * positives] - half_xlogx[2 * (total - positives)]
     counts = np.empty(len(conditions), np.int64)
-    parents, chosen, keys = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
+    parents, chosen, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     for depth in range(depths):
-        beam, location = scores[depth], locations[depth + 1]
-        for place in range(width):
-            beam[place] = 0.0
+        beam, location = scores[depth, : width if depth else room], locations[depth + 1]
         for parent in range(width if depth else 1):
             if depth and scores[depth - 1, parent] == 0:
                 break
-            cover = covers[depth - 1, parent] if depth else start
+            cover = covers[depth - 1, parent] if depth else among
             parent_covered = _size(cover, cover)
             if _size(cover, positive) == parent_covered:
                 continue
@@ -156,7 +154,7 @@ def beam_search(
                 known = counts[first[attribute]]
                 for negated in range(2):
                     # Only an attribute's best condition each way enters, or its neighbours would fill the beam.
-                    best, best_column, best_count = beam[width - 1], -1, 0
+                    best, best_column, best_count = beam[len(beam) - 1], -1, 0
                     for column in range(first[attribute] + 1, first[attribute + 1]):
                         count = known - counts[column] if negated else counts[column]
                         right, covered = count >> 32, count & 0xFFFFFFFF
@@ -194,7 +192,7 @@ def beam_search(
                         if not _merges(held, condition):
                             key += _scramble(held) if held != NO_CONDITION else 0
                     _enter(beam, keys, parents, chosen, best, key, parent, 2 * best_column + negated)
-        for place in range(width):
+        for place in range(len(beam)):
             if beam[place] == 0:
                 break
             column, negated = chosen[place] >> 1, chosen[place] & 1
@@ -203,8 +201,8 @@ def beam_search(
                 held = rules[depth - 1, parents[place], earlier] if earlier < depth else NO_CONDITION
                 rules[depth, place, earlier] = NO_CONDITION if _merges(held, condition) else held
             rules[depth, place, depth] = condition
-            cover = covers[depth - 1, parents[place]] if depth else start
-            for word in range(len(start)):
+            cover = covers[depth - 1, parents[place]] if depth else among
+            for word in range(len(among)):
                 passes = bits[word, column] ^ (bits[word, first[condition >> 32]] if negated else 0)
                 covers[depth, place, word] = cover[word] & passes
 
@@ -266,7 +264,7 @@ def measure(
     m: float,
     out: np.ndarray,
 ) -> None:
-    """`out[:, rule]`: right, covered and corrected quality. `positive` has a bitset for each conclusion."""
+    """`out[:, rule]`: right, covered, corrected quality and statistic. `positive` has a bitset for each conclusion."""
     total = _size(among, among)
     for rule in range(len(covers)):
         right = covered = positives = 0
@@ -279,3 +277,4 @@ def measure(
         out[2, rule] = corrected_quality(
             float(right), float(covered), float(positives), float(total), m, locations[rule]
         )
+        out[3, rule] = likelihood_ratio(float(right), float(covered), float(positives), float(total))

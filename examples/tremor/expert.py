@@ -10,6 +10,7 @@ from abml import Study
 from examples.tremor.simulate import SIDES, SPIRALS
 
 MOST_REASONS = 3
+TOLERATED = 0.1  # the share of counter-examples that it accepts
 GRAPHS = [f"{spiral}_{graph}" for spiral in SPIRALS for graph in ("radius_angle", "speed_time")]
 
 
@@ -133,9 +134,13 @@ class ScriptedExpert:
             while True:
                 self.derive(because[-1].split()[0])
                 step["because"] = because
-                against = self.study.review({**step, "exactly": True}).counter_examples
-                answers = [(c, r) for c in against for r in true if self._known_false(r, c)]
-                if not answers or len(because) == MOST_REASONS:
+                review = self.study.review({**step, "exactly": True})
+                answers = [(c, r) for c in review.counter_examples for r in true if self._known_false(r, c)]
+                if (
+                    not answers
+                    or len(because) == MOST_REASONS
+                    or review.rule.wrong <= TOLERATED * review.rule.covered
+                ):
                     break
                 shown.append(answers[0][0])
                 because.append(answers[0][1])

@@ -1,0 +1,91 @@
+"""What a rule must pay for its weight and for its place. docs/method.md gives the reasons.
+
+All amounts are in units of log-likelihood, and are the same for every table.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.learn.candidates import Pool, Singles
+from abml.learn.space import Fold, Space
+
+_COST_PER_DEVIATION = 0.2  # of the count that a rule would get right by chance
+_COST_PER_CONDITION = 0.25
+_RIDGE = 1.5
+_ARGUED_RIDGE = 2.0
+_RIDGE_RELIEF = 3.0
+_PRICE, _PRICE_PER_CASE = 0.1, 0.0002  # for each condition
+_PRICE_PER_ARGUED_RULE = 0.5  # as a share of the price
+_FALSE_RATE_SHARE = 0.7
+# How far the best statistic lies above the Gumbel location: chance passes the first in 1 of 20 tables, the
+# second in 1 of 1,000.
+_DOUBTFUL, _CERTAIN = 6.0, 14.0
+
+
+class Penalties(NamedTuple):
+    """A rule of weight `w` pays `cost * w + ridge * w**2 / 2`."""
+
+    cost: np.ndarray
+    ridge: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Penalties":
+        return Penalties(self.cost[rows], self.ridge[rows])
+
+    def relaxed(self, weights: np.ndarray, argued: int) -> "Penalties":
+        """The ridge that steadies weak rules would hold strong ones back, so it gives way as they grow."""
+        ridge = self.ridge / (1 + _RIDGE_RELIEF * weights**2)
+        ridge[:argued] = self.ridge[:argued]
+        return Penalties(self.cost, ridge)
+
+
+def penalties_for(
+    space: Space, fold: Fold, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]
+) -> Penalties:
+    _, covered, quality, _ = pool.measures
+    deviation = np.sqrt(covered * (1 - covered / fold.total) * priors * (1 - priors))
+    cost = (_COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * pool.lengths) / math.sqrt(
+        space.settings.detail
+    )
+    cost += _optimism(space, pool, priors, singles)
+    ridge = _RIDGE / np.maximum(pool.lengths, 1)
+    if argued := len(pool.argued):
+        # An expert's rule is drawn towards the weight that it would have alone, not towards none.
+        lift = _log_odds(quality[:argued]) - _log_odds(priors[:argued])
+        cost[:argued], ridge[:argued] = -_ARGUED_RIDGE * np.maximum(lift, 0), _ARGUED_RIDGE
+    return Penalties(cost, ridge)
+
+
+def prices_for(space: Space, fold: Fold, pool: Pool) -> np.ndarray:
+    """What each rule must earn to be worth reading: more, the more else there is to read. Argued rules are free."""
+    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * len(pool.argued)
+    prices = (_PRICE + _PRICE_PER_CASE * fold.total) * crowding / space.settings.detail * pool.lengths
+    prices[: len(pool.argued)] = 0
+    return prices
+
+
+def _optimism(space: Space, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]) -> np.ndarray:
+    """How many of each rule's right cases are put down to luck.
+
+    Extreme value correction charges a rule as if all its rivals were noise. That is right for a table of noise,
+    but wipes out the many weak signs of a real one; so as the table proves itself, a single condition is
+    charged by its false discovery rate instead.
+    """
+    right, covered, quality, statistic = pool.measures
+    optimism = np.maximum(right - quality * covered, 0)
+    beyond_chance = (statistic - space.locations[pool.conclusions, pool.lengths])[len(pool.argued) :]
+    trust = min(1.0, (beyond_chance.max(initial=_DOUBTFUL) - _DOUBTFUL) / (_CERTAIN - _DOUBTFUL))
+    excess = np.maximum(right - priors * covered, 0)
+    for best in singles:
+        if trust and best.codes:
+            own = ((pool.conclusions == best.conclusion) & (pool.lengths == 1)).nonzero()[0]
+            rates = np.interp(statistic[own], best.statistics[::-1], best.false_rates[::-1])
+            optimism[own] += trust * (np.minimum(_FALSE_RATE_SHARE * rates, 1) * excess[own] - optimism[own])
+    return optimism
+
+
+def _log_odds(probability: np.ndarray) -> np.ndarray:
+    bounded = np.minimum(np.maximum(probability, 0.01), 0.99)
+    return np.log(bounded / (1 - bounded))
