@@ -8,7 +8,22 @@ from typing import Annotated
 import typer
 
 from abml import __version__
-from abml.cli import critical, demo, evaluate, explain, init, learn, predict, replay, report, series, spiral
+from abml.cli import (
+    audit,
+    critical,
+    demo,
+    discover,
+    evaluate,
+    explain,
+    init,
+    learn,
+    predict,
+    refine,
+    replay,
+    report,
+    series,
+    spiral,
+)
 from abml.cli.output import show, tell
 from abml.errors import AbmlError, AbmlWarning
 
@@ -19,6 +34,7 @@ app = typer.Typer(
 
 app.command()(demo.demo)
 app.command()(init.init)
+app.command()(refine.refine)
 app.command()(replay.replay)
 app.command()(critical.critical)
 app.command()(learn.learn)
@@ -26,6 +42,8 @@ app.command()(predict.predict)
 app.command()(explain.explain)
 app.command()(evaluate.evaluate)
 app.command()(report.report)
+app.command()(audit.audit)
+app.command()(discover.discover)
 app.add_typer(spiral.app, name="spiral")
 app.add_typer(series.app, name="series")
 

@@ -43,17 +43,26 @@ class Review:
         self.rule: Rule = next(rule for rule in snapshot.model.rules if self.argument in rule.arguments)
         self._positive = self._task.positive[self._task.outcomes.conclusions.index(self.rule.conclusion)]
         self._covered = self.rule.covers(self._task.cases)
-        rows = np.flatnonzero(self._covered & ~self._positive)
-        self._counter_rows = rows[np.argsort(distances(snapshot.state, self._row, rows), kind="stable")]
+        self._counter_rows = self._nearest_first(self._covered & ~self._positive)
         self.counter_examples: list[str] = self._task.cases.ids[self._counter_rows].tolist()
 
     def __repr__(self) -> str:
         return f"Review(rule={str(self.rule)!r}, counter_examples={self.counter_examples})"
 
     @cached_property
+    def hidden(self) -> list[str]:
+        """Counter-examples to the expert's own reasons that only the learner's additions exclude, nearest first."""
+        own = all_hold([c for c in self.rule.conditions if c not in self.rule.added], self._task.cases)
+        return self._task.cases.ids[self._nearest_first(own & ~self._covered & ~self._positive)].tolist()
+
+    @cached_property
     def hints(self) -> list[Hint]:
         """The reasons that would exclude the most counter-examples, then any that add nothing."""
         return [*self._additions(), *self._idle_reasons()]
+
+    def _nearest_first(self, mask: np.ndarray) -> np.ndarray:
+        rows = np.flatnonzero(mask)
+        return rows[np.argsort(distances(self.snapshot.state, self._row, rows), kind="stable")]
 
     def _additions(self) -> list[Hint]:
         task, rows = self._task, self._counter_rows

@@ -1,0 +1,33 @@
+"""`abml refine`"""
+
+from typing import Annotated
+
+import typer
+
+from abml.cli.studies import StudyPath, open_study
+
+
+def refine(
+    study: StudyPath,
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who is arguing, for the record. [default: your login]")
+    ] = None,
+) -> None:
+    """Argue the cases that the model gets wrong, one at a time.
+
+    Each step that you accept is added to the study file at once. Type `help` at the prompt.
+
+    Example: abml refine study.yaml --by "Your Name"
+    """
+    from abml.terminal import loop
+
+    loop.refine(open_study(study), by or _login())
+
+
+def _login() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container may have no account for its user
+        return "unknown"

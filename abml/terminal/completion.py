@@ -1,0 +1,108 @@
+"""What Tab offers, as a function of the line so far."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from abml.data.attributes import match
+from abml.data.quoting import COMPARISON, quote_name, quote_value, unquote
+from abml.rules.syntax import split_outside_quotes
+from abml.study.state import State
+from abml.terminal.keyboard import Offer
+from abml.terminal.registry import distinct_commands, split_command
+from abml.terminal.sides import describe
+from abml.terminal.views.strips import value_text
+
+_MOST_CASES = 200
+_AFTER_NAME = re.compile(rf"(?P<name>`.*`|.+?)(?P<rest>\s*(?:{COMPARISON}).*|\s+is\b.*|\s+i?)", re.I)
+_LAST_NAME = re.compile(r"(?:`[^`]*`|[^`])*?(`[^`]*|\w*)")
+
+
+def complete(typed: str, state: State, row: int | None, rules: Sequence[str] = ()) -> list[Offer]:
+    """For the main prompt. `row` is the case being argued."""
+    entry, rest = split_command(typed)
+    if entry is None or not re.search(r"\S\s", typed):
+        commands = {c.name: c.summary for c in distinct_commands()}
+        return [*(starting(typed.lstrip(), commands)), *complete_reason(typed, state, row)]
+    task, last = state.task, re.split(r"\s", rest)[-1]
+    match entry.takes:
+        case "reasons":
+            return complete_reason(rest, state, row)
+        case "attributes":
+            return complete_name(rest, state, row)
+        case "case and class" if last != rest:
+            return starting(last, dict.fromkeys(task.outcomes.classes, ""))
+        case "case" | "case and class":
+            cases = {case: task.label(i) for i, case in enumerate(task.cases.ids.tolist())}
+            return starting(rest, cases)[:_MOST_CASES]
+        case "rule":
+            return starting(rest, {f"R{number}": rule for number, rule in enumerate(rules, 1)})
+        case "command":
+            return starting(rest, {c.name: c.summary for c in distinct_commands()})
+    return []
+
+
+def starting(typed: str, meanings: Mapping[str, str]) -> list[Offer]:
+    key = typed.casefold()
+    return [
+        Offer(text, len(typed), meaning)
+        for text, meaning in meanings.items()
+        if text.casefold().startswith(key)
+    ]
+
+
+def complete_name(typed: str, state: State, row: int | None = None) -> list[Offer]:
+    """The last word of a formula, or of a list of attributes."""
+    last = _LAST_NAME.fullmatch(typed)
+    return list(_names(last[1], state, row)) if last else []
+
+
+def complete_reason(typed: str, state: State, row: int | None) -> list[Offer]:
+    if row is None:
+        return []
+    last = split_outside_quotes(typed + "|", r"[,;]|\s(?:and|despite)\s")[-1][:-1]
+    parts, attributes = _AFTER_NAME.fullmatch(last), state.task.cases.attributes
+    name = parts and match(unquote(parts["name"]) if last[0] == "`" else parts["name"], attributes)
+    if not (parts and name):
+        return list(_names(last, state, row))
+    rest = parts["rest"]
+    return [
+        Offer(f" {ending}", len(rest), meaning)
+        for ending, meaning in _endings(state, name, row)
+        if ending.replace(" ", "").casefold().startswith(rest.replace(" ", "").casefold())
+    ]
+
+
+def named_like(words: str, state: State) -> list[str]:
+    """Attributes whose name starts with the words; failing that, those whose name or description has them."""
+    key, attributes = words.strip("`").casefold(), state.attributes
+    return [name for name in attributes if name.casefold().startswith(key)] or [
+        name
+        for name, attribute in attributes.items()
+        if all(word in f"{name} {attribute.description}".casefold() for word in key.split())
+    ]
+
+
+def _names(typed: str, state: State, row: int | None) -> Iterator[Offer]:
+    cases = state.task.cases
+    for name in named_like(typed, state):
+        value = "" if row is None else value_text(cases, name, row)
+        yield Offer(quote_name(name), len(typed), f"{value}  {describe(cases.attributes[name])}".strip())
+
+
+def _endings(state: State, name: str, row: int) -> Iterable[tuple[str, str]]:
+    """Only what is true of the case."""
+    cases = state.task.cases
+    attribute, column = cases.attributes[name], cases.columns[name]
+    if np.isnan(column[row]):
+        return [("is missing", "")]
+    own = cases.show(name, row)
+    if attribute.kind == "category":
+        others = [(f"!= {quote_value(value)}", "") for value in attribute.values if value != own]
+        return [(f"= {quote_value(own)}", "this case's value"), *others]
+    ends = [("is high", column < column[row]), ("is low", column > column[row])]
+    return [
+        *((ending, "the learner picks the threshold") for ending, beyond in ends if beyond.any()),
+        *((f"{operator} {quote_value(own)}", "this case's value") for operator in (">=", "<=", "=")),
+    ]

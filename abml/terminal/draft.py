@@ -1,0 +1,51 @@
+"""An argument in the making. Nothing of it is saved until it is accepted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from abml.rules.argument import HIGH, LOW, Reason
+
+
+@dataclass(frozen=True)
+class Draft:
+    case: str
+    conclusion: str
+    because: tuple[Reason, ...] = ()
+    despite: tuple[Reason, ...] = ()
+    exactly: bool = False
+    note: str = ""
+    met: tuple[str, ...] = ()  # counter-examples that have stood beside the case
+
+    def step(self) -> dict[str, object]:
+        return {
+            "argue": self.case,
+            "for": self.conclusion,
+            "because": [str(reason) for reason in self.because],
+            "despite": [str(reason) for reason in self.despite],
+            "exactly": self.exactly or "",
+        }
+
+    def adding(self, because: Iterable[Reason] = (), despite: Iterable[Reason] = ()) -> "Draft":
+        """A reason takes the place of an earlier one that bounds its attribute on the same side."""
+        fors, againsts = ({_side(reason): reason for reason in new} for new in (because, despite))
+        return replace(
+            self,
+            because=tuple(({_side(r): r for r in self.because if _side(r) not in againsts} | fors).values()),
+            despite=tuple(({_side(r): r for r in self.despite if _side(r) not in fors} | againsts).values()),
+        )
+
+    def without(self, reasons: Iterable[Reason]) -> "Draft":
+        gone = set(reasons)
+        return replace(
+            self,
+            because=tuple(reason for reason in self.because if reason not in gone),
+            despite=tuple(reason for reason in self.despite if reason not in gone),
+        )
+
+    def noting(self, words: str) -> "Draft":
+        return replace(self, note=f"{self.note} {words}".strip())
+
+
+def _side(reason: Reason) -> object:
+    direction = {HIGH: ">", LOW: "<"}.get(reason.operator, reason.operator[0])
+    return (reason.attribute, direction) if direction in "<>" else reason

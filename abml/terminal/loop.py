@@ -1,0 +1,160 @@
+"""`abml refine`: read a line, act on it, and outlast every mistake."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from abml.data.attributes import match
+from abml.data.quoting import COMPARISON
+from abml.errors import AbmlError, listing, suggestion
+from abml.study.state import standing
+from abml.study.steps import Argue
+from abml.study.study import Study
+from abml.terminal.commands import arguing, browsing
+from abml.terminal.completion import complete
+from abml.terminal.dialogue import Cancelled, Dialogue
+from abml.terminal.keyboard import Keyboard, Offer
+from abml.terminal.registry import COMMANDS, split_command
+from abml.terminal.screen import FAINT, STRONG, Screen, advice, counted, line
+from abml.terminal.views.steps import trend_lines
+
+MAX_LINE_LENGTH = 10_000
+
+_REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|,", re.I)
+
+
+def refine(study: Study, by: str, screen: Screen | None = None) -> None:
+    screen = screen or Screen()
+    with _alone(study.path):
+        dialogue = Dialogue(study, by, screen, Keyboard(screen))
+        _begin(dialogue)
+        interrupted = False
+        while True:
+            try:
+                _act(dialogue, _read(dialogue))
+                interrupted = False
+            except Cancelled:
+                screen.say("Nothing was changed.")
+            except AbmlError as error:
+                screen.complain(error)
+            except KeyboardInterrupt:
+                if interrupted or not dialogue.keyboard.is_live:
+                    break
+                interrupted = True
+                dialogue.keyboard.discard_waiting()
+                screen.say(advice("Stopped. To leave, press {Ctrl-C} again or type {quit}."))
+            except EOFError:
+                break
+        _end(dialogue)
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    """The system releases the lock however the process ends."""
+    real = path.resolve()
+    try:
+        held = FileLock(real.with_name(f".{real.name}.refine.lock")).acquire(timeout=0)
+    except Timeout:
+        raise AbmlError(
+            "another `abml refine` has this study open", "quit that one first", str(path)
+        ) from None
+    except OSError as error:
+        cause = f"nothing can be saved in its folder ({error.strerror})"
+        raise AbmlError(cause, "copy the study and its table to a folder of your own", str(path)) from None
+    with held:
+        yield
+
+
+def _begin(dialogue: Dialogue) -> None:
+    study, screen = dialogue.study, dialogue.screen
+    dialogue.trend += filter(None, [study.at().score])
+    sealed = len(study.cohort.sealed_ids)
+    facts = counted(len(study.state.task.cases), "case") + f" ({sealed} more are sealed)" * bool(sealed)
+    screen.say(
+        line((study.header.title or study.path.name, STRONG)),
+        *[line((study.header.description.strip(), FAINT))] * bool(study.header.description),
+        f"{facts}, {counted(len(study.steps), 'step')} so far. Your steps are signed “{dialogue.by}”.",
+        *trend_lines(dialogue.trend),
+    )
+    last = study.steps[-1] if study.steps else None
+    if isinstance(last, Argue) and dialogue.unargued(dialogue.row_of(last.case)):
+        dialogue.take_up(last.case, why="you argued its other part last.")
+        dialogue.show_turn()
+    else:
+        dialogue.move_on(show=True)
+
+
+def _end(dialogue: Dialogue) -> None:
+    if draft := dialogue.draft:
+        reasons = ", ".join(map(str, draft.because))
+        dialogue.screen.say(f"Not accepted, so not saved: {draft.case} because {reasons}.")
+    study = dialogue.study
+    in_force = len(standing(study.steps))
+    dialogue.screen.say(
+        f"{counted(dialogue.saved, 'new step')} saved in {study.path}; {in_force} in force. "
+        "Start again to go on from here."
+    )
+
+
+def _read(dialogue: Dialogue) -> str:
+    def offers(typed: str) -> list[Offer]:
+        row = dialogue.row_of() if dialogue.turn else None
+        return complete(typed, dialogue.state, row, [str(rule) for rule in dialogue.study.model.rules])
+
+    turn = dialogue.turn
+    prompt = (
+        f"{turn.case} is {turn.conclusions[0]} {'also ' * bool(dialogue.draft)}because" if turn else "abml"
+    )
+    return dialogue.keyboard.read(f"{prompt}> ", offers)
+
+
+def _act(dialogue: Dialogue, typed: str) -> None:
+    if len(typed) > MAX_LINE_LENGTH:
+        raise AbmlError(f"a line may have at most {MAX_LINE_LENGTH:,} characters")
+    turn = dialogue.turn
+    _take_in_edits(dialogue)
+    entry, rest = split_command(typed)
+    attributes = dialogue.state.task.cases.attributes
+    # A table may well have a column called `history` or `note`.
+    if entry and not (_REST_OF_A_REASON.match(rest) and match(typed.split()[0], attributes)):
+        if rest and entry.takes == "nothing" and not rest.startswith("#"):
+            raise AbmlError(f"`{entry.name}` takes nothing after it")
+        if entry.name == "skip" and not rest and turn and (dialogue.turn or turn).case != turn.case:
+            raise Cancelled  # it was meant for the case that the edit took away
+        entry.action(dialogue, rest)
+    elif not typed:
+        browsing.more(dialogue, "")
+    elif typed.startswith("#"):
+        return
+    elif match(typed, dialogue.state.task.cases.ids) and not match(typed, attributes):
+        browsing.argue(dialogue, typed)
+    else:
+        _act_on_reasons(dialogue, typed)
+
+
+def _act_on_reasons(dialogue: Dialogue, typed: str) -> None:
+    try:
+        arguing.because(dialogue, typed)
+    except AbmlError:
+        word, attributes = typed.split()[0], dialogue.state.attributes
+        guess = suggestion(word, [*attributes, *COMMANDS])
+        if guess.partition("`")[2].removesuffix("`?") in COMMANDS.keys() - attributes.keys():
+            raise AbmlError(f"no command `{word}`", guess) from None
+        raise
+
+
+def _take_in_edits(dialogue: Dialogue) -> None:
+    study, known = dialogue.study, dialogue.study.steps
+    dialogue.file_was_edited = False
+    try:
+        dialogue.file_was_edited = study.refresh()
+    except AbmlError as error:
+        dialogue.screen.complain(f"{error}. Nothing can be saved until the file is mended.")
+    if dialogue.file_was_edited:
+        dialogue.screen.say(f"{study.path.name} was edited meanwhile, and the edit is taken in.")
+        if gone := [step for step in known if step not in study.steps]:
+            dialogue.screen.complain(f"the edit changed or removed: {listing(gone, 5)}")
+        dialogue.carry_on()

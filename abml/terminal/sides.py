@@ -1,0 +1,39 @@
+"""Attributes that come as a left and a right."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from abml.data.attributes import Attribute
+
+_LEFT = re.compile(r"(?<![a-z])(?:left|l)(?![a-z])|(?<![A-Z])(?:Left|LEFT|L)(?![a-zA-Z])|Left(?=[A-Z])")
+_RIGHT = {"left": "right", "Left": "Right", "LEFT": "RIGHT", "l": "r", "L": "R"}
+_SIDE_WORDS = re.compile(r",? ?\(?\b(on the )?left( side)?\b\)?", re.I)
+
+
+def paired(attributes: Mapping[str, Attribute]) -> dict[str, tuple[str, ...]]:
+    """Each attribute alone under its name, or left and right under a name with `*` for the side."""
+    pair_of: dict[str, tuple[str, tuple[str, ...]]] = {}
+    for name, attribute in attributes.items():
+        for side in _LEFT.finditer(name):
+            before, after = name[: side.start()], name[side.end() :]
+            other = before + _RIGHT[side[0]] + after
+            free = name not in pair_of and other not in pair_of and f"{before}*{after}" not in attributes
+            if free and other in attributes and attributes[other].kind == attribute.kind:
+                pair_of[name] = pair_of[other] = f"{before}*{after}", (name, other)
+    return dict(pair_of.get(name, (name, (name,))) for name in attributes)
+
+
+def stem(title: str) -> str:
+    """`bare_*_harmonics` as `bare_harmonics`."""
+    return re.sub(r"[\W_]?\*", "", title).strip("_.- ")
+
+
+def describe(*attributes: Attribute) -> str:
+    """What one attribute means, or a left and right pair, with the unit."""
+    first, last = attributes[0], attributes[-1]
+    text = first.description or last.description
+    if first.description != last.description:
+        common = os.path.commonprefix([first.description, last.description])
+        text = _SIDE_WORDS.sub("", text).strip() if _SIDE_WORDS.search(text) else common or text
+    return f"{text} ({first.unit})".strip() if first.unit else text
