@@ -20,16 +20,25 @@ def replay(
 ) -> None:
     """Run the history with no prompts, and show what each step changed.
 
+    Judged probes are put to the rules again. If one now gets another answer, the exit code is 1.
+
     Example: abml replay study.yaml --until 3
     """
     from abml.rules.model_file import model_as_json
+    from abml.terminal.audit import retest_lines
 
     opened = open_study(study)
+    retests = opened.at(until).retests
     if as_json:
         steps = [_as_json(change) for change in opened.replay(until)]
-        show_json({"steps": steps, "model": model_as_json(opened.at(until).model)})
+        probes = [retest.as_json() for retest in retests]
+        show_json({"steps": steps, "model": model_as_json(opened.at(until).model), "probes": probes})
     else:
         show_replay(opened, until)
+        if retests:
+            show("\n" + "\n".join(retest_lines(retests)))
+    if not all(retest.passed for retest in retests):
+        raise typer.Exit(1)
 
 
 def show_replay(study: "Study", until: int | None = None) -> None:

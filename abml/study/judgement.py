@@ -47,6 +47,10 @@ class Retest:
     def passed(self) -> bool:
         return self.answer == self.judgement.label
 
+    def as_json(self) -> dict[str, object]:
+        judgement = self.judgement
+        return {"step": judgement.number, "is": judgement.label, "answer": self.answer, "passed": self.passed}
+
     def __str__(self) -> str:
         judged = f"The probe of step {self.judgement.number} was judged to be {self.judgement.label}"
         return f"{judged}, {'and' if self.passed else 'but'} the rules answer {self.answer}."
@@ -63,6 +67,27 @@ def imagined(
     for derivation in derivations:
         cases = derivation.extend(cases)
     return cases
+
+
+def retests(
+    judgements: Sequence[Judgement],
+    model: Model,
+    attributes: Mapping[str, Attribute],
+    derivations: Iterable[Derivation],
+) -> list[Retest]:
+    """The probes judged right or wrong, as regression tests."""
+    tests = [judgement for judgement in judgements if judgement.label]
+    probes = imagined([test.cells for test in tests], attributes, derivations)
+    answers = model.decide(model.probabilities(model.fired(probes)))
+    return [Retest(test, model.classes[answer]) for test, answer in zip(tests, answers, strict=True)]
+
+
+def retest_summary(results: Sequence[Retest]) -> str:
+    if not results:
+        return "No probe has been judged right or wrong yet."
+    return (
+        f"Judged probes that the rules answer as judged: {sum(r.passed for r in results)} of {len(results)}."
+    )
 
 
 def judged(
@@ -126,8 +151,8 @@ def _reasons(texts: Sequence[str], probe: Cases, real: Cases) -> tuple[Condition
     columns = {name: np.concatenate([probe.columns[name], real.columns[name]]) for name in real.attributes}
     together = Cases(real.attributes, columns, pd.Index(["the probe"]).append(real.ids))
     conditions = []
-    for text in (one for text in texts for one in split_reasons(text, real.attributes)):
-        reason = parse_reason(text, together, 0)
+    for typed in (one for text in texts for one in split_reasons(text, real.attributes)):
+        reason = parse_reason(typed, together, 0)
         if not isinstance(reason, Condition):
             attribute, cell = real.attributes[reason.attribute], float(columns[reason.attribute][0])
             value = cell if attribute.kind == "number" else attribute.show(cell)

@@ -9,7 +9,7 @@ import numpy as np
 from abml.evaluate.folds import repeated_folds
 from abml.learn.learner import Learner
 from abml.rules.model import Model, overruled
-from abml.study.judgement import Retest, imagined, with_exceptions
+from abml.study.judgement import Retest, retests, with_exceptions
 from abml.study.state import State
 
 FOLDS, REPEATS = 5, 4
@@ -85,12 +85,8 @@ class Snapshot:
 
     @property
     def retests(self) -> list[Retest]:
-        """The probes judged right or wrong, as regression tests."""
-        state, model = self.state, self.model
-        tests = [judgement for judgement in state.judgements if judgement.label]
-        probes = imagined([test.cells for test in tests], state.task.cases.attributes, state.derivations)
-        answers = model.decide(model.probabilities(model.fired(probes)))
-        return [Retest(test, model.classes[answer]) for test, answer in zip(tests, answers, strict=True)]
+        state = self.state
+        return retests(state.judgements, self.model, state.task.cases.attributes, state.derivations)
 
     @cached_property
     def score(self) -> Score | None:

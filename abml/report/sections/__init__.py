@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 from abml.report.blocks import Document, Section
 from abml.report.findings import Findings
-from abml.report.sections import by_hand, cohort, history, mistakes, performance, record, rules, summary
+from abml.report.sections import (
+    audit,
+    by_hand,
+    cohort,
+    history,
+    mistakes,
+    performance,
+    record,
+    rules,
+    summary,
+)
 
 # Each gives None where it has nothing to say.
 SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
@@ -12,6 +22,8 @@ SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
     rules.rules,
     by_hand.by_hand,
     mistakes.mistakes,
+    audit.audit,
+    audit.regularities,
     history.history,
     cohort.derived,
     cohort.cohort,

@@ -1,0 +1,154 @@
+"""The ways in which conditions can hold together.
+
+Formulas tie attributes into blocks. Each block is enumerated in its raw values, so a derived attribute
+always agrees with its sources, and what follows needs only the block's distinct truth patterns.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from abml.data.cases import Cases
+from abml.data.formula_syntax import Node
+from abml.data.formulas import Derivation
+from abml.rules.condition import Condition
+from abml.rules.model import with_sources
+from abml.rules.predictions import distinct_patterns
+
+MOST_ROWS = 8192
+_FEW_VALUES = 12
+_QUANTILES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    conditions: list[int]  # positions in the circuit's list
+    truth: np.ndarray  # those conditions by options
+    strain: np.ndarray  # for each option, how many unknown or unheard-of values it takes
+    cells: dict[str, np.ndarray]  # raw values, in rows that are sorted by option
+    starts: np.ndarray  # each option's first row, and then the end
+    complete: bool  # no other pattern exists
+
+    def realise(self, options: np.ndarray, random: np.random.RandomState) -> dict[str, np.ndarray]:
+        rows = random.randint(self.starts[options], self.starts[options + 1])
+        return {name: column[rows] for name, column in self.cells.items()}
+
+
+def make_blocks(
+    conditions: Sequence[Condition],
+    real: Cases,
+    derivations: Sequence[Derivation],
+    random: np.random.RandomState,
+) -> list[Block]:
+    tied: list[set[str]] = []
+    for name in dict.fromkeys(condition.attribute for condition in conditions):
+        names = with_sources([name], derivations)
+        tied = [group for group in tied if not group & names] + [names.union(*(g for g in tied if g & names))]
+    return [
+        _block(names, conditions, real, [d for d in derivations if d.name in names], random) for names in tied
+    ]
+
+
+def _block(
+    names: set[str],
+    conditions: Sequence[Condition],
+    real: Cases,
+    derivations: list[Derivation],
+    random: np.random.RandomState,
+) -> Block:
+    own = [position for position, condition in enumerate(conditions) if condition.attribute in names]
+    raw = sorted(names - {derivation.name for derivation in derivations})
+    levels = {name: _levels(name, [conditions[p] for p in own], derivations, real) for name in raw}
+    listed = math.prod(map(len, levels.values())) <= MOST_ROWS or len(raw) == 1
+    cells = _grid(levels) if listed else _sample(levels, real, random)
+    cases = Cases(real.attributes, cells, pd.RangeIndex(len(cells[raw[0]])))
+    strain = np.isnan(np.array(list(cells.values()))).sum(axis=0)
+    for derivation in derivations:
+        cases = derivation.extend(cases)
+        if derivation.attribute.kind == "number":
+            made, seen = cases.columns[derivation.name], real.columns[derivation.name]
+            strain += (made < np.fmin.reduce(seen)) | (made > np.fmax.reduce(seen))
+    truth, option_of = distinct_patterns(np.array([conditions[p].holds(cases) for p in own]))
+    least = np.full(truth.shape[1], strain.max())
+    np.minimum.at(least, option_of, strain)
+    rows = np.flatnonzero(strain == least[option_of])
+    rows = rows[np.argsort(option_of[rows], kind="stable")]
+    starts = np.searchsorted(option_of[rows], np.arange(len(least) + 1))
+    # A formula can combine measurements in ways that a few values of each do not show.
+    measured = any(len(_distinct(real, n)) > _FEW_VALUES and real.attributes[n].kind == "number" for n in raw)
+    complete = listed and not (derivations and measured)
+    return Block(own, truth, least, {name: column[rows] for name, column in cells.items()}, starts, complete)
+
+
+def _distinct(real: Cases, name: str) -> np.ndarray:
+    column = real.columns[name]
+    return np.unique(column[~np.isnan(column)])
+
+
+def _levels(name: str, conditions: list[Condition], derivations: list[Derivation], real: Cases) -> np.ndarray:
+    """The values worth trying. Unknown is among them where it occurs, or is asked about."""
+    attribute, direct = real.attributes[name], [c for c in conditions if c.attribute == name]
+    nodes = [
+        node for derivation in derivations if name in derivation.inputs for node in _walk(derivation.tree)
+    ]
+    if attribute.kind == "number":
+        constants = [float(node.text) for node in nodes if node.kind == "number"]
+        levels = _numbers(
+            _distinct(real, name), [float(c.value) for c in direct if c.value is not None], constants
+        )
+    else:
+        levels = np.arange(len(attribute.values), dtype=float)
+    asked = any(c.value is None for c in conditions) or any(node.text == "missing" for node in nodes)
+    return np.append(levels, np.nan) if asked or np.isnan(real.columns[name]).any() else levels
+
+
+def _walk(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.inputs:
+        yield from _walk(child)
+
+
+def _numbers(seen: np.ndarray, thresholds: list[float], constants: list[float]) -> np.ndarray:
+    """Values across the range, and one for each stretch between thresholds: an observed one, if there is any."""
+    if not len(seen):
+        seen = np.zeros(1)
+    levels = list(seen if len(seen) <= _FEW_VALUES else np.quantile(seen, _QUANTILES, method="lower"))
+    edges = sorted({*thresholds, *(c for c in constants if seen[0] <= c <= seen[-1])})
+    whole = bool((seen == seen.round()).all())
+    reach = 1.0 if whole else float(f"{(seen[-1] - seen[0]) / 10 or 1:.1g}")
+    for low, high in zip([-np.inf, *edges], [*edges, np.inf], strict=True):
+        inside = seen[(seen > low) & (seen < high)]
+        if len(inside):
+            levels.append(inside[len(inside) // 2])
+            continue
+        made = high - reach if low == -np.inf else low + reach if high == np.inf else (low + high) / 2
+        made = float(round(made) if whole else f"{made:.12g}")
+        levels += [made] if low < made < high and (made >= 0 or seen[0] < 0 or high < 0) else []
+    return np.unique([*levels, *(edge for edge in edges if not whole or edge == round(edge))])
+
+
+def _grid(levels: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    picks = every_choice([len(values) for values in levels.values()])
+    return {name: values[pick] for (name, values), pick in zip(levels.items(), picks, strict=True)}
+
+
+def every_choice(sizes: Sequence[int]) -> np.ndarray:
+    """A row for each size and a column for each combination. `np.indices` stops at 32 or 64 rows."""
+    strides = np.cumprod([1, *sizes])
+    return np.arange(strides[-1]) // strides[:-1, None] % np.array(sizes, dtype=int)[:, None]
+
+
+def _sample(
+    levels: dict[str, np.ndarray], real: Cases, random: np.random.RandomState
+) -> dict[str, np.ndarray]:
+    """From real cases, changed a little or wholly: chance alone would never make thirty signs all absent."""
+    rows, share = random.randint(len(real), size=MOST_ROWS), random.random_sample(MOST_ROWS) ** 2
+    cells = {}
+    for name, values in levels.items():
+        column = real.columns[name][rows]
+        changed = random.random_sample(MOST_ROWS) < np.where(np.isnan(column), np.sqrt(share), share)
+        cells[name] = np.where(changed, random.choice(values, MOST_ROWS), column)
+    return cells

@@ -1,0 +1,182 @@
+"""A rule base as a circuit: conditions are its inputs, rules its gates, and the answer its output.
+
+After Dolinina and Kuzmin. A test makes one fault visible: the answer changes if a rule fails to fire,
+or fires without one of its conditions.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.audit.blocks import every_choice, make_blocks
+from abml.audit.rule_base import RuleBase
+from abml.data.cases import Cases
+from abml.rules.condition import Condition
+from abml.rules.model import with_sources
+from abml.rules.wording import rule_name
+from abml.study.impossible import Combination
+from abml.study.judgement import imagined
+
+MOST_LISTED = 4096
+_PARENTS, _CHILDREN, _GENERATIONS = 32, 12, 25
+
+
+class Target(NamedTuple):
+    """A rule that decides by firing or, with `failing`, by lacking that condition alone."""
+
+    rule: int
+    failing: Condition | None = None
+
+    def __str__(self) -> str:
+        name = rule_name(self.rule)
+        return f"{name} lacks only {self.failing}" if self.failing else f"{name} fires"
+
+
+class Found(NamedTuple):
+    choices: np.ndarray  # an option of each block (row) for each patient (column), the least strained first
+    certain: bool  # if there is none: nothing was left untried
+
+
+class Circuit:
+    def __init__(self, base: RuleBase) -> None:
+        self.base, self.model = base, base.model
+        self.random = np.random.RandomState(base.settings.seed)
+        barred = _bearing_on_rules(base)
+        self.derivations = (*base.derivations, *{f.name: f for c in barred for f in c.formulas}.values())
+        gates = [rule.conditions for rule in self.model.rules] + [c.conditions for c in barred]
+        self.conditions = list(dict.fromkeys(condition for gate in gates for condition in gate))
+        self._position = {condition: position for position, condition in enumerate(self.conditions)}
+        self._wiring = np.array([self._mask(gate) for gate in gates], dtype=np.float32)
+        self._wiring = self._wiring.reshape(len(gates), len(self.conditions))
+        real = base.cases
+        for formula in self.derivations[len(base.derivations) :]:
+            real = formula.extend(real)
+        self.blocks = make_blocks(self.conditions, real, self.derivations, self.random)
+        self.targets = [
+            Target(position, failing)
+            for position, rule in enumerate(self.model.rules)
+            for failing in (None, *dict.fromkeys(rule.conditions))
+        ]
+
+    def possible(self, true: Iterable[Condition], false: Iterable[Condition] = ()) -> Found:
+        """Patients for whom these conditions hold, and those do not."""
+        return self._search(self._mask(true), self._mask(false), None)
+
+    def reaching(self, target: Target, deciding: bool = True) -> Found:
+        false = self._mask([target.failing] if target.failing else [])
+        true = self._mask(self.model.rules[target.rule].conditions) & ~false
+        return self._search(true, false, target.rule if deciding else None)
+
+    def realise(self, choices: np.ndarray) -> list[dict[str, float]]:
+        """Raw cells for each patient."""
+        columns: dict[str, np.ndarray] = {}
+        for block, options in zip(self.blocks, choices, strict=True):
+            columns |= block.realise(options, self.random)
+        rows = np.array(list(columns.values())).reshape(len(columns), choices.shape[1]).T.tolist()
+        return [{n: cell for n, cell in zip(columns, row, strict=True) if cell == cell} for row in rows]
+
+    def strain(self, choices: np.ndarray) -> np.ndarray:
+        parts = (block.strain[options] for block, options in zip(self.blocks, choices, strict=True))
+        return sum(parts, np.zeros(choices.shape[1]))
+
+    def tested_by(self, cases: Cases) -> np.ndarray:
+        """Whether each target (row) is met by each case (column)."""
+        fired = self.model.fired(cases)
+        answers, met = self.base.answers_to(fired), np.zeros((len(self.targets), len(cases)), dtype=bool)
+        for row, (position, failing) in enumerate(self.targets):
+            poised = np.ones(len(cases), dtype=bool)
+            for condition in self.model.rules[position].conditions:
+                poised &= condition.holds(cases) != (condition == failing)
+            faulty = fired[:, poised]
+            faulty[position] = failing is not None
+            met[row, poised] = self.base.answers_to(faulty) != answers[poised]
+        return met
+
+    def _mask(self, conditions: Iterable[Condition]) -> np.ndarray:
+        mask = np.zeros(len(self.conditions), dtype=bool)
+        mask[[self._position[condition] for condition in conditions]] = True
+        return mask
+
+    def _search(self, true: np.ndarray, false: np.ndarray, deciding: int | None) -> Found:
+        """Try every choice where they are few; otherwise breed from the most promising."""
+        allowed = [
+            np.flatnonzero(
+                b.truth[true[b.conditions]].all(axis=0) & ~b.truth[false[b.conditions]].any(axis=0)
+            )
+            for b in self.blocks
+        ]
+        sizes = [len(options) for options in allowed]
+        if 0 in sizes:
+            return Found(np.empty((len(sizes), 0), dtype=int), self.blocks[sizes.index(0)].complete)
+        listed = math.prod(sizes) <= MOST_LISTED
+        if listed:
+            picks = every_choice(sizes)
+            choices = np.array(
+                [options[pick] for options, pick in zip(allowed, picks, strict=True)], dtype=int
+            )
+            choices = choices.reshape(picks.shape)[:, self.random.permutation(picks.shape[1])]
+        else:
+            choices = self._drawn(allowed, _PARENTS * _CHILDREN)
+        for _ in range(_GENERATIONS):
+            merit = self._merit(choices, deciding)
+            best = np.argsort(-merit, kind="stable")[:_PARENTS]
+            parents, merit = choices[:, best], merit[best]
+            if listed or merit[0] == 1:
+                break
+            children = parents.repeat(_CHILDREN, axis=1)
+            changed = self.random.random_sample(children.shape) < 2.5 / len(sizes)
+            choices = np.hstack(
+                [parents, np.where(changed, self._drawn(allowed, children.shape[1]), children)]
+            )
+        return Found(parents[:, merit > 0], listed and all(block.complete for block in self.blocks))
+
+    def _drawn(self, allowed: Sequence[np.ndarray], count: int) -> np.ndarray:
+        """Random choices, seldom strained."""
+        rows = []
+        for block, options, draws in zip(
+            self.blocks, allowed, self.random.rand(len(allowed), count), strict=True
+        ):
+            odds = np.cumsum(1 / (1 + 15 * block.strain[options]))
+            rows.append(options[odds.searchsorted(draws * odds[-1])])
+        return np.array(rows)
+
+    def _merit(self, choices: np.ndarray, deciding: int | None) -> np.ndarray:
+        """Up to 1 for a patient who serves, and below 0 by how far one is from serving."""
+        failing = np.empty((len(self.conditions), choices.shape[1]), dtype=np.float32)
+        for block, options in zip(self.blocks, choices, strict=True):
+            failing[block.conditions] = ~block.truth[:, options]
+        fired, barred = np.split(self._wiring @ failing == 0, [len(self.model.rules)])
+        shortfall = 100.0 * barred.sum(axis=0)
+        if deciding is not None:
+            shortfall += self._undecided(fired, deciding)
+        return np.where(shortfall > 0, -shortfall, 1 / (1 + self.strain(choices)))
+
+    def _undecided(self, fired: np.ndarray, rule: int) -> np.ndarray:
+        """0 where the rule changes the answer; else the more, the less it moves and the safer the answer is."""
+        both = np.hstack([fired, fired])
+        both[rule] = np.arange(both.shape[1]) < fired.shape[1]
+        probabilities = self.model.probabilities(both)
+        costs = np.log(np.sort(probabilities @ self.model.cost_matrix(), axis=1) + 1e-12)
+        margin = np.minimum(*np.split(costs[:, :2].max(axis=1) - costs[:, 0], 2))
+        moved = np.abs(np.subtract(*np.split(probabilities, 2))).max(axis=1)
+        changes = np.not_equal(*np.split(self.model.decide(probabilities), 2))
+        return np.where(changes, 0, 1 + margin - np.log(moved + 1e-12))
+
+
+def _bearing_on_rules(base: RuleBase) -> list[Combination]:
+    """The impossible combinations that a choice of the rules' attributes could run into, however indirectly."""
+    read = with_sources((c.attribute for rule in base.model.rules for c in rule.conditions), base.derivations)
+    blank = imagined([{}], base.cases.attributes, base.derivations)
+    rest = {
+        combination: with_sources(
+            (c.attribute for c in combination.conditions), (*base.derivations, *combination.formulas)
+        )
+        for combination in base.impossible
+    }
+    bearing: list[Combination] = []
+    while touching := [c for c, names in rest.items() if names & read or c.holds(blank)[0]]:
+        bearing += touching
+        read = read.union(*map(rest.pop, touching))
+    return bearing

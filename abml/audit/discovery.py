@@ -1,0 +1,129 @@
+"""Which rules are tried on a study's cases, at what level, and in what order they are shown."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from abml.audit.regularities import MOST_WORK, candidates, significant, work
+from abml.audit.rule_base import RuleBase
+from abml.audit.standing import STANDINGS, Regularity, against_model, marking_variants
+from abml.data.attributes import find, match
+from abml.errors import AbmlError
+from abml.rules.condition import Condition
+from abml.search.compiled import pack
+from abml.study.study import Study
+
+MAX_LENGTH = 6
+
+
+@dataclass(frozen=True)
+class Discovery:
+    regularities: list[Regularity]  # what the model does not say comes first
+    conditions: list[Condition]  # from which rules were made
+    tried: tuple[int, ...]  # rules of each length, before any filter
+    levels: tuple[float, ...]  # the p-value allowed at each length
+    alpha: float
+    cases: int
+    by_group: bool  # one case stood for each group
+
+    @property
+    def distinct(self) -> list[Regularity]:
+        return [regularity for regularity in self.regularities if not regularity.variant]
+
+    @property
+    def summary(self) -> str:
+        cases = f"{self.cases:,} cases" + ", one of each group" * self.by_group
+        length = f"{len(self.tried)} condition{'s' * (len(self.tried) > 1)}"
+        return (
+            f"Of {sum(self.tried):,} rules of up to {length} on {cases}, {len(self.regularities):,} are listed as "
+            f"significant by Fisher's exact test ({len(self.distinct):,} apart from thresholds). "
+            f"On pure noise, the chance of finding any is at most {self.alpha * 100:g}%."
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in ("cases", "by_group", "alpha", "tried", "levels")}
+        return plain | {"regularities": [regularity.as_json() for regularity in self.regularities]}
+
+
+def discover(
+    source: Study | RuleBase,
+    length: int = 3,
+    *,
+    conclusion: str | None = None,
+    attributes: Sequence[str] = (),
+    involving: Sequence[str] = (),
+    min_probability: float = 0.0,
+    alpha: float = 0.05,
+    cuts: int = 9,
+    most_work: float = MOST_WORK,
+) -> Discovery:
+    """Rules may use only `attributes`, and must use all of `involving`.
+
+    Filters hide rules and never loosen the correction, since they may be chosen after a first look.
+    """
+    _check(length, min_probability, alpha, cuts)
+    base = RuleBase.of(source)
+    task, rows = base.task, _independent_rows(base)
+    names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
+    needed = _names(involving, base)
+    only = _names(attributes, base) | needed if attributes else set(names)
+    conditions = candidates(task.cases.take(rows), names, cuts, base.settings.not_equal)
+    allowed = {
+        name: [c for c in conditions if (c.attribute, name) not in task.forbidden]
+        for name in task.outcomes.conclusions
+    }
+    tried = tuple(sum(math.comb(len(own), k) for own in allowed.values()) for k in range(1, length + 1))
+    # Each length gets an equal part of alpha, so that the many long rules do not drown the few short ones.
+    levels = tuple(alpha / length / max(count, 1) for count in tried)
+    wanted = [task.outcomes.find_conclusion(str(conclusion))] if conclusion is not None else list(allowed)
+    searched = {name: [c for c in allowed[name] if c.attribute in only] for name in wanted}
+    if sum(work(len(own), length, len(rows)) for own in searched.values()) > most_work:
+        raise AbmlError(
+            f"{sum(tried):,} rules are too many to try", "ask for shorter rules, or fewer cuts or attributes"
+        )
+    found: list[Regularity] = []
+    for name, own in searched.items():
+        covers = np.array([c.holds(task.cases)[rows] for c in own], dtype=bool).reshape(len(own), len(rows))
+        positive = task.positive[task.outcomes.conclusions.index(name)][rows]
+        hits = significant(pack(covers), positive, levels, min_probability)
+        found += marking_variants(against_model(base, rows, name, own, covers, hits))
+    found = [r for r in found if needed <= {condition.attribute for condition in r.rule.conditions}]
+    found.sort(
+        key=lambda r: (list(STANDINGS).index(r.standing), -r.surprise * (r.standing == "missed"), r.p_value)
+    )
+    return Discovery(found, conditions, tried, levels, alpha, len(rows), len(rows) < len(task.cases))
+
+
+def _check(length: int, min_probability: float, alpha: float, cuts: int) -> None:
+    if not 1 <= length <= MAX_LENGTH:
+        raise AbmlError(f"a rule cannot have {length} conditions here", f"ask for 1 to {MAX_LENGTH}")
+    if not 0 <= min_probability <= 1:
+        raise AbmlError(f"the least probability cannot be {min_probability:g}", "give a share, such as 0.8")
+    if not 1e-100 < alpha < 1:
+        raise AbmlError(f"alpha cannot be {alpha:g}", "give a share between 0 and 1, such as 0.05")
+    if not 1 <= cuts <= 1000:
+        raise AbmlError(f"a number cannot be cut {cuts} times", "ask for 1 to 1000 cuts")
+
+
+def _names(typed: Sequence[str], base: RuleBase) -> set[str]:
+    """Each text is a name, or several with commas between."""
+    known, texts = base.cases.attributes, [typed] if isinstance(typed, str) else typed
+    parts = [part for text in texts for part in ([text] if match(text, known) else text.split(","))]
+    names = {find(part.strip(" `"), known, "attribute") for part in parts if part.strip()}
+    for name in sorted(names):
+        if (name, None) in base.task.forbidden:
+            raise AbmlError(
+                f"the study keeps {name} out of learned rules", "retract the step that forbids or replaces it"
+            )
+    return names
+
+
+def _independent_rows(base: RuleBase) -> np.ndarray:
+    """Fisher's test would take a patient's several rows for as many patients."""
+    if base.groups is None:
+        return np.arange(len(base.cases))
+    order = np.random.RandomState(base.settings.seed).permutation(len(base.groups))
+    return np.sort(order[np.unique(base.groups[order], return_index=True)[1]])

@@ -1,0 +1,120 @@
+"""Rules that imitate any fitted classifier, so that it can be audited like a rule base."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abml.audit.auditing import Audit, audit
+from abml.audit.probes import Probe
+from abml.audit.rule_base import RuleBase
+from abml.data.attributes import cell_text, in_order
+from abml.data.columns import infer_cases
+from abml.data.table import Table
+from abml.errors import AbmlError
+from abml.evaluate.folds import assign_folds
+from abml.learn.learner import learn
+from abml.learn.settings import Settings
+from abml.learn.task import Task
+from abml.rules.combine import Outcomes
+from abml.rules.model import Model
+from abml.study.impossible import Combination
+
+_PARTS = 4  # one of them is held out
+
+
+@dataclass(frozen=True, eq=False)
+class Imitation:
+    base: RuleBase  # its cases are those learned from, with the classifier's answers for classes
+    agreement: float  # the share of held-out cases on which the rules answer as the classifier does
+    baseline: float  # the same for always giving the classifier's commonest answer
+    held_out: pd.Index  # of X
+    classifier: Any
+    examples: pd.DataFrame  # the rows of X learned from, as given
+    named: bool  # whether the classifier takes a DataFrame
+
+    @property
+    def model(self) -> Model:
+        return self.base.model
+
+    def audit(self) -> Audit:
+        """Its probes state every attribute, since a classifier may not accept gaps."""
+        return audit(self.base, other_findings=len(self.base.cases.attributes))
+
+    def answers(self, probes: Sequence[Probe]) -> list[str]:
+        """What the classifier itself says to each probe."""
+        if not probes:
+            return []
+        frame = self.frame(probes)
+        return _answers(self.classifier, frame if self.named else frame.to_numpy())
+
+    def frame(self, probes: Sequence[Probe]) -> pd.DataFrame:
+        """The probes with the columns and types of X."""
+        cases, columns = self.base.cases, {}
+        for name, (_, given) in zip(
+            Table.of(self.examples).frame.columns, self.examples.items(), strict=True
+        ):
+            if name not in cases.attributes:  # no use to the rules, but the classifier expects it
+                columns[name] = given.iloc[[0] * len(probes)].reset_index(drop=True)
+                continue
+            cells, rows = np.unique(cases.columns[name], return_index=True)
+            as_given = dict(zip(map(cases.attributes[name].show, cells), given.iloc[rows], strict=True))
+            texts = [probe.findings.get(name, "unknown") for probe in probes]
+            made = float if cases.attributes[name].kind == "number" else str
+            values = [as_given[t] if t in as_given else np.nan if t == "unknown" else made(t) for t in texts]
+            columns[name] = pd.Series(values).astype(given.dtype)
+        return pd.DataFrame(columns).set_axis(self.examples.columns, axis=1)
+
+    def __repr__(self) -> str:
+        figures = (
+            f"agreement={self.agreement:.3f}, baseline={self.baseline:.3f}, held_out={len(self.held_out)}"
+        )
+        return f"Imitation(rules={len(self.model.rules)}, {figures})"
+
+
+def imitate(
+    classifier: Any, X: Any, impossible: Sequence[str | Sequence[str]] = (), **settings: Any
+) -> Imitation:
+    """Learn rules from a classifier's answers on three quarters of X, and compare the two on the rest.
+
+    `classifier` has a `predict` method, or is a function from X to classes. `impossible` is as in a study,
+    and `settings` are the estimator's.
+    """
+    chosen, named = Settings(**settings), isinstance(X, pd.DataFrame)
+    given = X if named else pd.DataFrame(np.asarray(X)).add_prefix("x")
+    if len(given) < 2 * _PARTS:
+        raise AbmlError(f"X has {len(given)} rows, too few to hold some out", f"give at least {2 * _PARTS}")
+    answers = _answers(classifier, X)
+    classes = in_order(set(answers))
+    if len(classes) < 2:
+        raise AbmlError(
+            f"the classifier answers {classes[0]} to every row", "give rows on which its answers differ"
+        )
+    labels = pd.Index(classes).get_indexer(answers)
+    test = assign_folds(labels, None, _PARTS, np.random.RandomState(chosen.seed)) == _PARTS - 1
+    cases = infer_cases(Table.of(given if named else given.infer_objects()))
+    task = Task(cases.take(np.flatnonzero(~test)), labels[~test], Outcomes(classes))
+    entries = [impossible] if isinstance(impossible, str) else impossible
+    barred = tuple(Combination.parse([e] if isinstance(e, str) else e, cases.attributes) for e in entries)
+    base = RuleBase(replace(learn(task, chosen), target="answer"), task, chosen, impossible=barred)
+    agrees = base.answers_to(base.model.fired(cases))[test] == labels[test]
+    commonest = labels[test] == np.bincount(task.labels).argmax()
+    return Imitation(
+        base,
+        float(agrees.mean()),
+        float(commonest.mean()),
+        given.index[test],
+        classifier,
+        given[~test],
+        named,
+    )
+
+
+def _answers(classifier: Any, X: Any) -> list[str]:
+    answers = np.asarray(getattr(classifier, "predict", classifier)(X))
+    if answers.size != len(X) or (answers.dtype.kind == "f" and (answers != answers.round()).any()):
+        fix = "for probabilities, pass a function that turns them into classes"
+        raise AbmlError("the classifier does not give one class for each row", fix)
+    return [cell_text(answer) for answer in answers.ravel().tolist()]

@@ -1,0 +1,60 @@
+"""What an audit or a discovery may look at. Sealed cases are not among it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.data.formulas import Derivation
+from abml.learn.settings import Settings
+from abml.learn.task import Task
+from abml.rules.model import Model
+from abml.study.impossible import Combination
+from abml.study.judgement import Judgement
+from abml.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class RuleBase:
+    model: Model
+    task: Task
+    settings: Settings = Settings()
+    derivations: tuple[Derivation, ...] = ()
+    impossible: tuple[Combination, ...] = ()
+    judgements: tuple[Judgement, ...] = ()
+    replaced: frozenset[str] = frozenset()
+    skipped: frozenset[int] = frozenset()
+    groups: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, source: "Study | RuleBase") -> "RuleBase":
+        if isinstance(source, RuleBase):
+            return source
+        state = source.state
+        return cls(
+            model=source.model,
+            task=state.task,
+            settings=source.header.settings,
+            derivations=state.derivations,
+            impossible=tuple(state.impossible),
+            judgements=state.judgements,
+            replaced=state.replaced,
+            skipped=state.skipped,
+            groups=source.cohort.groups,
+        )
+
+    @property
+    def cases(self) -> Cases:
+        return self.task.cases
+
+    @cached_property
+    def fired(self) -> np.ndarray:
+        return self.model.fired(self.cases)
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return self.answers_to(self.fired)
+
+    def answers_to(self, fired: np.ndarray) -> np.ndarray:
+        return self.model.decide(self.model.probabilities(fired))
