@@ -1,0 +1,72 @@
+"""Long tables: fit time beside mlrl-seco, peak memory, and prediction beside reading the CSV."""
+
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from abml import ABCN2Classifier, save_model
+from benchmarks.peers import ours, seco
+from benchmarks.planted import planted
+from benchmarks.support import best_time, print_table
+
+SIZES = (100_000, 1_000_000)
+
+
+def fits() -> Iterator[list[object]]:
+    test, truth = planted(100_000, seed=1)
+    for rows in SIZES:
+        table, labels = planted(rows)
+        own, peer = (learner(table, labels, test, 2) for learner in (ours, seco))
+        tracemalloc.start()
+        ABCN2Classifier().fit(table, labels)
+        peak = tracemalloc.get_traced_memory()[1] / table.memory_usage(deep=True).sum()
+        tracemalloc.stop()
+        accuracies = [
+            float((outcome.probabilities.argmax(axis=1) == truth).mean()) for outcome in (own, peer)
+        ]
+        seconds = [own.seconds, peer.seconds, f"{peer.seconds / own.seconds:.0f}"]
+        yield [f"{rows:,}", *seconds, *accuracies, own.conditions, f"{1 + peak:.1f}"]
+
+
+def predictions(folder: Path) -> Iterator[list[object]]:
+    table, labels = planted(SIZES[-1])
+    model = ABCN2Classifier().fit(table, labels)
+    path, saved = folder / "table.csv", folder / "model.json"
+    pyarrow.csv.write_csv(pa.Table.from_pandas(table.round(4).assign(label=labels)), path)
+    save_model(model.model_, saved)
+    reading, frame = best_time(lambda: pd.read_csv(path), 2), pd.read_csv(path)
+
+    def command(*arguments: object) -> float:
+        line = [sys.executable, "-m", "abml", *map(str, arguments)]
+        return best_time(lambda: subprocess.run(line, stdout=subprocess.DEVNULL, check=True), 2)
+
+    for name, seconds in (
+        ("`pandas.read_csv`", reading),
+        ("`predict` in Python", best_time(lambda: model.predict(frame))),
+        ("`abml predict`, from CSV to CSV", command("predict", saved, path)),
+        ("`abml learn`, from CSV", command("learn", path, "--target", "label")),
+    ):
+        yield [name, seconds, f"{seconds / reading:.2f}"]
+
+
+def run() -> None:
+    header = [
+        "Rows",
+        "Fit (s)",
+        "mlrl-seco (s)",
+        "Ratio",
+        "Accuracy",
+        "mlrl-seco's",
+        "Conditions",
+        "Peak memory / table",
+    ]
+    print_table(header, fits())
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["1,000,000 rows", "Seconds", "Ratio to reading"], predictions(Path(folder)))

@@ -1,0 +1,58 @@
+"""The refinement loop through Python, beside one Orange CN2 fit of the 114 simulated patients."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from abml import Study
+from benchmarks.peers import orange_cn2
+from benchmarks.scoring import Problem
+from benchmarks.support import ROOT, best_time, print_table
+from benchmarks.tremor import open_cohort
+from examples.tremor.simulate import CLASS_SIZES, simulate
+
+
+def hundred_steps(study: Study) -> None:
+    cases, outcomes = study.cases, study.state.task.outcomes
+    for case, values in cases.iloc[:100].iterrows():
+        signs = values[["postural_tremor_up_left", "bradykinesia_left", "rigidity_up_right", "sex"]].dropna()
+        because = [
+            f"{n} is high" if value in (1, 2, 3) else f"{n} = {value}" for n, value in signs.iloc[:2].items()
+        ]
+        study.record(
+            {"argue": case, "for": outcomes.conclusions_of(values["diagnosis"])[0], "because": because}
+        )
+
+
+def timings(folder: Path, patients: pd.DataFrame) -> Iterator[tuple[str, float]]:
+    study = open_cohort(folder, patients)
+    yield (
+        "Open 114 x 47 and find its critical case",
+        best_time(lambda: Study.open(study.path).critical_cases(), 7),
+    )
+    hundred_steps(study)
+    yield (
+        "Replay 100 arguments, each cross-validated",
+        best_time(lambda: list(Study.open(study.path).replay()), 1),
+    )
+    for times in (9, 88):
+        large = open_cohort(
+            folder, simulate(1, {name: size * times for name, size in CLASS_SIZES.items()})
+        ).path
+        yield (
+            f"Open {114 * times:,} x 47 and find its critical case",
+            best_time(lambda p=large: Study.open(p).critical_cases(1)),
+        )  # type: ignore[misc]
+
+
+def run() -> None:
+    patients = pd.read_csv(ROOT / "examples/tremor/patients.csv", index_col="id")
+    table, labels = Problem.of(patients, "diagnosis")
+    orange = min(orange_cn2(table, labels, table, 3).seconds for _ in range(3))
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [["One Orange CN2 fit", orange], *timings(Path(folder), patients)]
+    print_table(
+        ["Work", "Seconds", "Orange's fit / this"], ([name, s, f"{orange / s:.2f}"] for name, s in rows)
+    )

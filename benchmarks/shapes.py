@@ -1,0 +1,54 @@
+"""Awkward shapes of table, beside mlrl-seco."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.peers import ours, seco
+from benchmarks.planted import planted
+from benchmarks.support import print_table
+
+TESTED = 2000
+
+
+def shapes() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
+    random = np.random.default_rng(0)
+    yield "200 rows x 5,000 columns", *planted(200 + TESTED, numbers=4990)
+    table, labels = planted(10_000 + TESTED)
+    codes = random.integers(1000, size=len(table))
+    yield (
+        "10,000 rows, a category of 1,000 values",
+        table.assign(code=[f"v{c}" for c in codes]),
+        labels | (codes < 5),
+    )
+    table = planted(5000 + TESTED)[0]
+    cells = np.digitize(table.n0, [-0.8, -0.25, 0.25, 0.8]) * 5 + table.c0.cat.codes.to_numpy()
+    yield (
+        "5,000 rows, 25 classes",
+        table,
+        np.where(random.random(len(table)) < 0.05, random.permutation(cells), cells),
+    )
+    for rows in (1000, 10_000):
+        yield f"{rows:,} rows x 40", *planted(rows + TESTED)
+
+
+def rows() -> Iterator[list[object]]:
+    for name, table, labels in shapes():
+        parts = table.iloc[TESTED:], labels[TESTED:], table.iloc[:TESTED], int(labels.max()) + 1
+        own, peer = ours(*parts), seco(*parts)
+        accuracies = [float((o.probabilities.argmax(axis=1) == labels[:TESTED]).mean()) for o in (own, peer)]
+        yield [
+            name,
+            own.seconds,
+            peer.seconds,
+            f"{peer.seconds / own.seconds:.1f}",
+            *accuracies,
+            own.conditions,
+        ]
+
+
+def run() -> None:
+    print_table(
+        ["Table", "Fit (s)", "mlrl-seco (s)", "Ratio", "Accuracy", "mlrl-seco's", "Conditions"], rows()
+    )

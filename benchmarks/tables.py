@@ -1,0 +1,76 @@
+"""Accuracy, size and fit time on the twelve public tables and PADS, and the plot of accuracy against size."""
+
+from functools import partial
+
+from benchmarks.peers import OURS, PEERS, ours
+from benchmarks.scoring import HEADER, Problem, Scores, cells, mean_scores, read, score, twelve_tables
+from benchmarks.support import ROOT, print_table
+
+DETAILS = (0.1, 0.3, 1, 3, 10)
+
+
+def compare(title: str, problems: list[Problem]) -> dict[str, Scores]:
+    results = {
+        name: mean_scores(score(peer, problem) for problem in problems) for name, peer in PEERS.items()
+    }
+    print_table([title, *HEADER], ([name, *cells(scores, results[OURS])] for name, scores in results.items()))
+    return results
+
+
+def pads() -> Problem:
+    frame = read("pads/pads.csv").drop(columns="id")
+    return Problem.of(frame[frame["diagnosis"] != "ET+PD"], "diagnosis")
+
+
+def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(
+        *zip(*((s.conditions, s.accuracy) for s in by_detail.values()), strict=True), "o-", color="#0b6e99"
+    )
+    for detail, scores in by_detail.items():
+        label = "abml (default)" if detail == 1 else f"detail {detail:g}"
+        place, offset = (scores.conditions, scores.accuracy), (0, -14) if detail == 1 else (5, -11)
+        axes.annotate(label, place, offset, textcoords="offset points", color="#0b6e99", fontsize=8)
+    for name, scores in peers.items():
+        if scores.conditions > 0 and name != OURS:
+            axes.plot(scores.conditions, scores.accuracy, "s", color="#555")
+            axes.annotate(
+                name,
+                (scores.conditions, scores.accuracy),
+                (0, 7),
+                textcoords="offset points",
+                ha="center",
+                fontsize=8,
+            )
+        elif not scores.rules > 0:
+            axes.axhline(scores.accuracy, color="#999", linestyle=":")
+            axes.text(
+                0.99,
+                scores.accuracy,
+                name,
+                ha="right",
+                va="bottom",
+                fontsize=8,
+                transform=axes.get_yaxis_transform(),
+            )
+    axes.set(xscale="log", xlabel="Conditions in the model", ylabel="Accuracy, mean of twelve tables")
+    axes.set_xticks(ticks := [5, 10, 20, 50, 100, 200], labels=map(str, ticks))
+    axes.margins(0.08, 0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(ROOT / "docs/images/accuracy-against-size.png", dpi=130, metadata={"Software": None})
+
+
+def run() -> None:
+    problems = list(twelve_tables().values())
+    peers = compare("Twelve tables", problems)
+    by_detail = {
+        d: mean_scores(score(partial(ours, detail=d), problem) for problem in problems) for d in DETAILS
+    }
+    print_table(
+        ["detail", *HEADER], ([str(d), *cells(scores, by_detail[1])] for d, scores in by_detail.items())
+    )
+    plot(peers, by_detail)
+    compare("PADS, ET against PD", [pads()])

@@ -1,0 +1,56 @@
+"""Whether a right expert is heard: eight model-written arguments on the welfare data, whose rationale is known."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from abml import Study
+from benchmarks.scoring import read
+from benchmarks.support import print_table
+
+TEST_SETS = ("B_2400", "age_gender", "patient_distance")
+PAID = f"count({', '.join(f'paid_contribution_{number} = yes' for number in range(1, 6))})"
+# The reasons, with every threshold left to the learner, and the cases of which they are the real reason.
+ARGUMENTS = {
+    "gender = f, age is low": "gender == 'f' and age < 60",
+    "gender = m, age is low": "gender == 'm' and age < 65",
+    "contributions is low": "contributions < 4",
+    "is_spouse = false": "is_spouse == 'False'",
+    "is_absent = true": "is_absent == 'True'",
+    "capital_resources is high": "capital_resources > 3000",
+    "patient_type = in, distance_to_hospital is high": "patient_type == 'in' and distance_to_hospital >= 50",
+    "patient_type = out, distance_to_hospital is low": "patient_type == 'out' and distance_to_hospital < 50",
+}
+
+
+def accuracies(seed: int) -> list[float]:
+    """On each test set before the history, then on each after it."""
+    tests = [read(f"welfare/{name}.csv") for name in TEST_SETS]
+    with tempfile.TemporaryDirectory() as folder:
+        read("welfare/A_2400.csv").sample(300, random_state=seed).to_csv(
+            Path(folder) / "cases.csv", index=False
+        )
+        (path := Path(folder) / "study.yaml").write_text("format: 1\ndata: cases.csv\ntarget: eligible\n")
+        study = Study.open(path)
+        study.record({"derive": "contributions", "as": PAID})
+        for reasons, cases in ARGUMENTS.items():
+            study.record({"argue": study.cases.query(cases).index[0], "for": "False", "because": reasons})
+    return [_accuracy(study.at(number).model.predict(test), test) for number in (0, None) for test in tests]
+
+
+def _accuracy(answers: pd.Series, test: pd.DataFrame) -> float:
+    return float((answers == test["eligible"].astype(str)).mean())
+
+
+def run() -> None:
+    results = np.array([accuracies(seed) for seed in range(10)]).reshape(-1, 2, len(TEST_SETS))
+    rows = zip(
+        TEST_SETS,
+        results[:, 0].mean(axis=0),
+        results[:, 1].mean(axis=0),
+        results[:, 1].min(axis=0),
+        strict=True,
+    )
+    print_table(["Test set", "Before", "After, mean of 10 samples", "After, worst"], rows)
