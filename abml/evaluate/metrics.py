@@ -174,7 +174,7 @@ class Scores:
     def _auc_estimate(self, auc: Measure | None, smallest: int) -> Estimate | None:
         """An AUC is at least as precise as a share of the cases on its smaller side."""
         groups_per_case = (self.truth.groups.max() + 1) / len(self.right)
-        return auc and auc.as_share(max(1, smallest * groups_per_case), len(self.right) ** 2)
+        return auc.as_share(max(1, smallest * groups_per_case), np.inf) if auc else None
 
 
 def _delong(scores: np.ndarray, positive: np.ndarray, groups: np.ndarray) -> Measure:

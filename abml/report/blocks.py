@@ -53,9 +53,16 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """A table row that says more of the row above it, across all columns."""
+
+    text: Text
+
+
+@dataclass(frozen=True)
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[Text] | Band]
+    rows: Sequence["TableRow"]
     caption: Text = ""
     words: int = 1  # how many columns hold words; the rest hold figures
 
@@ -80,6 +87,7 @@ class Row:
     blocks: Sequence["Block"]
 
 
+TableRow = Sequence[Text] | Band | Aside
 Block = Paragraph | Notice | Heading | Bullets | Lines | Table | KeyFigures | Figure | Row
 
 

@@ -15,10 +15,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from abml.evaluate import curves
 from abml.evaluate.metrics import Scores
 from abml.report.blocks import printable
-from abml.report.phrases import count
+from abml.report.phrases import count, decimal
 from abml.study.evidence import Point
 
-MOST_CLASSES = 6
+_MOST_CLASSES, _FEWEST_CASES = 6, 3
 # Okabe and Ito's colours, with dashes and markers that still tell the classes apart in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
@@ -41,7 +41,7 @@ def plot(draw: Callable[[Figure, Any], None], subject: Any, title: str, wide: bo
     """The study's title goes on each plot, so that one copied out still says what it is from."""
     # A glyph that matplotlib's fonts lack is no loss: the browser sets the text.
     with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
-        figure = Figure((8.4, 2.7) if wide else (4.2, 3.6), layout="constrained")
+        figure = Figure((8.4, 2.7) if wide else (4.2, 3.4), layout="constrained")
         draw(figure, subject)
         figure.supxlabel(textwrap.fill(printable(title), 160 if wide else 80), fontsize=6, color=_GREY)
         figure.savefig(svg := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None})
@@ -49,17 +49,21 @@ def plot(draw: Callable[[Figure, Any], None], subject: Any, title: str, wide: bo
 
 
 def shown_classes(scores: Scores) -> list[int]:
-    """The largest classes that have scored cases."""
-    return sorted(sorted(scores.truth.present, key=lambda label: -scores.truth.counts[label])[:MOST_CLASSES])
+    """The largest classes, less any too small to make a curve."""
+    counts = scores.truth.counts
+    enough = [
+        label for label in scores.truth.present if counts[label] >= _FEWEST_CASES
+    ] or scores.truth.present
+    return sorted(sorted(enough, key=lambda label: -counts[label])[:_MOST_CLASSES])
 
 
 def roc(figure: Figure, scores: Scores) -> None:
     axes = _square(figure, "1 − specificity", "Sensitivity")
     for turn, label in _sides(scores):
         auc = scores.by_class[label].auc
-        name = f"{_name(scores, label)}, AUC {auc.value:.2f}" if auc else _name(scores, label)
+        name = f"{_name(scores, label)}, AUC {decimal(auc.value)}" if auc else _name(scores, label)
         axes.plot(*curves.roc(scores, label), color=_COLOURS[turn], linestyle=_DASHES[turn], label=name)
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", frameon=True, edgecolor="white", framealpha=0.9)
 
 
 def calibration(figure: Figure, scores: Scores) -> None:
@@ -116,9 +120,9 @@ def probabilities(figure: Figure, scores: Scores) -> None:
         axes.bar(edges[:-1] + 0.05, own, 0.09, color=_COLOURS[turn])
         axes.bar(edges[:-1] + 0.05, -others, 0.09, color="#b9c0c9")
         axes.axhline(0, color="black", linewidth=0.8)
-        for height, words in ((0.95, _name(scores, label)), (0.03, "all others")):
+        for height, words in ((0.94, _name(scores, label)), (0.03, "all others")):
             axes.text(0.5, height, words, ha="center", transform=axes.transAxes)
-        axes.set(xlabel=f"Probability of {_name(scores, label)}", xlim=(0, 1), ylim=(-1.05, 1.05))
+        axes.set(xlabel=f"Probability of {_name(scores, label)}", xlim=(0, 1), ylim=(-1.25, 1.25))
         axes.set_yticks([-1, -0.5, 0, 0.5, 1], ["100%", "50%", "0", "50%", "100%"])
     figure.axes[0].set_ylabel("Share of cases")
 

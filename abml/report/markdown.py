@@ -45,7 +45,7 @@ def _block(block: Block) -> str:
             fence = "``" + _ticks("".join(lines))
             return "\n".join([fence, *map(printable, lines), fence])
         case blocks.KeyFigures(figures):
-            cells = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
+            cells: list[Text] = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
             return _table(blocks.Table([name for name, _, _ in figures], [cells], words=len(cells)))
         case blocks.Figure(name, _, caption):
             return _text([Span(f"{name}.", "strong"), " ", caption])
@@ -56,12 +56,23 @@ def _block(block: Block) -> str:
 
 def _table(table: blocks.Table) -> str:
     width = len(table.header)
-    rows = [
-        [Span(r.text, "strong"), *[""] * (width - 1)] if isinstance(r, blocks.Band) else r for r in table.rows
-    ]
+    rows = _rows(table)
     lines = [f"| {' | '.join(_text(cell, in_table=True) for cell in row)} |" for row in [table.header, *rows]]
     lines.insert(1, "|" + "".join("---|" if column < table.words else "--:|" for column in range(width)))
     return (f"{_text(table.caption)}\n\n" if table.caption else "") + "\n".join(lines)
+
+
+def _rows(table: blocks.Table) -> list[list[Text]]:
+    """Markdown has no cell that spans columns, so an aside joins the last cell of words above it."""
+    rows: list[list[Text]] = []
+    for row in table.rows:
+        if isinstance(row, blocks.Aside):
+            rows[-1][table.words - 1] = [rows[-1][table.words - 1], blocks.BREAK, row.text]
+        elif isinstance(row, blocks.Band):
+            rows.append([Span(row.text, "strong"), *[""] * (len(table.header) - 1)])
+        else:
+            rows.append(list(row))
+    return rows
 
 
 def _text(text: Text, in_table: bool = False) -> str:

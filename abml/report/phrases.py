@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from abml.data.attributes import Attribute
 from abml.evaluate.intervals import Estimate
 from abml.report.blocks import Span, Text, joined
+from abml.rules.model import Model
 from abml.rules.rule import Rule
-from abml.rules.wording import reason_words
+from abml.rules.wording import conclusion_words, reason_words
 
 NONE = "–"
 
@@ -15,6 +16,12 @@ def percent(share: float) -> str:
     """Never 0% or 100% by rounding alone."""
     text = f"{share:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-9 < share < 1 - 1e-9 else text
+
+
+def decimal(number: float) -> str:
+    """Never a perfect 0 or 1 by rounding alone."""
+    text = f"{number:.2f}"
+    return {"0.00": "<0.01", "1.00": ">0.99"}.get(text, text) if 1e-9 < number < 1 - 1e-9 else text
 
 
 def count(number: float) -> str:
@@ -41,7 +48,7 @@ def interval(estimate: Estimate, as_share: bool = False) -> str:
 def figure(estimate: Estimate | None, as_share: bool = False, strong: bool = False) -> Text:
     if estimate is None:
         return NONE
-    value = percent(estimate.value) if as_share else f"{estimate.value:.2f}"
+    value = percent(estimate.value) if as_share else decimal(estimate.value)
     return [
         Span(value, "strong" if strong else "plain"),
         " ",
@@ -54,17 +61,26 @@ def difference(estimate: Estimate | None, as_share: bool = False) -> Text:
     if estimate is None:
         return NONE
     scale, places = (100, 0) if as_share else (1, 2)
-    value, low, high = (f"{round(number * scale, places) + 0.0:+.{places}f}" for number in estimate)
+    rounded = (round(number * scale, places) for number in estimate)
+    value, low, high = (f"{number:+.{places}f}".replace("-", "−") if number else "0" for number in rounded)
     return [value, " ", Span(f"({low} to {high})", "soft")]
 
 
-def premise(rule: Rule, attributes: Mapping[str, Attribute]) -> Text:
-    """`If this and that`, with the conditions that the learner added to an argument set apart."""
+def sentence(rule: Rule, attributes: Mapping[str, Attribute]) -> Text:
+    """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
     parts = [
         Span(reason_words(c, attributes), "added" if c in rule.added else "strong") for c in rule.conditions
     ]
-    return ["If ", *joined(parts, " and ")] if parts else "Always"
+    outcome = f"{'the answer is' if rule.exception else 'that points to'} {rule.conclusion}."
+    return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
 
 
-def sentence(rule: Rule, attributes: Mapping[str, Attribute]) -> Text:
-    return [premise(rule, attributes), f", then {rule.conclusion}."]
+def rule_groups(model: Model) -> dict[str, list[int]]:
+    """The rules' positions, under a title for each conclusion and one for the exceptions."""
+    groups: dict[str, list[int]] = {}
+    for position, rule in enumerate(model.rules):
+        title = f"Rules for {conclusion_words(rule.conclusion, model.outcomes)}"
+        groups.setdefault("Exceptions, which overrule the rest" if rule.exception else title, []).append(
+            position
+        )
+    return groups

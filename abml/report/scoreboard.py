@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from abml.data.attributes import number_text
+from abml.evaluate.baselines import NO_FINDINGS
 from abml.report.blocks import Band, Block, Notice, Span, Table, Text
 from abml.report.phrases import NONE, count, counted, difference, figure, interval, percent
 from abml.study.evaluation import RULES, Evaluation, Result
@@ -18,10 +19,11 @@ def method(evaluation: Evaluation) -> str:
     folds = f"{plan.folds}-fold cross-validation" + (
         f", repeated {plan.repeats} times," if plan.repeats > 1 else ""
     )
+    sealed = counted(scored, "sealed case")
     if plan.protocol == "sealed":
-        text = f"Tested on {counted(scored, 'sealed case')}, which took no part in learning or arguing."
+        text = f"Tested on {sealed}, kept out of learning and arguing."
     elif plan.protocol == "thesis":
-        text = f"Tested by {folds} over {counted(scored, 'sealed case')}, with the {learning:,} learning cases always added to the training side."
+        text = f"Tested by {folds} over {sealed}, with the {learning:,} learning cases always on the training side."
     else:
         text = f"Tested by {folds} on {counted(scored, 'learning case')}."
         if learning > scored:
@@ -36,7 +38,7 @@ def warnings(evaluation: Evaluation) -> list[Block]:
     if why:
         remedy = " An honest figure needs new cases, named under the study's holdout." * unsealed
         return [Notice([Span(f"{opening}These figures may be optimistic:", "strong"), f" {why}.{remedy}"])]
-    text = " These figures come from cross-validation, and stay honest only until the first argument or derived attribute."
+    text = " These figures are cross-validated, and stay honest only until the first argument or derived attribute."
     return [Notice([Span(opening.strip(), "strong"), text])] if unsealed else []
 
 
@@ -57,7 +59,8 @@ def learners(evaluation: Evaluation) -> Table:
     caption += " Every learner gives the answer with the least expected cost." * costs
     caption += " † May be optimistic." * any(result.optimism for result in evaluation.results)
     header = ["Learner", "Accuracy", "Balanced accuracy", "AUC", "Brier", *["Mean cost"] * costs]
-    return Table(header, _rows(evaluation, evaluation.results, cells), caption)
+    shown = [r for r in evaluation.results if (r.learner, r.stage) != (NO_FINDINGS, "before")]
+    return Table(header, _rows(evaluation, shown, cells), caption)
 
 
 def comparisons(evaluation: Evaluation) -> Table | None:
@@ -144,8 +147,10 @@ def answered(evaluation: Evaluation) -> Table:
         rows.append(
             [name, count(cases), percent(share), figure(accuracy, True, chosen) if accuracy else NONE]
         )
-    caption = 'If an answer whose probability is below a least confidence becomes "undecided":'
-    return Table(["Least confidence", "Cases answered", "Share answered", "Accuracy on those"], rows, caption)
+    caption = 'Accuracy against share answered, if answers with a lower probability become "undecided".'
+    return Table(
+        ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"], rows, caption
+    )
 
 
 def withholding(evaluation: Evaluation) -> str:
@@ -153,9 +158,7 @@ def withholding(evaluation: Evaluation) -> str:
     if not evaluation.min_confidence:
         return ""
     row = next(row for row in evaluation.answered if row.min_confidence == evaluation.min_confidence)
-    text = (
-        f"At a least confidence of {row.min_confidence:g}, the rules answer {percent(row.share)} of the cases"
-    )
+    text = f"At a minimum confidence of {row.min_confidence:g}, the rules answer {percent(row.share)} of the cases"
     text += f", and {percent(row.accuracy.value)} of those rightly" if row.accuracy else ""
     return f"{text}. All other figures count every case."
 

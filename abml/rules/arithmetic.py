@@ -16,6 +16,8 @@ class Working(NamedTuple):
 
 def workings(model: Model, fired: np.ndarray) -> list[Working]:
     """The steps for one case; `fired` says whether each rule covers it."""
+    if model.exceptions:
+        return _with_exceptions(model, fired)
     column = fired[:, None]
     beliefs = model.combiner.beliefs(model.rules, column)[0]
     if model.combiner.method == "best-rule":
@@ -38,6 +40,17 @@ def exact(number: float, places: int = 2) -> str:
         if round(number, places) == round(number, 9)
         else number_text(round(number, 9))
     )
+
+
+def _with_exceptions(model: Model, fired: np.ndarray) -> list[Working]:
+    instruction = (
+        "If an exception fires, its class is the answer, with probability 1. Of several, take the last."
+    )
+    count = len(model.learned.rules)
+    if not fired[count:].any():
+        return [Working(instruction, ["No exception fires."]), *workings(model.learned, fired[:count])]
+    last = int(np.flatnonzero(fired)[-1])
+    return [Working(instruction, [f"P({model.rules[last].conclusion}) = 1.000 ({rule_name(last)})"])]
 
 
 def _firing(model: Model, fired: np.ndarray, conclusion: str) -> list[int]:

@@ -49,7 +49,8 @@ class Explanation:
 
     def as_json(self) -> dict[str, Any]:
         model = self.model
-        scores = model.combiner.scores(model.rules, self.fired[:, None])[0].round(9).tolist()
+        rules = model.learned.rules
+        scores = model.combiner.scores(rules, self.fired[: len(rules), None])[0].round(9).tolist()
         weighted = {
             "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
             "scores": dict(zip(model.outcomes.conclusions, scores, strict=True)),

@@ -28,11 +28,11 @@ def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.In
 def check_confidence(min_confidence: float, classes: Sequence[str]) -> None:
     if not 0 <= min_confidence <= 1:
         raise AbmlError(
-            f"the least confidence cannot be {min_confidence:g}", "give a share from 0 to 1, such as 0.8"
+            f"the minimum confidence cannot be {min_confidence:g}", "give a share from 0 to 1, such as 0.8"
         )
     if min_confidence and match(UNDECIDED, classes):
         cause = f"a class is called `{UNDECIDED}`, so a withheld answer could not be told from it"
-        raise AbmlError(cause, "rename the class, or set no least confidence")
+        raise AbmlError(cause, "rename the class, or set no minimum confidence")
 
 
 def is_confident(probability: np.ndarray, min_confidence: float) -> np.ndarray:

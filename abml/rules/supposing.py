@@ -50,7 +50,7 @@ def _round_cells(attribute: Attribute, conditions: list[Condition]) -> np.ndarra
 
 def invented_case(model: Model) -> Cases:
     """Made from the rules alone, so it is nobody: it meets each conclusion's strongest rule, where it can."""
-    ranked = sorted(model.rules, key=lambda rule: (-rule.weight, -rule.quality))
+    ranked = sorted(model.learned.rules, key=lambda rule: (-rule.weight, -rule.quality))
     leaders = {rule.conclusion: rule for rule in reversed(ranked)}
     chosen: list[Condition] = []
     taken = 0

@@ -29,7 +29,8 @@ class Turn:
 def turns(model: Model, case: Cases, min_confidence: float = 0.0) -> list[Turn]:
     """Each single finding that would change the answer; then, for each rule, unknowns that would only together."""
     trial = _Trial(model, case, min_confidence)
-    present, found = trial.answers({})[0], []
+    present = trial.answers({})[0]
+    found: list[Turn] = []
     for attribute in unknown_inputs(model, case):
         found += trial.ranges(attribute) if attribute.kind == "number" else trial.categories(attribute)
     found = [turn for turn in found if turn.answer != present]
@@ -56,7 +57,8 @@ class _Trial:
     min_confidence: float
 
     def answers(self, findings: dict[str, np.ndarray]) -> list[str]:
-        return answer_names(self.model, self.model.probabilities(self._fired(findings)), self.min_confidence)
+        fired = self.model.fired(with_findings(self.model, self.case, findings))
+        return answer_names(self.model, self.model.probabilities(fired), self.min_confidence)
 
     def categories(self, attribute: Attribute) -> list[Turn]:
         answers = self.answers({attribute.name: np.arange(len(attribute.values), dtype=float)})
@@ -82,21 +84,21 @@ class _Trial:
             yield Turn(tuple(bounds), answer, "" if bounds else name)
 
     def _edges(self, name: str) -> np.ndarray:
-        """Where the rules that fire change. A formula moves a threshold, so these are found by bisection."""
+        """Where a condition changes. A formula moves a threshold, so these are found by bisection."""
         stated = np.array([0.0, *self._numbers(name)])
         probes = np.unique(np.concatenate([stated, _MAGNITUDES, -_MAGNITUDES]))
         probes = np.unique(np.concatenate([probes, (probes[:-1] + probes[1:]) / 2]))
         edges, low, top = [stated], probes[:-1], probes[1:]
         for _ in range(8):  # two probes may have several edges between them
-            start = self._fired({name: low})
-            differ = (start != self._fired({name: top})).any(axis=0)
+            start = self._sides(name, low)
+            differ = (start != self._sides(name, top)).any(axis=0)
             if not differ.any():
                 break
             low, top, start = low[differ], top[differ], start[:, differ]
             high = top
             for _ in range(50):
                 middle = (low + high) / 2
-                same = (self._fired({name: middle}) == start).all(axis=0)
+                same = (self._sides(name, middle) == start).all(axis=0)
                 low, high = np.where(same, middle, low), np.where(same, high, middle)
             edges.append(np.array([float(f"{edge:.9g}") for edge in high.round(10)]))
             low = high
@@ -110,12 +112,25 @@ class _Trial:
             )
         for derivation in self.model.derivations:
             if derivation.name in self.case.attributes and name in derivation.inputs:
-                yield from _constants(derivation.tree)
-                cells = [float(self.case.columns[other][0]) for other in derivation.inputs]
-                yield from (cell for cell in cells if not np.isnan(cell))
+                constants = [0.0, *_constants(derivation.tree)]
+                known = [
+                    c for other in derivation.inputs if not np.isnan(c := float(self.case.columns[other][0]))
+                ]
+                yield from constants
+                yield from (round(c + sign * k, 10) for c in known for k in constants[:9] for sign in (1, -1))
 
-    def _fired(self, findings: dict[str, np.ndarray]) -> np.ndarray:
-        return self.model.fired(with_findings(self.model, self.case, findings))
+    def _sides(self, name: str, cells: np.ndarray) -> np.ndarray:
+        """For each condition and cell: whether it holds or, of a number, which side of the threshold it is on."""
+        cases = with_findings(self.model, self.case, {name: cells})
+        return np.array(
+            [
+                np.nan_to_num(np.sign(cases.columns[c.attribute] - c.value), nan=2)
+                if isinstance(c.value, float)
+                else c.holds(cases)
+                for rule in self.model.rules
+                for c in rule.conditions
+            ]
+        )
 
 
 def _constants(node: Node) -> Iterator[float]:

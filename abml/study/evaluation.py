@@ -1,7 +1,9 @@
 """A study's rules before and after its history, beside other learners, all on the same cases."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
+from abml.errors import listing
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
 from abml.evaluate.intervals import Estimate, group_codes
 from abml.evaluate.metrics import Scores, Truth
@@ -18,11 +21,15 @@ from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.model import Model
 from abml.rules.predictions import check_confidence
-from abml.study.protocols import Plan, make_plan, optimism, stages
+from abml.rules.rule import Rule
+from abml.study.judgement import with_exceptions
+from abml.study.protocols import Plan, copies_across_folds, make_plan, optimism, stages
 from abml.study.study import Study
 
 RULES = "Rules"
 FEW_CASES = 10
+
+_Learner = Callable[[Task, Cases, Settings], dict[str, np.ndarray | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,15 +115,20 @@ def evaluate(
     """Score the study on its sealed cases or, by `protocol`, as the `thesis` did or in plain `folds`."""
     check_confidence(min_confidence, study.cohort.task.outcomes.classes)
     plan = make_plan(study, protocol, folds, repeats)
-    tasks = {stage: plan.task(state) for stage, state in stages(study).items()}
-    found = _predict(plan, tasks, study.header.settings, baselines, runner)
-    truth = truth_of(plan, study.model)
+    states = stages(study)
+    tasks = {stage: plan.task(state) for stage, state in states.items()}
+    entries: list[tuple[str, _Learner]] = [
+        (stage, partial(_rules, exceptions=state.exceptions)) for stage, state in states.items()
+    ]
+    entries += [(stage, _baselines) for stage in _baseline_stages(tasks) if baselines]
+    found = _predict(plan, tasks, entries, study.header.settings, runner)
+    truth, copies = _truth(plan, study.model), copies_across_folds(plan, plan.task(study.at(0).state))
     results = tuple(
         Result(
             learner,
             stage,
-            scores_of(truth, study.model, _by_repeat(plan, parts)),
-            optimism(study, plan, stage),
+            _scores(truth, study.model, _by_repeat(plan, parts)),
+            copies or optimism(study, plan, stage),
         )
         for (learner, stage), parts in found.items()
         if all(part is not None for part in parts)
@@ -131,7 +143,7 @@ def evaluate(
     )
 
 
-def truth_of(plan: Plan, model: Model) -> Truth:
+def _truth(plan: Plan, model: Model) -> Truth:
     scored, costs = plan.scored, None
     if model.costs:
         costs = 1 - np.eye(len(plan.classes))
@@ -140,7 +152,7 @@ def truth_of(plan: Plan, model: Model) -> Truth:
     return Truth(plan.classes, plan.labels[scored], groups, costs)
 
 
-def scores_of(truth: Truth, model: Model, probabilities: np.ndarray) -> Scores:
+def _scores(truth: Truth, model: Model, probabilities: np.ndarray) -> Scores:
     """Every learner answers under the model's costs. A class that only sealed cases have gets no probability."""
     answers = np.array([model.decide(repeat) for repeat in probabilities])
     unlearned = len(truth.classes) - len(model.classes)
@@ -148,15 +160,21 @@ def scores_of(truth: Truth, model: Model, probabilities: np.ndarray) -> Scores:
     return Scores(truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers)
 
 
+def _baseline_stages(tasks: dict[str, Task]) -> list[str]:
+    """They read no argument, so `before` differs for them only by its attributes or labels."""
+    first, last = tasks.get("before", tasks["after"]), tasks["after"]
+    same = _open_to_all(first) == _open_to_all(last) and (first.labels == last.labels).all()
+    return ["after"] if same else ["before", "after"]
+
+
 def _predict(
-    plan: Plan, tasks: dict[str, Task], settings: Settings, baselines: bool, runner: Runner
+    plan: Plan,
+    tasks: dict[str, Task],
+    entries: list[tuple[str, _Learner]],
+    settings: Settings,
+    runner: Runner,
 ) -> dict[tuple[str, str], list[Any]]:
     """By learner and stage, the probabilities for each fold."""
-    entries = [(stage, _rules) for stage in tasks]
-    if baselines:
-        first, last = tasks.get("before", tasks["after"]), tasks["after"]
-        same = _open_to_all(first) == _open_to_all(last) and (first.labels == last.labels).all()
-        entries += [(stage, _baselines) for stage in (["after"] if same else ["before", "after"])]
     work = [(stage, learner, test) for stage, learner in entries for test in plan.tests]
     calls = [(learner, tasks[stage], test, settings) for stage, learner, test in work]
     found = defaultdict(list)
@@ -166,14 +184,18 @@ def _predict(
     return found
 
 
-def _fold(learner: Any, task: Task, test: np.ndarray, settings: Settings) -> dict[str, np.ndarray | None]:
+def _fold(
+    learner: _Learner, task: Task, test: np.ndarray, settings: Settings
+) -> dict[str, np.ndarray | None]:
     """The learner is handed the training cases alone, and no label of a case that it is tested on."""
     train = ~test & (task.labels < len(task.outcomes.classes))
     return learner(task.take(np.flatnonzero(train)), task.cases.take(np.flatnonzero(test)), settings)
 
 
-def _rules(task: Task, new: Cases, settings: Settings) -> dict[str, np.ndarray]:
-    model = learn(task, settings)
+def _rules(
+    task: Task, new: Cases, settings: Settings, exceptions: Sequence[Rule]
+) -> dict[str, np.ndarray | None]:
+    model = with_exceptions(learn(task, settings), exceptions, task, ())
     return {RULES: model.probabilities(model.fired(new))}
 
 
@@ -204,16 +226,11 @@ def _notes(plan: Plan, truth: Truth, task: Task, baselines: bool) -> list[str]:
     notes, counts = [], dict(zip(truth.classes, truth.counts.tolist(), strict=True))
     if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_CASES]:
         notes.append(
-            f"Few cases are scored of {', '.join(few)}. Balanced accuracy and AUC count every scored class "
-            "alike, so a single case can move them far."
+            f"Few scored cases are {listing(few)}. Balanced accuracy and AUC weigh each scored class alike, so one "
+            "case can move them far: read them with the figures for each class."
         )
     if unlearned := plan.classes[len(task.outcomes.classes) :]:
         notes.append(f"No learning case is {' or '.join(unlearned)}, so no learner can give that answer.")
-    if twins := _twins(plan, task):
-        notes.append(
-            f"{twins} scored cases match another case in every attribute. If they are the same patients, the "
-            "figures are too good: name the patients' column under `group`."
-        )
     if baselines:
         from abml.evaluate.baselines import MOST_CASES
 
@@ -224,12 +241,3 @@ def _notes(plan: Plan, truth: Truth, task: Task, baselines: bool) -> list[str]:
             if training > most
         ]
     return notes
-
-
-def _twins(plan: Plan, task: Task) -> int:
-    """Scored cases with a copy on the training side, where values vary too much for that to be chance."""
-    frame = pd.DataFrame(dict(task.cases.columns))
-    if plan.groups is not None or np.log2(frame.nunique().clip(lower=1)).sum() < 60:
-        return 0
-    rows = pd.util.hash_pandas_object(frame, index=False)
-    return int(np.any([test & rows.isin(rows[~test]) for test in plan.tests], axis=0).sum())

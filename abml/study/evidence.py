@@ -27,7 +27,7 @@ class Evidence:
     learning: Tally
     sealed: Tally | None
     reappears: int
-    resamples: int
+    resamples: int  # none for an exception, which is not learned
 
 
 class Point(NamedTuple):
@@ -38,15 +38,15 @@ class Point(NamedTuple):
 
 
 def rule_evidence(study: Study, runner: Runner) -> list[Evidence]:
-    cohort, task, rules = study.cohort, study.state.task, study.model.rules
-    counts, resamples = reappearances(rules, task, cohort.groups, study.header.settings, runner)
-    sealed, outcomes, found = study.state.extend(cohort.sealed.cases), task.outcomes, []
-    for rule, count in zip(rules, counts, strict=True):
-        positive = task.positive[outcomes.conclusions.index(rule.conclusion)]
-        members = outcomes.components.get(rule.conclusion, (rule.conclusion,))
-        unseen = _tally(rule.covers(sealed), np.isin(cohort.sealed.labels, members), cohort.sealed.groups)
-        learning = _tally(rule.covers(task.cases), positive, cohort.groups)
-        found.append(Evidence(rule, learning, unseen if len(sealed) else None, count, resamples))
+    cohort, task, model = study.cohort, study.state.task, study.model
+    counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)
+    sealed, found = study.state.extend(cohort.sealed.cases), []
+    for rule, count in zip(model.rules, counts, strict=True):
+        supported = model.supports(rule)
+        positive = np.isin(cohort.sealed.labels, np.array(model.classes, dtype=object)[supported])
+        unseen = _tally(rule.covers(sealed), positive, cohort.sealed.groups) if len(sealed) else None
+        learning = _tally(rule.covers(task.cases), supported[task.labels], cohort.groups)
+        found.append(Evidence(rule, learning, unseen, count, 0 if rule.exception else resamples))
     return found
 
 

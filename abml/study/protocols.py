@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from abml.data.attributes import find, match
 from abml.data.cases import Cases
@@ -10,11 +11,13 @@ from abml.errors import AbmlError, listing
 from abml.evaluate.folds import repeated_folds
 from abml.learn.task import Task
 from abml.study.state import State, standing
-from abml.study.steps import Argue, Derive, Forbid, Relabel
+from abml.study.steps import Argue, Derive, Forbid, Note, Relabel, Retract, Skip
 from abml.study.study import Study
 
 PROTOCOLS = ("sealed", "thesis", "folds")
 _FOLDS_AND_REPEATS = {"thesis": (10, 1), "folds": (5, 2)}
+_IMPROBABLE = 4  # a row whose values have a chance below cases ** -4
+_STRAY_COPIES = 0.01  # a share too small to move a figure
 _SEAL_SOME = "name a table of new cases under `holdout`"
 
 
@@ -99,7 +102,7 @@ def stages(study: Study) -> dict[str, State]:
     before = derived = study.at(0).state
     for step in steps:
         derived = derived.after(step) if isinstance(step, Derive) else derived
-    advised = any(isinstance(step, Argue | Forbid | Relabel) for step in steps)
+    advised = study.state.exceptions or any(isinstance(step, Argue | Forbid | Relabel) for step in steps)
     found = {"before": before} if advised or derived.derivations else {}
     if advised and derived.derivations:
         found["derived"] = derived
@@ -108,24 +111,41 @@ def stages(study: Study) -> dict[str, State]:
 
 def optimism(study: Study, plan: Plan, stage: str) -> str:
     """Why a stage's figures may be too good; empty where they are honest."""
-    arguments = [step for step in study.steps if isinstance(step, Argue)]
     if plan.protocol != "folds":
-        ids, sealed = study.cohort.task.cases.ids, study.cohort.sealed_ids
-        shown = dict.fromkeys(case for step in arguments for case in step.counter_examples)
-        seen = [case for case in shown if case not in ids and match(case, sealed)]
-        if seen and stage != "before":
-            steps = [
-                n
-                for n, s in enumerate(study.steps, 1)
-                if isinstance(s, Argue) and {*seen} & {*s.counter_examples}
-            ]
-            return (
-                f"the expert saw {len(seen)} of the sealed cases as counter-examples (step {listing(steps)})"
-            )
-        return ""
-    if arguments:
+        steps = _steps_that_saw_sealed(study) if stage != "before" else []
+        return f"the expert saw sealed cases as counter-examples (step {listing(steps)})" if steps else ""
+    if any(isinstance(step, Argue) for step in study.steps):
         # This flatters even the learners that never read an argument.
         return "the expert saw the scored cases, and the argued ones, which tend to be the hardest, are not scored"
-    if stage != "before" and any(isinstance(step, Derive | Forbid | Relabel) for step in study.steps):
+    if stage != "before" and not all(isinstance(step, Note | Skip | Retract) for step in study.steps):
         return "the history was made with the scored cases in view"
     return ""
+
+
+def _steps_that_saw_sealed(study: Study) -> list[int]:
+    """The loop shows no sealed case, so these were sealed too late."""
+    ids, sealed = study.cohort.task.cases.ids, study.cohort.sealed_ids
+    return [
+        number
+        for number, step in enumerate(study.steps, 1)
+        if isinstance(step, Argue)
+        and any(case not in ids and match(case, sealed) for case in step.counter_examples)
+    ]
+
+
+def copies_across_folds(plan: Plan, task: Task) -> str:
+    """Why every figure may be too good, if scored cases have exact copies on the training side."""
+    frame = pd.DataFrame(dict(task.cases.columns))
+    if frame.empty:
+        return ""
+    # Few attributes or common values make equal rows by chance, so only an improbable row counts.
+    chances = [frame[name].map(frame[name].value_counts(normalize=True)).astype(float) for name in frame]
+    improbable = sum(np.log(chance.fillna(1)) for chance in chances) < -_IMPROBABLE * np.log(len(frame))
+    rows = pd.util.hash_pandas_object(frame, index=False)
+    copies = (np.any([test & rows.isin(rows[~test]) for test in plan.tests], axis=0) & improbable).sum()
+    if copies <= _STRAY_COPIES * plan.scored.sum():
+        return ""
+    return (
+        f"{copies} scored cases equal a training case in every attribute; if they are the same patients, "
+        "drop the copies or name the patients' column under `group`"
+    )

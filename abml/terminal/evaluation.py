@@ -5,7 +5,7 @@ import textwrap
 from rich.cells import cell_len
 
 from abml.report import scoreboard
-from abml.report.blocks import Band, Block, Notice, Paragraph, Table, Text, printable, spans
+from abml.report.blocks import Aside, Band, Block, Notice, Paragraph, Table, Text, printable, spans
 from abml.study.evaluation import Evaluation
 
 _GAP = "  "
@@ -45,7 +45,11 @@ def _plain(text: Text) -> str:
 
 def _table_lines(table: Table, width: int) -> list[str]:
     """Columns that do not fit go on in a further table, under the first column again."""
-    rows = [r if isinstance(r, Band) else [_plain(cell) for cell in r] for r in (table.header, *table.rows)]
+    rows = [
+        row if isinstance(row, Band) else [_plain(cell) for cell in row]
+        for row in (table.header, *table.rows)
+        if not isinstance(row, Aside)
+    ]
     widths = [
         max(map(cell_len, column)) for column in zip(*(r for r in rows if isinstance(r, list)), strict=True)
     ]

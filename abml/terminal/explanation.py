@@ -6,7 +6,6 @@ import numpy as np
 
 from abml.rules.arithmetic import workings
 from abml.rules.explanation import Explanation
-from abml.rules.predictions import UNDECIDED
 from abml.rules.unknowns import Turn
 from abml.rules.wording import findings_words, marked_rule, rule_figures, rule_name, rule_remarks
 
@@ -22,21 +21,16 @@ def explanation_lines(explanation: Explanation, width: int) -> list[str]:
 
 
 def _answer_lines(explanation: Explanation) -> list[str]:
-    model, probabilities = explanation.model, explanation.probabilities
+    model, probabilities, least = explanation.model, explanation.probabilities, explanation.min_confidence
     shares = ", ".join(f"P({name}) {p:.3f}" for name, p in zip(model.classes, probabilities, strict=True))
-    lines, chosen = (
-        [f"Case {explanation.name}: {explanation.answer}", f"  {shares}"],
-        model.decide(probabilities[None])[0],
+    likeliest, chosen = (
+        model.classes[c] for c in (probabilities.argmax(), model.decide(probabilities[None])[0])
     )
-    if chosen != probabilities.argmax():
-        likeliest = model.classes[probabilities.argmax()]
-        lines.append(
-            f"  {likeliest} is likelier, but answering {model.classes[chosen]} has the least expected cost."
-        )
-    if explanation.min_confidence and explanation.answer == UNDECIDED:
-        lines.append(
-            f"  The answer would be {model.classes[chosen]}, but its probability is below {explanation.min_confidence:g}."
-        )
+    lines = [f"Case {explanation.name}: {explanation.answer}", f"  {shares}"]
+    if chosen != likeliest:
+        lines.append(f"  {likeliest} is likelier, but answering {chosen} has the least expected cost.")
+    if chosen != explanation.answer:
+        lines.append(f"  The answer would be {chosen}, but its probability is below {least:g}.")
     return lines
 
 

@@ -54,9 +54,9 @@ def _weights(model: Model) -> Table:
     for conclusion, start in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
         weights = [
             f"{rule_name(position)}\u00a0+{exact(rule.weight)}"
-            + f" (decisive, {exact(rule.quality, 3)})" * rule.decisive
-            for position, rule in enumerate(model.rules)
+            + f" (decisive, quality {exact(rule.quality, 3)})" * rule.decisive
+            for position, rule in enumerate(model.learned.rules)
             if rule.conclusion == conclusion
         ]
         rows.append([conclusion, exact(start), ", ".join(weights) or NONE])
-    return Table(["Score for", "Start", "Weights"], rows, words=3)
+    return Table(["Score", "Start", "Weights"], rows, words=3)

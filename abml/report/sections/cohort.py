@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from abml.data.attributes import Attribute, number_text
-from abml.report.blocks import BREAK, Paragraph, Section, Span, Table, Text, joined
+from abml.report.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, joined
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, count, percent
 from abml.rules.model import with_sources
@@ -24,25 +24,21 @@ def derived(findings: Findings) -> Section | None:
         return None
     steps = [step for number in standing(study.steps) if isinstance(step := study.steps[number - 1], Derive)]
     reads = [with_sources((c.attribute for c in rule.conditions), derivations) for rule in model.rules]
-    rows = [
-        [
-            [_title(derivation.attribute, cases.attributes), BREAK, Span(derivation.name, "code")],
-            [
-                Span(derivation.formula, "code"),
-                *[BREAK, Span("Replaces " + ", ".join(step.replaces), "soft")] * bool(step.replaces),
-            ],
-            " ".join(rule_name(position) for position, read in enumerate(reads) if derivation.name in read)
-            or NONE,
-            percent(np.isnan(cases.columns[derivation.name]).mean()),
-        ]
-        for derivation, step in zip(derivations, steps, strict=True)
-    ]
+    rows: list[TableRow] = []
+    for derivation, step in zip(derivations, steps, strict=True):
+        users = " ".join(
+            rule_name(position) for position, read in enumerate(reads) if derivation.name in read
+        )
+        unknown = percent(np.isnan(cases.columns[derivation.name]).mean())
+        replaces = f" Replaces {', '.join(step.replaces)}." * bool(step.replaces)
+        rows.append([Span(_title(derivation.attribute, cases.attributes), "strong"), users or NONE, unknown])
+        rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
     guide = (
         "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
     )
     return Section(
         "Derived attributes",
-        [Paragraph(guide), Table(["Attribute", "Formula", "In rules", "Unknown"], rows, words=3)],
+        [Paragraph(guide), Table(["Attribute", "In rules", "Unknown, learning"], rows)],
     )
 
 

@@ -48,19 +48,22 @@ def _rules(title: str, model: Model, other: Model, mark: str) -> Block:
 
 def _steps(findings: Findings) -> Table:
     steps = findings.study.steps
-    in_force = set(standing(steps))
+    in_force, authors = set(standing(steps)), {step.by for step in steps}
     rows: list[Sequence[Text]] = []
     for number, step in enumerate(steps, 1):
+        what: list[Text] = [_step(step, findings.patients)]
+        what += [" ", Span("(retracted)", "strong")] if number not in in_force else []
         # Why one case was relabelled or skipped is that patient's story.
-        private = isinstance(step, Relabel | Skip) and not findings.patients
-        what = [_step(step, findings.patients), " ", Span("(retracted)" * (number not in in_force), "strong")]
-        rows.append([str(number), what, "" if private else findings.note(step.note), step.by])
-    return Table(["Step", "What", "Note", "By"], rows, words=4)
+        if step.note and (findings.patients or not isinstance(step, Relabel | Skip)):
+            what.append(Span(f" “{findings.note(step.note).strip()}”", "soft"))
+        rows.append([str(number), what, *[step.by] * (len(authors) > 1)])
+    caption = f"All by {steps[0].by}." if len(authors) == 1 and steps[0].by else ""
+    return Table(["Step", "What", *["By"] * (len(authors) > 1)], rows, caption, words=3)
 
 
 def _step(step: Step, patients: bool) -> str:
     if isinstance(step, Derive):
         return f"derive {step.name}"
-    if patients or not isinstance(step, Argue | Relabel | Skip):
-        return str(step)
-    return str(replace(step, case="a case"))
+    return str(
+        replace(step, case="a case") if isinstance(step, Argue | Relabel | Skip) and not patients else step
+    )

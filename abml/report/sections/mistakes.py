@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.report.blocks import Block, Paragraph, Section, Table, Text
+from abml.errors import listing
+from abml.report.blocks import Block, Paragraph, Section, Span, Table, Text
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, count, counted
 from abml.rules.model import Model
 from abml.rules.wording import findings_words, rule_name
+from abml.study.evaluation import Evaluation
 
 CONFIDENT = 0.9
 _MOST_LISTED, _MOST_KINDS = 100, 20
@@ -29,23 +31,36 @@ def mistakes(findings: Findings) -> Section:
     cases = evaluation.plan.task(findings.study.state).cases.take(np.flatnonzero(evaluation.plan.scored))
     found, title = _mistakes(findings), "Misclassified cases to review"
     if not found:
-        return Section(title, [Paragraph("No scored case was misclassified.")])
+        return Section(title, [Paragraph("No scored case was misclassified."), *_still_to_argue(findings)])
     fired = model.fired(cases)
-    wrong = len({mistake.row for mistake in found})
-    text = f"Misclassified: {wrong:,} of {counted(len(cases), 'scored case')}"
-    text += ", in at least one repeat." if evaluation.plan.repeats > 1 else "."
-    text += " A confident mistake may be a wrong label, or a finding that the rules lack."
-    if evaluation.plan.protocol != "folds":
-        text += " These cases are sealed: once the study is changed to suit them, they no longer test it honestly."
-    if evaluation.plan.protocol != "sealed":
-        text += " Answers are from rules learned without the case; the rules named are the final ones."
-    blocks: list[Block] = [Paragraph(text), _kinds(model, found, fired)]
+    named: Block = Paragraph("To list these cases with their findings, write the report with --patients.")
     if findings.patients:
-        return Section(title, [*blocks, _listing(model, found, fired, cases)])
-    return Section(
-        title,
-        [*blocks, Paragraph("To list these cases with their findings, write the report with --patients.")],
-    )
+        named = _listing(model, found, fired, cases)
+    opening = Paragraph(_opening(evaluation, len({mistake.row for mistake in found})))
+    return Section(title, [opening, _kinds(model, found, fired), named, *_still_to_argue(findings)])
+
+
+def _opening(evaluation: Evaluation, wrong: int) -> str:
+    plan = evaluation.plan
+    text = f"Misclassified: {wrong:,} of {counted(len(evaluation.ids), 'scored case')}"
+    text += ", in at least one repeat; the table counts the mean." if plan.repeats > 1 else "."
+    text += " A confident mistake may be a wrong label, or a finding that the rules lack."
+    if plan.protocol != "folds":
+        text += " These cases are sealed: once the study is changed to suit them, they no longer test it honestly."
+    if plan.protocol != "sealed":
+        text += " Answers are from rules learned without the case; the rules named are the final ones."
+    return text
+
+
+def _still_to_argue(findings: Findings) -> list[Block]:
+    """Unlike sealed cases, these may be looked at and argued."""
+    snapshot = findings.study.at()
+    ids = snapshot.state.task.cases.ids[snapshot.misclassified].tolist()
+    if findings.evaluation.plan.protocol == "folds" or not ids:
+        return []
+    named = f" ({listing(ids, _MOST_LISTED)})" * findings.patients
+    text = f"Learning cases misclassified when left out of learning: {len(ids):,}{named}."
+    return [Paragraph([text, " These are safe to review, with ", Span("abml critical", "code"), "."])]
 
 
 def _mistakes(findings: Findings) -> list[_Mistake]:
@@ -69,7 +84,7 @@ def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
         confident = sum(mistake.share for mistake in alike if mistake.confidence >= CONFIDENT)
         cause = _cause(model, label, answer, fired[:, [mistake.row for mistake in alike]].sum(axis=1))
         rows.append([label, answer, cause, count(sum(mistake.share for mistake in alike)), count(confident)])
-    header = ["True class", "Taken for", "Main cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
+    header = ["True class", "Taken for", "Likely cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
     return Table(
         header, rows[:_MOST_KINDS], f"The {_MOST_KINDS} commonest mistakes." * (len(rows) > _MOST_KINDS), 3
     )
@@ -79,15 +94,18 @@ def _cause(model: Model, label: str, answer: str, times: np.ndarray) -> str:
     """The one rule that pushed most towards the wrong answer. More would describe the patients."""
     if label not in model.classes:
         return "No learning case has this class"
-    held, given = model.outcomes.conclusions_of(label), model.outcomes.conclusions_of(answer)
+    true, given = model.classes.index(label), model.classes.index(answer)
     pushes = [
-        (times[position] * (rule.weight or rule.quality), -position)
+        (rule.exception, times[position] * (rule.weight or rule.quality), -position)
         for position, rule in enumerate(model.rules)
-        if times[position] and rule.conclusion in given and rule.conclusion not in held
+        if times[position] and model.supports(rule)[given] and not model.supports(rule)[true]
     ]
     if pushes:
-        return f"Rule {rule_name(-max(pushes)[1])} points the wrong way"
-    lacking = [conclusion for conclusion in held if conclusion not in given]
+        position = -max(pushes)[2]
+        return f"Rule {rule_name(position)} points the wrong way in {times[position]:,}"
+    lacking = [
+        c for c in model.outcomes.conclusions_of(label) if c not in model.outcomes.conclusions_of(answer)
+    ]
     return f"Too little evidence for {' and '.join(lacking)}" if lacking else NONE
 
 

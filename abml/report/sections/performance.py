@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from abml.errors import listing
 from abml.report import figures, scoreboard
-from abml.report.blocks import Block, Bullets, Figure, Heading, Paragraph, Row, Section
+from abml.report.blocks import Block, Figure, Heading, Paragraph, Row, Section
 from abml.report.findings import Findings
 
 _MOST_CLASSES_IN_A_MATRIX = 12
@@ -20,7 +21,6 @@ def performance(findings: Findings) -> Section:
                 f"{scoreboard.method(evaluation)} Answers are scored against the table's original labels."
             ),
             *(scoreboard.warnings(evaluation) if evaluation.headline.optimism else []),
-            *([Bullets(evaluation.notes)] if evaluation.notes else []),
             scoreboard.classes(evaluation),
             *_figures(findings),
             Heading("Beside other learners"),
@@ -44,9 +44,10 @@ def _figures(findings: Findings) -> list[Block]:
         )
     if scores.auc is None:
         return [Row(first), Paragraph("All scored cases are of one class, so there are no curves to draw.")]
-    some = f" Only the {figures.MOST_CLASSES} largest classes are drawn." * (
-        len(scores.truth.present) > figures.MOST_CLASSES
-    )
+    undrawn = [
+        scores.truth.classes[c] for c in scores.truth.present if c not in figures.shown_classes(scores)
+    ]
+    some = f" Smaller classes are not drawn: {listing(undrawn)}." * bool(undrawn)
     roc = f"A class against the rest. The nearer the top left, the better; the diagonal is chance.{some}"
     calibration = "On the diagonal, a probability means what it says. Five bands, with 95% intervals."
     spread = "Cases of the class above the line, all others below. Good rules put the first right and the second left."

@@ -6,10 +6,10 @@ from abml.evaluate.baselines import NO_FINDINGS
 from abml.report import scoreboard
 from abml.report.blocks import Block, Bullets, KeyFigures, Notice, Paragraph, Row, Span, Text
 from abml.report.findings import Findings
-from abml.report.phrases import count, counted, interval, listed, percent, sentence
+from abml.report.phrases import count, counted, decimal, interval, listed, percent, rule_groups, sentence
 from abml.rules.arithmetic import exact
 from abml.rules.model import Model
-from abml.rules.wording import conclusion_words, rule_name
+from abml.rules.wording import rule_name
 from abml.study.evaluation import RULES, Evaluation
 
 _MOST_CLASSES_NAMED = 8
@@ -30,7 +30,9 @@ def summary(findings: Findings) -> list[Block]:
         *scoreboard.warnings(evaluation),
         _key_figures(evaluation),
         Paragraph([Span("Result.", "strong"), " ", _verdict(evaluation)]),
+        *(Paragraph([Span("Caution.", "strong"), f" {note}"]) for note in evaluation.notes),
         *_rules(findings.model),
+        *(Paragraph(remark) for remark in findings.model.remarks if remark.strip() != description),
     ]
 
 
@@ -46,7 +48,8 @@ def _question(findings: Findings) -> str:
     )
     sources = [counted(len(findings.study.cohort.task.cases.attributes), "attribute")]
     sources += [counted(len(task.arguments), "argument")] if task.arguments else []
-    return f"{target[:1].upper()}{target[1:]}: {choice}? Learned from {counted(len(task.cases), 'case')}{shares}, with {listed(sources)}."
+    learned = f"Learned from {counted(len(task.cases), 'case')}{shares}, with {listed(sources)}."
+    return f"{target[:1].upper()}{target[1:]}: {choice}? {learned}"
 
 
 def _key_figures(evaluation: Evaluation) -> KeyFigures:
@@ -58,7 +61,7 @@ def _key_figures(evaluation: Evaluation) -> KeyFigures:
         ("Mean cost", scores.cost) if scores.cost else ("Brier score", scores.brier),
     ]
     return KeyFigures(
-        figures + [(name + mark, f"{e.value:.2f}", f"95% CI {interval(e)}") for name, e in others if e]
+        figures + [(name + mark, decimal(e.value), f"95% CI {interval(e)}") for name, e in others if e]
     )
 
 
@@ -75,35 +78,44 @@ def _verdict(evaluation: Evaluation) -> str:
     for result in evaluation.results:
         if (result.learner, result.stage) == (RULES, "before"):
             text += f" Before the expert's steps, accuracy was {percent(result.scores.accuracy.value)}."
-    others = [r for r in evaluation.results if r.learner not in (RULES, NO_FINDINGS)]
-    if best := max(others, key=lambda result: result.scores.accuracy.value, default=None):
-        clear = "a clear" if scores.minus(best.scores).p < 0.05 else "no clear"
-        text += f" The most accurate other learner ({best.learner}) had {percent(best.scores.accuracy.value)}: {clear} difference."
-    commonest = int(scores.truth.counts.argmax())
-    share = percent(scores.truth.counts[commonest] / len(scores.right))
-    return f"{text} Always answering {scores.truth.classes[commonest]} would give {share}. {scoreboard.withholding(evaluation)}"
+    return f"{text} {_rivals(evaluation)} {scoreboard.withholding(evaluation)}"
+
+
+def _rivals(evaluation: Evaluation) -> str:
+    scores, task = evaluation.headline.scores, evaluation.study.state.task
+    commonest = int(np.bincount(task.labels).argmax())
+    always = percent(scores.truth.counts[commonest] / len(scores.right))
+    text = f"Always answering {scores.truth.classes[commonest]}, the commonest class in learning, would give {always}."
+    others = [result for result in evaluation.results if result.learner not in (RULES, NO_FINDINGS)]
+    if not others:
+        return text
+    best = max(others, key=lambda result: result.scores.accuracy.value)
+    clear = "a clear" if scores.minus(best.scores).p < 0.05 else "no clear"
+    accuracy = percent(best.scores.accuracy.value)
+    return f"The most accurate other learner ({best.learner}) had {accuracy}: {clear} difference. {text}"
 
 
 def _rules(model: Model) -> list[Block]:
-    weighted, lists = model.combiner.method == "pilar", []
-    for conclusion in model.outcomes.conclusions:
-        items: list[Text] = []
-        for position, rule in enumerate(model.rules):
-            if rule.conclusion == conclusion:
-                strength = f"+{exact(rule.weight)}" if weighted else f"quality {rule.quality:.3f}"
-                remark = Span(f"({strength}{', decisive' * rule.decisive})", "soft")
-                items.append(
-                    [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes), " ", remark]
-                )
-        lists += (
-            [Bullets(items, f"Rules for {conclusion_words(conclusion, model.outcomes)}")] if items else []
-        )
-    key: list[Text] = [
-        "Every rule that fits a patient adds its weight, in brackets. " * (weighted and bool(lists))
+    if not model.rules:
+        return [Paragraph(f"No rule was found, so the answer is always {model.default[0]}.")]
+    lists = [
+        Bullets([_rule(model, p) for p in sorted(positions, key=lambda p: -model.rules[p].weight)], title)
+        for title, positions in rule_groups(model).items()
     ]
+    key: list[Text] = []
+    if model.combiner.method == "pilar":
+        key.append(
+            "Each rule that fits a patient adds its weight, shown in brackets; the heaviest come first.  "
+        )
+    if any(rule.decisive for rule in model.rules):
+        key.append("A decisive rule also makes its conclusion nearly certain. ")
     if any(rule.added for rule in model.rules):
         key += [Span("Italics", "added"), " mark what the learner added to an argument. "]
-    key.append(
-        f"{'Where no rule fits' if lists else 'No rule was found, so'} the answer is {model.default[0]}."
-    )
-    return [Row(lists), Paragraph(key), *map(Paragraph, model.remarks)]
+    return [Row(lists), Paragraph([*key, f"Where no rule fits, the answer is {model.default[0]}."])]
+
+
+def _rule(model: Model, position: int) -> Text:
+    rule = model.rules[position]
+    strength = f"+{exact(rule.weight)}" if model.combiner.method == "pilar" else f"quality {rule.quality:.3f}"
+    remark = "" if rule.exception else f" ({strength}{', decisive' * rule.decisive})"
+    return [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes), Span(remark, "soft")]
