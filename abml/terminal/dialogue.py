@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from abml.errors import AbmlError
+from abml.rules.wording import conclusion_words
 from abml.study.review import Review
 from abml.study.snapshot import Score
 from abml.study.state import State
@@ -19,7 +20,6 @@ from abml.terminal.registry import split_command
 from abml.terminal.screen import FAINT, GOOD, STRONG, TYPED, Screen, advice, line
 from abml.terminal.views.answer import answer_page, nearest
 from abml.terminal.views.case import case_page
-from abml.terminal.views.rules import conclusion_text
 from abml.terminal.views.steps import change_report
 
 
@@ -34,7 +34,8 @@ class Turn:
     case: str
     conclusions: tuple[str, ...]  # still to ask about; the first is being asked now
     why: str = ""
-    seen: bool = False
+    begun: bool = False  # it has been on the screen, so a step does not take it away
+    waiting: bool = True  # Enter shows it
 
 
 class Dialogue:
@@ -127,7 +128,7 @@ class Dialogue:
 
     # The case being argued
 
-    def take_up(self, case: str, first: tuple[str, ...] = (), why: str = "") -> None:
+    def take_up(self, case: str, first: tuple[str, ...] = (), why: str = "", begun: bool = True) -> None:
         """Ask about `first`, then about the case's other conclusions that have no argument yet."""
         task, row = self.state.task, self.row_of(case)
         held = task.outcomes.conclusions_of(task.label(row))
@@ -135,7 +136,7 @@ class Dialogue:
             cause = f"{case} is {task.label(row)}, which has none of the components"
             raise AbmlError(cause, "argue a case that has one")
         conclusions = tuple(dict.fromkeys([*first, *self.unargued(row)])) or held
-        self.turn = Turn(str(task.cases.ids[row]), conclusions, why)
+        self.turn = Turn(str(task.cases.ids[row]), conclusions, why, begun)
         self.drafts.clear()
 
     def unargued(self, row: int) -> list[str]:
@@ -149,7 +150,7 @@ class Dialogue:
         self.drafts.clear()
         self.screen.forget_rest()
         if turn and turn.conclusions[1:]:
-            self.turn = replace(turn, conclusions=turn.conclusions[1:], seen=False)
+            self.turn = replace(turn, conclusions=turn.conclusions[1:], waiting=True)
             coming = f"Now the other part of {turn.case}: {turn.conclusions[1]}. "
         else:
             critical = self.study.critical_cases(len(self.passed) + 1)
@@ -157,7 +158,7 @@ class Dialogue:
             if worst is None:
                 self.say_nothing_is_left(bool(critical))
                 return
-            self.take_up(worst.case, worst.explain, worst.why)
+            self.take_up(worst.case, worst.explain, worst.why, begun=False)
             coming = f"Next is {worst.case}, which is {worst.label}. "
         if show:
             self.show_turn()
@@ -181,9 +182,9 @@ class Dialogue:
         )
 
     def show_turn(self) -> None:
-        turn = self.turn = replace(self.require_turn(), seen=True)
+        turn = self.turn = replace(self.require_turn(), begun=True, waiting=False)
         outcomes, conclusion = self.state.task.outcomes, turn.conclusions[0]
-        question = f"Why is {turn.case} {conclusion_text(outcomes, conclusion)}? "
+        question = f"Why is {turn.case} {conclusion_words(conclusion, outcomes)}? "
         later = f"then {' and '.join(turn.conclusions[1:])}" if turn.conclusions[1:] else ""
         page = case_page(
             self.study.at(),
@@ -212,7 +213,7 @@ class Dialogue:
         beside = beside or nearest(review, self.screen.width)
         draft, saved = self.drafts[-1]
         self.drafts[-1] = replace(draft, met=tuple(dict.fromkeys([*draft.met, *beside]))), saved
-        self.turn = replace(self.require_turn(), seen=True)
+        self.turn = replace(self.require_turn(), begun=True, waiting=False)
         self.screen.show(answer_page(review, self.screen.width, beside))
 
     def carry_on(self) -> None:
@@ -228,8 +229,9 @@ class Dialogue:
         task, turn = self.state.task, self.turn
         if turn and turn.case in task.cases.ids and self.row_of() not in self.state.skipped:
             held = task.outcomes.conclusions_of(task.label(self.row_of()))
-            if turn.seen and set(turn.conclusions) <= set(held):
-                self.turn = replace(turn, seen=False)
+            if turn.begun and set(turn.conclusions) <= set(held):
+                self.turn = replace(turn, waiting=True)
+                self.screen.forget_rest()
                 self.screen.say(line(f"Still on {turn.case}. ", advice("Press {Enter} to see it again.")))
                 return
         self.turn = None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import FormattedText
 
 from abml.terminal.screen import TYPED, Screen, line
 
@@ -41,8 +42,9 @@ class Keyboard:
 
     def read(self, prompt: str, offers: Offers = lambda _: (), default: str = "") -> str:
         """One line, or EOFError. `default` stands ready to be edited; in a pipe, an empty line takes it."""
+        self._screen.prompted()
         if self._editor and not self._waiting:
-            message = [("bold", line(prompt).plain)]
+            message = FormattedText([("bold", line(prompt).plain)])
             typed = self._editor.prompt(message, completer=_Completer(offers), default=default)
             first, *pasted = typed.splitlines() or [""]
             self._waiting.extend(pasted)

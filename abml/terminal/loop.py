@@ -1,5 +1,6 @@
 """`abml refine`: read a line, act on it, and outlast every mistake."""
 
+import difflib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from abml.data.attributes import match
 from abml.data.quoting import COMPARISON
-from abml.errors import AbmlError, listing, suggestion
+from abml.errors import AbmlError, listing
 from abml.study.state import standing
 from abml.study.steps import Argue
 from abml.study.study import Study
@@ -17,12 +18,22 @@ from abml.terminal.commands import arguing, browsing
 from abml.terminal.completion import complete
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.keyboard import Keyboard, Offer
+from abml.terminal.reasons import is_unknown_name
 from abml.terminal.registry import COMMANDS, split_command
 from abml.terminal.screen import FAINT, STRONG, Screen, advice, counted, line
 from abml.terminal.views.steps import trend_lines
 
 MAX_LINE_LENGTH = 10_000
 
+_LONG_LINE = 25
+_WELCOME = (
+    "",
+    "You are shown a case that the model gets wrong, and say why it has its class:",
+    "  {gait = normal, age > 60, tremor is high}",
+    "You see the rule that this makes, and who contradicts it, before you {accept} it.",
+    "{help} lists the commands, and {quit} leaves.",
+    "",
+)
 _REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|,", re.I)
 
 
@@ -34,12 +45,9 @@ def refine(study: Study, by: str, screen: Screen | None = None) -> None:
         interrupted = False
         while True:
             try:
-                _act(dialogue, _read(dialogue))
+                typed = _read(dialogue)
                 interrupted = False
-            except Cancelled:
-                screen.say("Nothing was changed.")
-            except AbmlError as error:
-                screen.complain(error)
+                _try(dialogue, typed)
             except KeyboardInterrupt:
                 if interrupted or not dialogue.keyboard.is_live:
                     break
@@ -78,13 +86,14 @@ def _begin(dialogue: Dialogue) -> None:
         *[line((study.header.description.strip(), FAINT))] * bool(study.header.description),
         f"{facts}, {counted(len(study.steps), 'step')} so far. Your steps are signed “{dialogue.by}”.",
         *trend_lines(dialogue.trend),
+        *map(advice, _WELCOME * dialogue.keyboard.is_live),
     )
     last = study.steps[-1] if study.steps else None
     if isinstance(last, Argue) and dialogue.unargued(dialogue.row_of(last.case)):
         dialogue.take_up(last.case, why="you argued its other part last.")
-        dialogue.show_turn()
+        dialogue.announce(f"Next is the other part of {last.case}. ")
     else:
-        dialogue.move_on(show=True)
+        dialogue.move_on()
 
 
 def _end(dialogue: Dialogue) -> None:
@@ -109,6 +118,19 @@ def _read(dialogue: Dialogue) -> str:
         f"{turn.case} is {turn.conclusions[0]} {'also ' * bool(dialogue.draft)}because" if turn else "abml"
     )
     return dialogue.keyboard.read(f"{prompt}> ", offers)
+
+
+def _try(dialogue: Dialogue, typed: str) -> None:
+    try:
+        _act(dialogue, typed)
+    except Cancelled:
+        dialogue.screen.say("Nothing was changed.")
+    except AbmlError as error:
+        dialogue.screen.complain(error)
+    except (EOFError, OSError):  # the input has ended, or the terminal has gone
+        raise
+    except Exception as fault:
+        dialogue.screen.complain(f"abml failed on that ({fault!r}). All that you accepted is saved.")
 
 
 def _act(dialogue: Dialogue, typed: str) -> None:
@@ -138,11 +160,14 @@ def _act(dialogue: Dialogue, typed: str) -> None:
 def _act_on_reasons(dialogue: Dialogue, typed: str) -> None:
     try:
         arguing.because(dialogue, typed)
-    except AbmlError:
+    except AbmlError as error:
         word, attributes = typed.split()[0], dialogue.state.attributes
-        guess = suggestion(word, [*attributes, *COMMANDS])
-        if guess.partition("`")[2].removesuffix("`?") in COMMANDS.keys() - attributes.keys():
-            raise AbmlError(f"no command `{word}`", guess) from None
+        close = difflib.get_close_matches(word.lower()[:50], [*attributes, *COMMANDS], n=1, cutoff=0.7)
+        meant = close[0] if close and close[0] not in attributes else ""
+        if meant and (dialogue.turn is None or is_unknown_name(error)):
+            raise AbmlError(f"no command `{word}`", f"did you mean `{meant}`?") from None
+        if dialogue.keyboard.is_live and len(typed) > _LONG_LINE:
+            error.fix += " (↑ brings your line back)"
         raise
 
 
@@ -157,4 +182,5 @@ def _take_in_edits(dialogue: Dialogue) -> None:
         dialogue.screen.say(f"{study.path.name} was edited meanwhile, and the edit is taken in.")
         if gone := [step for step in known if step not in study.steps]:
             dialogue.screen.complain(f"the edit changed or removed: {listing(gone, 5)}")
+        dialogue.trend += filter(None, [study.at().score] * (known != study.steps))
         dialogue.carry_on()

@@ -69,6 +69,7 @@ class Screen:
     def __init__(self, console: Console | None = None) -> None:
         self.console = console or Console(highlight=False, markup=False, emoji=False)
         self._rest: Page | None = None
+        self._said = 0  # lines since the last prompt, which a page must not push off the screen
 
     @property
     def width(self) -> int:
@@ -83,7 +84,8 @@ class Screen:
     def show(self, page: Page) -> None:
         """Where the output is not a terminal, nothing scrolls away, and so all rows are written."""
         top, foot = self._wrapped([*page.head, *page.columns]), self._wrapped(page.foot)
-        room = self.console.height - len(top) - len(foot) - 2  # for the count of the rest, and the prompt
+        taken = self._said + len(top) + len(foot) + 2  # with the count of the rest, and the prompt
+        room = self.console.height - taken
         rows: Iterator[Sequence[Text]] = iter(page.rows)
         body: list[Text] = []
         self._rest = None
@@ -104,6 +106,9 @@ class Screen:
             self.show(rest)
         return rest is not None
 
+    def prompted(self) -> None:
+        self._said = 0
+
     def forget_rest(self) -> None:
         self._rest = None
 
@@ -122,5 +127,6 @@ class Screen:
         return wrapped
 
     def _write(self, lines: Sequence[Text]) -> None:
+        self._said += len(lines)
         if lines:
             self.console.print(Text("\n").join(lines), soft_wrap=True)

@@ -16,10 +16,10 @@ _MOST_LISTED = 10
 
 @command("more", TOPIC)
 def more(dialogue: Dialogue, _: str) -> None:
-    """See what did not fit on the screen; Enter does the same"""
+    """See the rest; Enter does the same"""
     if dialogue.screen.show_more():
         return
-    if dialogue.turn and not dialogue.turn.seen:
+    if dialogue.turn and dialogue.turn.waiting:
         dialogue.show_turn()
     elif dialogue.keyboard.is_live:
         dialogue.screen.say(
@@ -79,7 +79,7 @@ def show(dialogue: Dialogue, typed: str) -> None:
 
 @command("why [ID]", TOPIC, "case")
 def why(dialogue: Dialogue, typed: str) -> None:
-    """See the rules behind the model's belief about a case"""
+    """See the rules behind the model's belief"""
     dialogue.screen.show(why_page(dialogue.study.at(), dialogue.row_of(typed), dialogue.screen.width))
 
 

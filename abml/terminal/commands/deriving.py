@@ -6,9 +6,9 @@ from abml.data.attributes import match
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError, listing
 from abml.study.state import State
-from abml.terminal.commands.arguing import split_note
 from abml.terminal.completion import complete_name
 from abml.terminal.dialogue import Cancelled, Dialogue
+from abml.terminal.reasons import split_note
 from abml.terminal.registry import command
 from abml.terminal.screen import advice, heading, line
 from abml.terminal.sides import describe, paired, stem

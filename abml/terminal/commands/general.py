@@ -4,6 +4,7 @@ from pathlib import Path
 
 from abml.errors import AbmlError, suggestion
 from abml.files import check_output
+from abml.terminal.bar import bar
 from abml.terminal.commands.arguing import accept
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import COMMANDS, command, distinct_commands
@@ -15,6 +16,7 @@ TOPIC = "The model and the record"
 @command("report [FILE]", TOPIC, "words")
 def report(dialogue: Dialogue, typed: str) -> None:
     """Write the report, as .html or .md"""
+    from abml.evaluate.running import Runner
     from abml.report import write_report
 
     study = dialogue.study
@@ -25,7 +27,7 @@ def report(dialogue: Dialogue, typed: str) -> None:
         if path.exists() and dialogue.choose(f"Write over {path}?", {"yes": "", "no": ""}) == "no":
             raise Cancelled
         dialogue.screen.say("Writing the report…")
-        write_report(study, path)
+        write_report(study, path, runner=Runner(1, bar))
     except (OSError, RuntimeError) as error:
         raise AbmlError(f"cannot write it ({error})", "choose another name", str(path)) from None
     dialogue.screen.say(f"The report is in {path}.")

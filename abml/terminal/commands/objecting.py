@@ -10,10 +10,10 @@ from abml.rules.rule import Rule
 from abml.rules.wording import rule_name
 from abml.study.state import standing
 from abml.study.steps import Argue
-from abml.terminal.commands.arguing import split_note
 from abml.terminal.commands.recording import retract
 from abml.terminal.dialogue import Dialogue
 from abml.terminal.evidence import having
+from abml.terminal.reasons import split_note
 from abml.terminal.registry import command
 from abml.terminal.screen import heading
 from abml.terminal.views.rules import rule_block, rules_page
@@ -52,10 +52,12 @@ def object_to(dialogue: Dialogue, typed: str) -> None:
 
 def _arguments(dialogue: Dialogue, rule: Rule) -> Remedies:
     """The case that leans on the rule most: the one that the others would serve worst."""
-    state, model = dialogue.state, dialogue.study.model
+    if rule.arguments or rule.exception:
+        return {}
+    state, model = dialogue.state, dialogue.study.model.learned
     task = state.task
     rows = np.flatnonzero(rule.covers(task.cases) & having(task, 0, rule.conclusion))
-    if rule.arguments or not len(rows):
+    if not len(rows):
         return {}
     fired = model.fired(task.cases.take(rows))
     fired[model.rules.index(rule)] = False
@@ -76,7 +78,9 @@ def _bans(dialogue: Dialogue, rule: Rule, words: str) -> Remedies:
         dialogue.record({"forbid": name, "for": scope}, words or f"Objected to {rule}")
         dialogue.carry_on()
 
-    learned = dict.fromkeys(c.attribute for c in (rule.added if rule.arguments else rule.conditions))
+    learned = dict.fromkeys(
+        c.attribute for c in (rule.added if rule.arguments or rule.exception else rule.conditions)
+    )
     return {
         f"forbid {name} {f'in rules for {scope}' if scope else 'in all rules'}": partial(ban, name, scope)
         for name in learned
@@ -86,6 +90,14 @@ def _bans(dialogue: Dialogue, rule: Rule, words: str) -> Remedies:
 
 def _retractions(dialogue: Dialogue, rule: Rule, words: str) -> Remedies:
     steps = dialogue.study.steps
+    if rule.exception:
+        return {
+            f"undo step {judged.number}, the judgement behind it": partial(
+                retract, dialogue, str(judged.number), words
+            )
+            for judged in dialogue.state.judgements
+            if judged.exception and judged.exception.key == rule.key
+        }
     numbers = [number for number in standing(steps) if isinstance(steps[number - 1], Argue)]
     return {
         f"undo step {number}, the argument behind it": partial(retract, dialogue, str(number), words)

@@ -7,12 +7,14 @@ from abml.errors import AbmlError
 from abml.rules.syntax import split_outside_quotes
 from abml.study.state import standing
 from abml.study.steps import Argue, Retract, Skip
-from abml.terminal.commands.arguing import abandon, split_note
+from abml.terminal.commands.arguing import abandon
 from abml.terminal.completion import complete_name, starting
 from abml.terminal.dialogue import Dialogue
+from abml.terminal.reasons import split_note
 from abml.terminal.registry import command
+from abml.terminal.screen import Page, line
 from abml.terminal.sides import paired, stem
-from abml.terminal.views.steps import history_page
+from abml.terminal.views.steps import change_report, history_page
 
 TOPIC = "Changing the study"
 
@@ -40,7 +42,7 @@ def forbid(dialogue: Dialogue, typed: str) -> None:
 
 @command("relabel [ID] to CLASS", TOPIC, "case and class")
 def relabel(dialogue: Dialogue, typed: str) -> None:
-    """Correct a case's class; the table itself stays as it is"""
+    """Correct a case's class; the table is not changed"""
     text, words = split_note(typed)
     task = dialogue.state.task
     case, label = _case_and_class(dialogue, text or dialogue.ask("Which case"))
@@ -98,7 +100,7 @@ def note(dialogue: Dialogue, typed: str) -> None:
 
 @command("undo [STEP]", TOPIC, "words", aliases="retract")
 def undo(dialogue: Dialogue, typed: str) -> None:
-    """Take back the last thing you did, or a step by number
+    """Take back the last thing, or a numbered step
 
     A step that is taken back stays in the record, marked as undone. To bring it back, undo the step that undid it.
     """
@@ -148,3 +150,18 @@ def retract(dialogue: Dialogue, number: str, words: str = "") -> None:
 def history(dialogue: Dialogue, _: str) -> None:
     """List the steps, with who, when and why"""
     dialogue.screen.show(history_page(dialogue.study.steps, dialogue.screen.width))
+
+
+@command("changes [STEP]", "The model and the record", "words")
+def changes(dialogue: Dialogue, typed: str) -> None:
+    """List all the rules that a step gained and lost"""
+    count = len(dialogue.study.steps)
+    if not count:
+        raise AbmlError("no step has been taken yet")
+    if typed and typed not in map(str, range(1, count + 1)):
+        raise AbmlError(f"there is no step {typed}", f"give a number from 1 to {count}")
+    change = dialogue.study.change(int(typed or count))
+    report = change_report(change, [], len(change.before) + len(change.model.rules))
+    dialogue.screen.show(
+        Page.listing(line(f"Step {change.number}: {change.step}"), [[text] for text in report])
+    )

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from abml.errors import listing
 from abml.rules.argument import Reason, Tendency
+from abml.rules.wording import conclusion_words
 from abml.study.review import Review
 from abml.study.state import State
 from abml.terminal.evidence import evidence, having
@@ -25,7 +26,6 @@ from abml.terminal.screen import (
     line,
 )
 from abml.terminal.sides import describe
-from abml.terminal.views.rules import conclusion_text
 from abml.terminal.views.strips import value_text
 
 _WIDEST_NAME, _WIDEST_VALUE = 32, 14
@@ -48,21 +48,19 @@ def answer_page(review: Review, width: int, beside: Sequence[str]) -> Page:
         *_rule(review),
         *_verdict(review),
     ]
-    foot = [advice("Type another reason, {drop} a number, {hint}, {accept} or {abandon}.")]
+    foot = [advice("Add a reason, {drop} a number, {hint}, {accept} (with your own words), or {abandon}.")]
     if not beside:
         return Page(head, foot=foot)
     count = len(review.counter_examples or review.hidden)
     which = f"The nearest {len(beside)} of {count}" if count > len(beside) else f"Beside {argument.case}"
     head.append(line(f"{which}, in what differs (· is the same, ? unknown):"))
     columns, rows = differences(state, [argument.case, *beside], argument.conclusion, width)
-    foot.insert(
-        0, advice(f"What sets this case apart? If a {state.cohort.header.target} is wrong, {{relabel}} it.")
-    )
+    foot.insert(0, advice("What sets this case apart? If one of them is in the wrong class, {relabel} it."))
     return Page(head, columns, rows, len(rows), foot)
 
 
 def _rule(review: Review) -> list[Text]:
-    rule, argument, lines = review.rule, review.argument, []
+    rule, argument, lines = review.rule, review.argument, list[Text]()
     for number, reason in enumerate(numbered(review), 1):
         word, text, remark = "AND" if lines else "IF", line(str(reason)), line()
         if number > len(argument.because) + len(rule.added):
@@ -73,7 +71,7 @@ def _rule(review: Review) -> list[Text]:
             text = line(str(next(filter(reason.stands_for, rule.conditions), reason)))
             remark = line((f"  your “{reason.operator}”", FAINT))
         lines.append(line(f" {number} ", (f"{word:<4} ", FAINT), text, remark))
-    conclusion = conclusion_text(review.snapshot.model.outcomes, rule.conclusion)
+    conclusion = conclusion_words(rule.conclusion, review.snapshot.model.outcomes)
     lines.insert(len(lines) - len(argument.despite), line(("   THEN ", FAINT), (conclusion, STRONG)))
     return lines
 
@@ -81,7 +79,7 @@ def _rule(review: Review) -> list[Text]:
 def _verdict(review: Review) -> list[Text]:
     rule = review.rule
     if rule.decisive:
-        standing = f"Decisive: a case that it covers gets at least {rule.quality:.0%}."
+        standing = f"Decisive: it alone gives {int(rule.quality * 100)}%."
     else:
         standing = "Not decisive: " + ("it has counter-examples." if rule.wrong else "too few cases back it.")
     right, wrong = (f"{rule.right} right", GOOD), (f"{rule.wrong} wrong", BAD if rule.wrong else "")

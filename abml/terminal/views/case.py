@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from rich.text import Text
 
+from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.critical import CriticalCase
 from abml.study.snapshot import Snapshot
@@ -76,8 +77,14 @@ def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
     """The model's probabilities in words, and the positions of the rules that fire, strongest first."""
     model = snapshot.model
     fired = model.fired(snapshot.state.task.cases.take([row]))
-    positions = sorted(np.flatnonzero(fired).tolist(), key=lambda p: (-model.rules[p].weight, p))
+    positions = sorted(np.flatnonzero(fired).tolist(), key=lambda p: _rank(model, p))
     return line("The model believes ", _shares(snapshot, model.probabilities(fired)[0], row)), positions
+
+
+def _rank(model: Model, position: int) -> tuple[int, bool, float]:
+    """The latest exception decides alone; decisive rules come next."""
+    rule = model.rules[position]
+    return -(position + 1) * rule.exception, not rule.decisive, -rule.weight
 
 
 def _shares(snapshot: Snapshot, probabilities: np.ndarray, row: int) -> Text:

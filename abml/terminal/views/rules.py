@@ -2,16 +2,10 @@
 
 from rich.text import Text
 
-from abml.rules.combine import Outcomes
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.rules.wording import default_sentence, rule_figures, rule_name, rule_remarks
 from abml.terminal.screen import FAINT, LEARNERS, STRONG, Page, advice, counted, heading, line
-
-
-def conclusion_text(outcomes: Outcomes, conclusion: str) -> str:
-    members = outcomes.components.get(conclusion)
-    return f"{conclusion} ({' or '.join(members)})" if members else conclusion
 
 
 def conditions_text(rule: Rule) -> Text:

@@ -26,7 +26,13 @@ def change_report(change: Change, trend: Sequence[Score], most: int = _MOST_CHAN
     for sign, style, word, rules in (("+", GOOD, "gained", gained), ("-", BAD, "lost", change.lost)):
         lines += [line(" ", (f"{sign} ", style), rule_text(rule)) for rule in rules[:most]]
         if len(rules) > most:
-            lines.append(line(" ", (f"{sign} ", style), f"and {len(rules) - most} more {word}"))
+            lines.append(
+                line(
+                    " ",
+                    (f"{sign} ", style),
+                    advice(f"and {len(rules) - most} more {word}; {{changes}} lists all"),
+                )
+            )
     lines += [line(f" ! {rule} adds nothing beside {rule.stand_in}") for rule in change.idled]
     total = counted(len(change.model.rules), "rule")
     summary = f"{total}: {len(gained)} gained, {len(change.lost)} lost." if lines else f"The same {total}."

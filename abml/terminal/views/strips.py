@@ -64,6 +64,8 @@ def _shares(columns: np.ndarray, own: np.ndarray, width: int) -> Text:
         if np.isnan(value) or not len(known):
             parts.append(cell("", each))
             continue
-        share = float((known == value).mean())
-        parts.append(bar(share, each) if len(own) > 1 else line(bar(share, width - 4), f"{share:4.0%}"))
+        share, room = float((known == value).mean()), 5 if width >= 9 else 4
+        parts.append(
+            bar(share, each) if len(own) > 1 else line(bar(share, width - room), f"{share:{room}.0%}")
+        )
     return cell(Text(" ").join(parts), width)

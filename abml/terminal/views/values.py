@@ -28,7 +28,9 @@ def values_page(
 
     def telling(title: str) -> float:
         known = [name for name in groups[title] if not np.isnan(task.cases.columns[name][row])]
-        return max((abs(evidence(task, name, row, positive)) for name in known), default=-1)
+        weights = [evidence(task, name, row, positive) for name in known]
+        # What speaks against counts half, since the expert is looking for reasons.
+        return max((max(weight, -weight / 2) for weight in weights), default=-1)
 
     table = _Table(state, row, groups, width)
     rows = map(table.lines, sorted(groups, key=telling, reverse=True))

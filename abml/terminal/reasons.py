@@ -1,0 +1,88 @@
+"""Reasons as an expert types them in a hurry. What they come to is shown, and saved, in the study file's form."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from abml.data.attributes import match
+from abml.data.quoting import quote_name
+from abml.errors import AbmlError, listing
+from abml.rules.argument import Reason
+from abml.rules.syntax import parse_open_reason, parse_reason, split_outside_quotes, split_reasons
+from abml.study.state import State
+from abml.terminal.sides import paired, stem
+
+_MOST_WORDS = 12
+_NEGATED = re.compile(r"(?:no|not|without) (.+)", re.I)
+_UNKNOWN = "no attribute "
+
+
+def split_note(typed: str) -> tuple[str, str]:
+    """What stands before a `#`, and the expert's own words after it."""
+    before = split_outside_quotes(f"{typed} ", r"(?:^|\s)#\s")[0]
+    return before, typed.strip()[len(before) :].strip().removeprefix("#").strip()
+
+
+def read_reasons(text: str, state: State, row: int) -> list[Reason]:
+    return [_read(one, state, row) for one in split_reasons(text, state.task.cases.attributes)]
+
+
+def is_unknown_name(error: AbmlError) -> bool:
+    return error.cause.startswith(_UNKNOWN)
+
+
+def _read(text: str, state: State, row: int) -> Reason:
+    cases = state.task.cases
+    try:
+        return parse_reason(text, cases, row)
+    except AbmlError as error:
+        if not is_unknown_name(error):
+            raise
+        if rewritten := next(_rewritings(text, state), None):
+            return parse_reason(rewritten, cases, row)
+        error.fix = _what_was_meant(text, error, state)
+        raise
+
+
+def _rewritings(text: str, state: State) -> Iterator[str]:
+    """`family history`, `no rigidity`, `age high` and `gait normal`."""
+    attributes = state.task.cases.attributes
+    spaced = {re.sub(r"[_.]", " ", name): name for name in attributes}
+
+    def named(words: str) -> str | None:
+        found = match(re.sub(r"[_.]", " ", words), spaced)
+        return spaced[found] if found else None
+
+    ends = [word.end() for word in re.finditer(r"[^\s=<>!]+", text)][:_MOST_WORDS]
+    for end in reversed(ends):
+        if name := named(text[:end]):
+            rest = text[end:].strip()
+            linked = not rest or re.match(r"[=<>!≤≥≠]|is\s", rest, re.I)
+            yield f"{quote_name(name)} {'' if linked else 'is '}{rest}"
+    if (negated := _NEGATED.fullmatch(text)) and (name := named(negated[1])):
+        for absent in ("false", "no", "0"):
+            with suppress(AbmlError):
+                yield str(parse_open_reason(f"{quote_name(name)} = {absent}", attributes))
+
+
+def _what_was_meant(text: str, error: AbmlError, state: State) -> str:
+    """For an expert who writes in words, or names a pair without its side."""
+    words = re.findall(r"[^\W_]+", text.casefold())
+    for title, names in paired(state.attributes).items():
+        pair = re.findall(r"[^\W_]+", stem(title).casefold())
+        if len(names) > 1 and pair and words[: len(pair)] == pair and not {"left", "right"} & set(words):
+            return f"name a side ({' or '.join(names)}), or type `derive {stem(title)}` for either side"
+    stems = {word[:5] for word in words if len(word) > 3} - {"high", "missi"}
+    hits = {
+        name: sum(part in f"{name} {attribute.description}".casefold() for part in stems)
+        for name, attribute in state.attributes.items()
+    }
+    most = max(hits.values(), default=0)
+    best = [name for name, count in hits.items() if count == most > 0]
+    typed = error.cause.removeprefix(_UNKNOWN).strip("`")
+    is_part = any(typed.casefold() in name.casefold() for name in best)
+    if error.fix.startswith("did you") and not (best and (" " in typed or is_part)):
+        return error.fix
+    if best:
+        return f"did you mean {listing((f'`{name}`' for name in best), 5)}?"
+    return "`find WORD` searches the attributes, and `help` lists the commands"
