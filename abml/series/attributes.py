@@ -21,7 +21,7 @@ MEANINGS = {
     "err": "distance (RMSE) from the ideal spiral",
     "err0": "distance (RMSE) from the ideal spiral that starts at the centre",
     "errbf": "distance (RMSE) from the ideal spiral after recentring",
-    "errspan": "span from the furthest stray inside the ideal spiral to the furthest outside, over its radius",
+    "errspan": "furthest stray inside the ideal spiral plus the furthest outside, over the radius",
     "wobble": "height (RMS) of the bumps that are shorter than half a turn",
     **{f"rmse{w}": f"unevenness (RMSE) of the curve's radius over {w / RATE:g} s" for w in WINDOWS},
     "rmsesum": "unevenness of the curve's radius, summed over all windows",
@@ -44,7 +44,7 @@ def spiral_attributes(spiral: Spiral) -> dict[str, float]:
     """A value for each name in `MEANINGS`."""
     spectrum = speed_spectrum(spiral)
     errors = radius_errors(spiral)
-    curves = {f"rmse{window}": _rms(distances) for window, distances in curve_errors(spiral).items()}
+    curves = {f"rmse{w}": _rms(off_line(spiral.angle, radii)) for w, radii in curve_radii(spiral).items()}
     values = {
         "xsymm": _asymmetry(spiral.position.real),
         "ysymm": _asymmetry(spiral.position.imag),
@@ -96,14 +96,14 @@ def bumps(spiral: Spiral) -> np.ndarray:
     return errors - low_pass(errors, 2, STEPS_A_TURN)
 
 
-def curve_errors(spiral: Spiral) -> dict[int, np.ndarray]:
-    """For each window: how far the radius of the circle fitted around each point lies from a line."""
+def curve_radii(spiral: Spiral) -> dict[int, np.ndarray]:
+    """For each window: the radius of the circle fitted around each point."""
     size = spiral.radius.max()
     path = spiral.smooth[spiral.whole.drawn] / size
     at = np.cumsum(spiral.whole.drawn)[spiral.kept] - 1
     x, y, square = path.real, path.imag, np.abs(path) ** 2
     powers = np.array([x, y, x * x, x * y, y * y, x * square, y * square])
-    return {window: size * off_line(spiral.angle, _circle_radii(powers, window, at)) for window in WINDOWS}
+    return {window: size * _circle_radii(powers, window, at) for window in WINDOWS}
 
 
 def _circle_radii(powers: np.ndarray, window: int, at: np.ndarray) -> np.ndarray:

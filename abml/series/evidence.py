@@ -8,7 +8,7 @@ from scipy.ndimage import uniform_filter1d
 from abml.series import attributes
 from abml.series.general import extrema
 from abml.series.marking import mark
-from abml.series.spiral import Spiral
+from abml.series.spiral import Spiral, off_line
 
 MOST_MARKED = 0.25  # of a drawing, for all findings together
 SHAPE_MEASURES = ("xsymm", "ysymm", "err", "err0", "errbf", "errspan", "wobble")
@@ -66,7 +66,10 @@ def _evidence(spiral: Spiral, measure: str, keep: float) -> _Evidence:
         return _Evidence(attributes.inward_lengths(spiral), 1, 0.5)
     if measure in _WINDOWS:
         window = _WINDOWS[measure]
-        return _Evidence(attributes.curve_errors(spiral)[window] ** 2, 2, 0.6 if window <= 100 else 0.3)
+        # As a ratio, since in plain units a harmless straight bit outweighs the tightest zigzag.
+        radii, least = attributes.curve_radii(spiral)[window], 0.01 * spiral.radius.max()
+        misfit = np.log(np.maximum(radii, least) / np.maximum(radii - off_line(spiral.angle, radii), least))
+        return _Evidence(misfit**2, 2, 0.6 if window <= 100 else 0.3)
     return _swing_evidence(spiral, *measure.split("_"))
 
 

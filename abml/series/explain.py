@@ -5,25 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from abml.data.attributes import match, number_text
+from abml.data.attributes import match
 from abml.data.cases import Cases
 from abml.errors import AbmlError, listing, notify
 from abml.rules.condition import Condition
 from abml.rules.model import Model, with_sources
 from abml.rules.wording import rule_name
-from abml.series.attributes import HAND_DISTANCE_MEANING, MEANINGS
 from abml.series.evidence import MARKABLE, mark_spiral
 from abml.series.manifest import SUMMARIES, Manifest
-from abml.series.people import Person, spiral_words, split_name
+from abml.series.people import Person, split_name
+from abml.series.sentences import sentence
 from abml.series.spiral import Spiral
 
-_RELATIONS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "!=": "not"}
-_ACROSS = {
-    "min": "At its lowest among the spirals",
-    "max": "At its highest among the spirals",
-    "mean": "Averaged over the spirals",
-    "sum": "Summed over the spirals",
-}
 _SHARES = np.linspace(1, 0, 51)
 
 
@@ -116,31 +109,9 @@ def _findings(
     findings: dict[Condition, Finding] = {}
     for position, rule in drivers:
         for condition in rule.conditions:
-            sentence = _sentence(condition, cases, condition.attribute in measured)
-            findings.setdefault(condition, Finding(rule_name(position), rule.weight, condition, sentence))
+            words = sentence(condition, cases, condition.attribute in measured)
+            findings.setdefault(condition, Finding(rule_name(position), rule.weight, condition, words))
     return list(findings.values())
-
-
-def _sentence(condition: Condition, cases: Cases, measured: bool) -> str:
-    name, limit = condition.attribute, condition.value
-    value = cases.show(name, 0)
-    if isinstance(limit, float):
-        value, limit = _digits_that_tell(cases.columns[name][0], limit), number_text(limit)
-    relation = _RELATIONS.get(condition.operator)
-    verdict = f"is {value}" + (f", which is {relation} {limit}." if relation else ".")
-    parts = split_name(name) if measured else None
-    if parts is None:
-        return f"{cases.attributes[name].description.rstrip('.') or name} {verdict}"
-    scope, measure = parts
-    if not scope:
-        return f"The {HAND_DISTANCE_MEANING} {verdict}"
-    return f"{_ACROSS.get(scope) or f'In {spiral_words(scope)}'}, the {MEANINGS[measure]} {verdict}"
-
-
-def _digits_that_tell(value: float, limit: float) -> str:
-    """Three digits, or as many as it takes to stay on the right side of the limit."""
-    shown = (float(f"{value:.{digits}g}") for digits in range(3, 18))
-    return number_text(next(near for near in shown if np.sign(near - limit) == np.sign(value - limit)))
 
 
 def _add_marks(

@@ -70,7 +70,8 @@ class Person:
             values[HAND_DISTANCE] = hand_distance(self.spirals[pair[0]], self.spirals[pair[1]])
         for name in MEANINGS:
             if known := [found[name] for found in each.values() if not np.isnan(found[name])]:
-                summaries = (min(known), max(known), sum(known) / len(known), sum(known))
+                total = np.nan if self.left_out else sum(known)  # a partial sum would look healthier
+                summaries = (min(known), max(known), sum(known) / len(known), total)
                 values |= {f"{kind}_{name}": v for kind, v in zip(SUMMARIES, summaries, strict=True)}
         return {name: rounded(value) for name, value in values.items()}
 

@@ -104,7 +104,7 @@ def _spiral_row(row: SubFigure, test: str, spiral: Spiral, marks: list[Mark], he
     axes["drawing"].set_title(_title(test, spiral))
     _graph(axes["radius"], spiral, spiral.angle / TURN, spiral.radius, bands)
     axes["radius"].plot(spiral.angle / TURN, ideal, color=_IDEAL, linewidth=1, zorder=1.5)
-    axes["radius"].set(title="Radius against angle", xlabel="turns")
+    axes["radius"].set_title("Radius against angle (in turns)")
     for speed, series in spiral.speeds.items():
         _graph(axes[speed], spiral, spiral.time, series, bands)
         unit = "radians" if speed == "angular" else "tablet units"

@@ -108,12 +108,12 @@ def resample(points: np.ndarray) -> Trace:
     time, position = _in_order(points)
     fine = np.arange(int(time[-1] * RATE * _OVERSAMPLING) + 1) / (RATE * _OVERSAMPLING)
     # Unlike a cubic spline, this one does not swing out across a pen lift.
-    x, y = PchipInterpolator(time, position - position[0])(fine).T
-    smooth = low_pass(x + 1j * y, _BAND, RATE * _OVERSAMPLING)[::_OVERSAMPLING]
-    drawn = np.ones(len(smooth), dtype=bool)
+    path = PchipInterpolator(time, position - position[0])(fine).T
+    x, y = low_pass(path, _BAND, RATE * _OVERSAMPLING)[:, ::_OVERSAMPLING]
+    drawn = np.ones(len(x), dtype=bool)
     for lift in np.flatnonzero(np.diff(time) > LIFT_SECONDS):
         drawn[int(time[lift] * RATE) : int(time[lift + 1] * RATE) + 2] = False
-    return Trace(smooth + complex(*position[0]), drawn)
+    return Trace(x + 1j * y + complex(*position[0]), drawn)
 
 
 def low_pass(values: np.ndarray, hertz: float, rate: int = RATE) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The screening model: entropy cuts with logistic weights, first for tremor or none, then for which."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ from abml.series.people import describe, split_name
 
 _RIDGE = 2.0
 _LASSO = 1.0
-_MOST_CUTS = 10  # in each step
+_MOST_CUTS = {1: 8, 2: 4}  # in each step, for each contrast
 _KIND_COST = 0.001  # next to nothing, so that the answer is healthy just where tremor is the less likely
 
 
@@ -109,7 +110,8 @@ def _candidate_cuts(
 ) -> list[_Cut]:
     # A sum falls with every spiral that a person did not draw, and says no more than the mean.
     scopes = {name: (split_name(name) or ("", name))[0] for name in measured}
-    names = [name for name, scope in scopes.items() if scope != "sum"]
+    # Autoregressive coefficients are no part of the thesis's model, and no doctor could check one on a drawing.
+    names = [name for name, scope in scopes.items() if scope != "sum" and not re.search(r"_ar\d$", name)]
     kinds = [name for name in outcomes.classes if name != healthy]
     tremor = outcomes.conclusions[0] if outcomes.components else kinds[0]
     cuts = _contrast(measured[names], has[tremor], (tremor,), (healthy,), 1)
@@ -149,13 +151,14 @@ def _select(
 ) -> tuple[list[_Cut], np.ndarray, np.ndarray]:
     """Drop the lightest cuts and refit, until few enough are left to read."""
     kept, steps = np.arange(len(cuts)), np.array([cut.step for cut in cuts])
+    contrasts = {1: 1, 2: votes.shape[1] - 2}
     while True:
         weights, priors = _fit(votes[:, :, kept], truth, importance)
         stays = weights >= 0.05
         for step in (1, 2):
             rivals = np.flatnonzero(steps[kept] == step)
             ranked = rivals[np.argsort(-weights[rivals], kind="stable")]
-            stays[ranked[max(_MOST_CUTS, int(0.7 * len(ranked))) :]] = False
+            stays[ranked[max(_MOST_CUTS[step] * contrasts[step], int(0.7 * len(ranked))) :]] = False
         if stays.all():
             return [cuts[at] for at in kept], weights, priors
         kept = kept[stays]

@@ -1,5 +1,6 @@
 """A drawing as a spiral: its centre, and its radius and speeds along the unwrapped angle."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +18,8 @@ _CORE = 0.05  # share of the largest radius, within which an angle means nothing
 _LEAST_GROWTH = 0.15  # share of the largest radius by which the best line must rise
 _MOST_STRETCH = 2.5
 _FIT_POINTS = 400
+_MOST_STEPS = 12
+_SETTLED = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,9 +105,11 @@ def fit_spiral(trace: Trace, stretch: float | None = None) -> Spiral:
     course = low_pass(trace.position, _COURSE_BAND)
     if min(np.ptp(course.real), np.ptp(course.imag)) <= 0.1 * max(np.ptp(course.real), np.ptp(course.imag)):
         raise Unusable("no spiral: the pen stays on one line")
+    if trace.drawn.sum() < LEAST_SECONDS * RATE:
+        raise Unusable("too short (the pen is seldom on the tablet)")
     if inward := _goes_inward(course):
         trace, course = Trace(trace.position[::-1], trace.drawn[::-1]), course[::-1]
-    outline = _evenly(course)
+    outline = _evenly(course, trace.drawn)
     overall, stretch = _fit_centre(outline, _middle(outline), stretch)
     position, course, outline = (
         _unstretched(p - overall, stretch) for p in (trace.position, course, outline)
@@ -118,9 +123,10 @@ def fit_spiral(trace: Trace, stretch: float | None = None) -> Spiral:
     return replace(spiral, recentring=_best_centre(spiral))
 
 
-def _evenly(path: np.ndarray) -> np.ndarray:
-    """Points at equal steps along the path, so that a pause weighs nothing in finding its shape."""
-    length = np.append(0, np.cumsum(np.abs(np.diff(path))))
+def _evenly(path: np.ndarray, drawn: np.ndarray | None = None) -> np.ndarray:
+    """Points at equal steps along what was drawn, so that a pause weighs nothing in finding its shape."""
+    steps = np.abs(np.diff(path)) * (1 if drawn is None else drawn[1:])
+    length = np.append(0, np.cumsum(steps))
     return np.interp(np.linspace(0, length[-1], _FIT_POINTS), length, path)
 
 
@@ -142,26 +148,37 @@ def _fit_centre(outline: np.ndarray, centre: complex, stretch: float | None) -> 
     """Gauss-Newton on the radius's distance from a line in the angle."""
     outline = outline[len(outline) // 20 :]
     found = stretch or float(np.ptp(outline.real) / np.ptp(outline.imag))
-    for _ in range(12):
+    for _ in range(_MOST_STEPS):
         about = _unstretched(outline - centre, found)
-        angle, radius = np.unwrap(np.angle(about)), np.abs(about)
-        effects = _centre_effects(about, line_through(angle, radius)[0])
+        shift, widening = _step(about, _turned(about), 1, stretch is None)
+        centre += complex(shift.real * max(found, 1), shift.imag / min(found, 1))
         if stretch is None:
-            effects.append(radius * np.cos(2 * angle) / 2)
-        step = np.linalg.lstsq(np.column_stack([*effects, angle, np.ones_like(angle)]), radius, rcond=None)[0]
-        centre += _limited(complex(step[0] * max(found, 1), step[1] / min(found, 1)), 0.1 * radius.max())
-        if stretch is None:
-            found = float(
-                np.clip(found * np.exp(np.clip(step[2], -0.2, 0.2)), 1 / _MOST_STRETCH, _MOST_STRETCH)
-            )
+            found = min(max(found * math.exp(widening), 1 / _MOST_STRETCH), _MOST_STRETCH)
+        if abs(shift) < _SETTLED * abs(about[-1]) and abs(widening) < _SETTLED:
+            break
     return centre, found
 
 
-def _centre_effects(about: np.ndarray, slope: float) -> list[np.ndarray]:
-    """How much nearer its line each radius comes as the centre moves along x, and along y."""
-    radius = np.abs(about)
-    effect = np.exp(1j * np.angle(about)) * (1 - 1j * slope / np.maximum(radius, _CORE * radius.max()))
-    return [effect.real, effect.imag]
+def _step(
+    about: np.ndarray, angle: np.ndarray, direction: int, stretches: bool = False
+) -> tuple[complex, float]:
+    """The move of the centre, and the change in log stretch, that bring the radii nearer to their line."""
+    radius = np.abs(about) + 1e-300
+    size, outward = radius.max(), about / radius
+    slope = direction * line_through(angle, radius)[0]
+    moving = outward * (1 - 1j * slope / np.maximum(radius, _CORE * size))
+    effects = np.array(
+        [moving.real, moving.imag, angle, np.ones_like(angle), (outward**2).real * radius / size]
+    )
+    effects = effects[: 5 if stretches else 4]
+    step = np.linalg.solve(effects @ effects.T + 1e-9 * np.eye(len(effects)), effects @ radius)
+    widening = min(max(2 * step[4] / size, -0.2), 0.2) if stretches else 0.0
+    return _limited(complex(step[0], step[1]), 0.1 * size), widening
+
+
+def _turned(path: np.ndarray) -> np.ndarray:
+    """The unwrapped angle from the first point."""
+    return np.append(0, np.angle(path[1:] * path[:-1].conj()).cumsum())
 
 
 def _limited(step: complex, most: float) -> complex:
@@ -170,20 +187,19 @@ def _limited(step: complex, most: float) -> complex:
 
 def _inner_centre(outline: np.ndarray) -> complex:
     """The centre that the person began around: that of the first two turns."""
-    turned = np.abs(np.unwrap(np.angle(outline[1:])) - np.angle(outline[1]))
+    turned = np.abs(_turned(outline[1:]))
     inner = outline[: max(np.searchsorted(np.maximum.accumulate(turned), 2 * TURN), len(outline) // 3)]
-    return _limited(_fit_centre(_evenly(inner), 0j, 1.0)[0], 0.15 * np.abs(outline).max())
+    return _limited(_fit_centre(inner, 0j, 1.0)[0], 0.15 * np.abs(outline).max())
 
 
 def _best_centre(spiral: Spiral) -> complex:
     centre, best, least = 0j, 0j, np.inf
-    for _ in range(6):
+    for _ in range(_MOST_STEPS):
         angle, radius = spiral.polar_about(centre)
-        if (error := off_line(angle, radius).std()) < least:
-            best, least = centre, error
-        effects = _centre_effects(spiral.position - centre, spiral.direction * line_through(angle, radius)[0])
-        step = np.linalg.lstsq(np.column_stack([*effects, angle, np.ones_like(angle)]), radius, rcond=None)[0]
-        centre += _limited(complex(*step[:2]), 0.1 * radius.max())
+        if (error := off_line(angle, radius).std()) > least * (1 - _SETTLED):
+            break
+        best, least = centre, error
+        centre += _step(spiral.position - centre, angle, spiral.direction)[0]
     return best
 
 
@@ -193,18 +209,18 @@ def _angle_from_start(course: np.ndarray) -> tuple[np.ndarray, int]:
     core = _CORE * radius.max()
     inside = np.flatnonzero(radius[: np.argmax(radius > 4 * core)] < core)
     start = inside[-1] if len(inside) else 0
-    angle = np.unwrap(np.angle(course[start:]))
+    angle = _turned(course[start:])
     direction = 1 if angle[-1] >= angle[0] else -1
     leaving = np.interp(core, radius[start : start + 2], angle[:2]) if len(inside) else angle[0]
     angle = direction * (angle - leaving)
     if angle.max() < LEAST_TURNS * TURN:
         raise Unusable(f"no spiral: it makes {angle.max() / TURN:.1f} turns, and needs {LEAST_TURNS}")
     outline = _evenly(course[start:])
-    turned = direction * np.unwrap(np.angle(outline))
+    turned = direction * _turned(outline)
     slope = line_through(turned, np.abs(outline))[0]
     if slope * np.ptp(turned) < _LEAST_GROWTH * radius.max():
         raise Unusable("no spiral: its radius does not grow from turn to turn")
-    return np.append(np.zeros(start), angle + min(core / slope, TURN / 4)), direction
+    return np.append(np.zeros(start), angle + min(core / slope, TURN)), direction
 
 
 def _measured_points(angle: np.ndarray, drawn: np.ndarray) -> np.ndarray:

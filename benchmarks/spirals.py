@@ -1,0 +1,143 @@
+"""The spiral models on the public recordings, and the quality and speed of marking."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from sklearn.model_selection import StratifiedGroupKFold
+
+from abml import ABCN2Classifier
+from abml.series.manifest import Manifest
+from abml.series.marking import mark
+from abml.series.people import Features, Person, measure, spiral_features, split_name
+from abml.series.recordings import read_recordings
+from abml.series.screening import learn_screening
+from benchmarks.support import SHARED, best_time, print_table
+
+TESTS = ["template", "blinking"]
+ADDED = ("errspan", "wobble", "slowshare")  # chosen with these recordings in sight
+TABLE_5_16 = [(0.5, 0.25, 0.989), (0.5, 0.5, 0.962), (0.1, 0.25, 0.939), (0.9, 0.25, 0.997)]
+Learner = Callable[[pd.DataFrame, pd.Series, pd.DataFrame], np.ndarray]
+
+
+def public_manifest(shared: Path) -> Manifest:
+    paths = sorted((shared / "spirals").rglob("*.txt"))
+    diagnoses = {path.stem: path.parent.name for path in paths}
+    files = {path.stem: dict.fromkeys(TESTS, path) for path in paths}
+    return Manifest(files, pd.DataFrame({"diagnosis": diagnoses}), shared / "spirals")
+
+
+def at_rate(points: np.ndarray, hertz: float) -> np.ndarray:
+    """By plain linear interpolation, pen lifts included, as another program would do it."""
+    if not len(points):
+        return points
+    time = np.append(0, np.cumsum(np.maximum(np.diff(points[:, 2]), 1)))
+    ticks = np.arange(0, time[-1], 1000 / hertz)
+    return np.column_stack(
+        [np.interp(ticks, time, points[:, 0]), np.interp(ticks, time, points[:, 1]), ticks]
+    )
+
+
+def screening(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
+    return learn_screening(known, labels).predict_proba(new)["parkinson"].to_numpy()
+
+
+def abcn2(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
+    return ABCN2Classifier().fit(known, labels == "parkinson").predict_proba(new)[:, 1]
+
+
+def forest(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
+    return RandomForestClassifier(random_state=0).fit(known, labels == "parkinson").predict_proba(new)[:, 1]
+
+
+def cross_validate(
+    learner: Learner, measured: pd.DataFrame, features: Features, repeats: int = 10
+) -> tuple[float, float]:
+    """Mean AUC and balanced accuracy of the pooled predictions of 5 folds. No group is split."""
+    measured = measured.dropna(how="all")
+    labels, groups = features.passed["diagnosis"][measured.index], features.groups[measured.index]
+    ill, scores = (labels == "parkinson").to_numpy(), []
+    for seed in range(repeats):
+        chances = np.zeros(len(labels))
+        for known, new in StratifiedGroupKFold(5, shuffle=True, random_state=seed).split(
+            measured, ill, groups
+        ):
+            chances[new] = learner(measured.iloc[known], labels.iloc[known], measured.iloc[new])
+        scores.append((roc_auc_score(ill, chances), balanced_accuracy_score(ill, chances > 0.5)))
+    auc, balanced = np.mean(scores, axis=0).tolist()
+    return auc, balanced
+
+
+def _variants(manifest: Manifest, features: Features) -> Iterator[tuple[str, pd.DataFrame]]:
+    recordings = {case: read_recordings(files[TESTS[0]], TESTS) for case, files in manifest.files.items()}
+    yield "As recorded", features.measured
+    for hertz in (60, 111, 142, 200):
+        people = (
+            (case, Person.of({test: at_rate(points, hertz) for test, points in tests.items()}))
+            for case, tests in recordings.items()
+        )
+        yield f"All resampled to {hertz} Hz", measure(people, TESTS, manifest.passed).measured
+    steps = {case: np.diff(tests["template"][:, 2]) for case, tests in recordings.items()}
+    quick = [case for case, step in steps.items() if len(step) and np.median(step) == 7]
+    yield f"Only the {len(quick)} people recorded at 142 Hz", features.measured.loc[quick]
+    added = [name for name in features.measured if (split_name(name) or ("", ""))[1] in ADDED]
+    yield f"Without {', '.join(ADDED)}", features.measured.drop(columns=added)
+
+
+def best_ratios(series: np.ndarray, omega: float, most: int) -> np.ndarray:
+    """Each row's best contribution / cost for RMSE, over every set of at most `most` points."""
+    size = series.shape[1]
+    sets = (np.arange(1, 2**size, dtype=np.uint32)[:, None] >> np.arange(size, dtype=np.uint32)) & 1 == 1
+    sets = sets[sets.sum(axis=1) <= most]
+    costs, length = np.zeros(len(sets)), np.zeros(len(sets))
+    for inside in [*sets.T, np.zeros(len(sets), dtype=bool)]:
+        costs += ~inside * (omega * length + (1 - omega) * np.log2(1 + length))
+        length = (length + 1) * inside
+    left = (~sets).astype(float)
+    return np.array([((np.sqrt(row.mean()) - np.sqrt(left @ row / size)) / costs).max() for row in series**2])
+
+
+def _marking_rows() -> Iterator[list[object]]:
+    series = np.random.RandomState(0).uniform(-1.5, 1.5, (300, 20))
+    for omega, share, thesis in TABLE_5_16:
+        best = best_ratios(series, omega, int(20 * share) + 1)
+        default, greedy = (
+            np.array([mark(row, omega=omega, share=share, greedy=way).ratio for row in series]) / best
+            for way in (False, True)
+        )
+        yield [str(omega), f"{share:.0%}", default.mean(), default.min(), greedy.mean(), thesis]
+
+
+def _speed_rows(manifest: Manifest) -> Iterator[list[object]]:
+    paths = [files[TESTS[0]] for files in manifest.files.values()]
+    reading = best_time(lambda: [pd.read_csv(path, sep=";", header=None) for path in paths])
+    measuring = best_time(lambda: spiral_features(manifest))
+    yield [f"Attributes of {len(paths)} people", measuring, "pandas, only reading the files", reading]
+    random = np.random.RandomState(0)
+    for name, series in (
+        ("a random walk", random.normal(size=2500).cumsum()),
+        ("a steady tremor", np.sin(np.arange(2500) * 0.38)),
+    ):
+        default, greedy = (
+            best_time(lambda s=series, g=way: mark(s, omega=0.9, greedy=g), 5) for way in (False, True)
+        )  # type: ignore[misc]
+        yield [f"Marking 2,500 points of {name}, ω 0.9", default, "the greedy search", greedy]
+
+
+def run() -> None:
+    manifest = public_manifest(SHARED)
+    features = spiral_features(manifest)
+    print_table(
+        ["Recordings", "Screening AUC", "Balanced accuracy", "ABCN2 AUC", "Balanced accuracy"],
+        (
+            [name, *cross_validate(screening, table, features), *cross_validate(abcn2, table, features)]
+            for name, table in _variants(manifest, features)
+        ),
+    )
+    peer = cross_validate(forest, features.measured, features, 4)
+    print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], [["Random forest", *peer]])
+    print_table(["ω", "Share", "Default: mean", "Worst", "Greedy: mean", "The thesis"], _marking_rows())
+    print_table(["Task", "Seconds", "Peer", "Seconds"], _speed_rows(manifest))

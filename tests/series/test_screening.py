@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from abml.errors import AbmlError
+from abml.rules.model_file import load_model, save_model
+from abml.series.cuts import entropy_cuts
+from abml.series.health import healthy_class_of
+from abml.series.people import spiral_features
+from abml.series.screening import learn_screening
+from benchmarks.spirals import abcn2, cross_validate, public_manifest, screening
+
+
+def cohort(classes, seed, size=150):
+    """Simulated attributes: `err` tells tremor from none, and the frequency tells the kinds apart."""
+    random = np.random.RandomState(seed)
+    kind = np.arange(size) % len(classes)
+    measured = {
+        "template_err": random.normal(5 * (kind > 0)),
+        "mean_peak_freq": np.where(kind > 0, random.normal(4 * kind, 0.7), random.uniform(2, 14, size)),
+        "max_percneg": random.normal(size=size),
+    }
+    return pd.DataFrame(measured), pd.Series(np.array(classes)[kind], name="diagnosis")
+
+
+def test_a_cut_must_pay_for_itself():
+    # A clean split of n cases gains n bits, and costs log2(n - 1) + log2(7) - 2: enough for 4 cases.
+    assert entropy_cuts(np.array([1, 2, 8, 9, np.nan]), np.array([0, 0, 1, 1, 0])) == [5]
+    assert entropy_cuts(np.arange(40.0), np.arange(40) % 2) == []
+    assert entropy_cuts(np.arange(90.0), np.arange(90) // 30 == 1) == [29, 59]
+
+
+@pytest.mark.parametrize(
+    "classes", [["control", "PD"], ["healthy", "PT", "ET"], ["none", "tremor", "b", "c"]]
+)
+def test_it_is_an_ordinary_model_that_tells_the_classes_apart(classes, tmp_path):
+    save_model(learn_screening(*cohort(classes, 0)), tmp_path / "model.json")
+    model = load_model(tmp_path / "model.json")
+    new, truth = cohort(classes, 1)
+    answers = model.predict(new)
+    assert (answers == truth).mean() > 0.93
+    assert all(len(rule.conditions) == 1 and rule.weight > 0 for rule in model.rules)
+    assert "max_percneg" not in model.attributes
+    assert ((answers == classes[0]) == (model.predict_proba(new)[classes[0]] > 0.5)).all()
+    assert healthy_class_of(model) == classes[0]
+
+
+def test_a_missing_spiral_speaks_for_neither_side():
+    measured, labels = cohort(["control", "PD"], 0)
+    model = learn_screening(measured[["template_err"]], labels)
+    chances = model.predict_proba(pd.DataFrame({"template_err": [0, np.nan, 5]}))["PD"]
+    assert chances.tolist() == pytest.approx([0, 0.5, 1], abs=0.12)
+
+
+def test_noise_gives_no_rules_and_says_so():
+    measured, labels = cohort(["control", "PD"], 0)
+    model = learn_screening(measured[["max_percneg"]], labels)
+    assert not model.rules
+    assert "No attribute" in model.remarks[-1]
+
+
+def test_the_healthy_class_is_asked_for_and_then_remembered():
+    with pytest.raises(AbmlError, match="--healthy"):
+        learn_screening(*cohort(["b", "a"], 0))
+    assert healthy_class_of(learn_screening(*cohort(["b", "a"], 0), "B")) == "b"
+
+
+@pytest.mark.filterwarnings("ignore::abml.errors.AbmlWarning")
+def test_the_public_spirals(shared):
+    features = spiral_features(public_manifest(shared))
+    assert features.measured.notna().any(axis=1).sum() == 76
+    assert features.groups[features.groups.duplicated(keep=False)].index.tolist() == [
+        "H_P000-0024",
+        "H_P000-0025",
+    ]
+    for learner in (screening, abcn2):
+        auc, balanced = cross_validate(learner, features.measured, features, repeats=4)
+        assert auc >= 0.95
+        assert balanced >= 0.85
