@@ -1,15 +1,16 @@
 """From an argument to its rule."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from abml.learn.space import Fold, Space
+from abml.learn.threshold_kernels import best_cuts
 from abml.rules.argument import HIGH, Argument, Tendency
 from abml.rules.condition import Condition, all_hold
 from abml.search.compiled import pack, size
 from abml.search.encoding import Codes, codes_of, shortest_between
+from abml.search.kernels import GUMBEL_MEDIAN, likelihood_ratio
 
 
 class ArguedRule(NamedTuple):
@@ -31,6 +32,9 @@ class Arguer:
         self.fixed = all_hold(self.reasons, task.cases)
         self.cover = pack(self.fixed[space.rows])
         self.bounds = [_Bound(r, space, row) for r in argument.because if isinstance(r, Tendency)]
+        self.ranks = np.array([bound.ranks for bound in self.bounds], dtype=np.int64)
+        self.choices = np.array([len(bound.levels) - 1 for bound in self.bounds], dtype=np.int64)
+        self._settled: dict[bytes, tuple[tuple[Condition, ...], np.ndarray]] = {}
         self.room = 0 if argument.exactly else max(0, space.settings.max_conditions - len(argument.because))
         # The learner keeps off what the expert has spoken of, so that the reasons stand as they were given.
         spoken_of = space.table.about(reason.attribute for reason in argument.because + argument.despite)
@@ -39,12 +43,20 @@ class Arguer:
 
     def rule(self, train: np.ndarray, fold: Fold) -> ArguedRule:
         """`train` masks the task's cases, and `fold` is the same over the searched rows."""
-        reasons, cover = self.reasons, self.cover
+        reasons, cover, task = self.reasons, self.cover, self.space.task
         if self.bounds:
-            cuts = self._best_cuts(train)
-            settled = (bound.condition(cut) for bound, cut in zip(self.bounds, cuts, strict=True))
-            reasons = tuple(next(settled) if isinstance(r, Tendency) else r for r in self.argument.because)
-            cover = pack(self._within(cuts)[self.space.rows])
+            cuts, covered = np.empty(len(self.bounds), dtype=np.int64), np.empty(len(train), dtype=bool)
+            m = self.space.searching_m(int(np.count_nonzero(train)))
+            best_cuts(
+                self.ranks, self.choices, self.fixed, train, task.positive[self.conclusion], m, cuts, covered
+            )
+            if (key := cuts.tobytes()) not in self._settled:  # folds mostly agree
+                settled = map(_Bound.condition, self.bounds, cuts.tolist())
+                reasons = tuple(
+                    next(settled) if isinstance(r, Tendency) else r for r in self.argument.because
+                )
+                self._settled[key] = reasons, pack(covered[self.space.rows])
+            reasons, cover = self._settled[key]
         rule = ArguedRule((self.argument,), self.conclusion, reasons, (), cover)
         return self._extended(rule, fold) if self.room else rule
 
@@ -56,9 +68,11 @@ class Arguer:
         """
         space, positive, among = self.space, fold.positive[self.conclusion], rule.cover & fold.among
         covered, right = size(among), size(among & positive)
-        if right == covered:
-            return rule
         m, locations = space.searching_m(covered), space.locations[self.conclusion]
+        if likelihood_ratio(float(right), float(right), float(right), float(covered)) <= max(
+            0, locations[1] + GUMBEL_MEDIAN
+        ):
+            return rule  # not even a condition that shed every counter-example would beat chance
         beams = space.search.by_quality(among, positive, self.allowed, m, locations, self.room)
         if beams.scores[depth := beams.best_depth, 0] <= right / covered:
             return rule
@@ -68,27 +82,6 @@ class Arguer:
             fold, covers, np.full(2, self.conclusion), np.array([0, len(added)])
         ).quality
         return rule._replace(added=added, cover=covers[1]) if after > before else rule
-
-    def _best_cuts(self, train: np.ndarray) -> list[int]:
-        """Choose each open threshold in turn, given the others, until none moves."""
-        positive, total = self.space.task.positive[self.conclusion], int(np.count_nonzero(train))
-        m = self.space.searching_m(total)
-        bonus = m * np.count_nonzero(positive & train) / total
-        cuts = [bound.choices - 1 for bound in self.bounds]
-        for _ in range(1 if len(cuts) == 1 else 3):
-            before = list(cuts)
-            for position, bound in enumerate(self.bounds):
-                cuts[position] = bound.best_cut(self._within(cuts, position) & train, positive, bonus, m)
-            if cuts == before:
-                break
-        return cuts
-
-    def _within(self, cuts: Sequence[int], but: int = -1) -> np.ndarray:
-        covered = self.fixed
-        for position, (bound, cut) in enumerate(zip(self.bounds, cuts, strict=True)):
-            if position != but:
-                covered = covered & (bound.ranks <= cut)
-        return covered
 
 
 class _Bound:
@@ -102,15 +95,7 @@ class _Bound:
         self.ranks = np.searchsorted(levels, column)  # unknown values sort last
         if len(levels) == 1:  # nothing lies beyond the case among these cases, so keep to its own value
             levels = np.append(levels, np.inf)
-        self.levels, self.choices = levels * (-1.0 if self.high else 1.0), len(levels) - 1
-
-    def best_cut(self, among: np.ndarray, positive: np.ndarray, bonus: float, m: float) -> int:
-        covered = np.bincount(self.ranks[among], minlength=self.choices)[: self.choices].cumsum()
-        right = np.bincount(self.ranks[among & positive], minlength=self.choices)[: self.choices].cumsum()
-        quality = (right + bonus) / (covered + m)
-        best = np.flatnonzero(quality == quality.max())
-        same_cover = best[covered[best] == covered[best[-1]]]
-        return int(same_cover[len(same_cover) // 2])
+        self.levels = levels * (-1.0 if self.high else 1.0)
 
     def condition(self, cut: int) -> Condition:
         attribute, inside, outside = self.attribute, float(self.levels[cut]), float(self.levels[cut + 1])

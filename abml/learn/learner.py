@@ -22,6 +22,7 @@ from abml.rules.rule import Rule
 from abml.search.compiled import pack, unpack
 
 DECISIVE_QUALITY = 0.95
+_WORDS_FOR_THREADS = 5000
 
 
 class _Draft(NamedTuple):
@@ -65,7 +66,12 @@ class Learner:
 
     def held_out(self, tests: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each mask, its cases' class probabilities from rules learned on the other cases."""
-        return [self._held_out(test) for test in tests]
+        # On a small table a fit is mostly Python, and threads would only wait for each other.
+        if self.space.table.bits.size < _WORDS_FOR_THREADS:
+            return [self._held_out(test) for test in tests]
+        from joblib import Parallel, delayed
+
+        return Parallel(n_jobs=-1, require="sharedmem")(delayed(self._held_out)(test) for test in tests)
 
     def _held_out(self, test: np.ndarray) -> np.ndarray:
         drafts, combiner = self._fit(~test)

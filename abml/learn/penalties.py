@@ -12,8 +12,9 @@ import numpy as np
 from abml.learn.candidates import Pool, Singles
 from abml.learn.space import Fold, Space
 
-_COST_PER_DEVIATION = 0.2  # of the count that a rule would get right by chance
-_COST_PER_CONDITION = 0.25
+# These two are multiplied by the root of the price, since a rule's gain grows with the square of its excess.
+_COST_PER_DEVIATION = 0.5  # of the count that a rule would get right by chance
+_COST_PER_CONDITION = 0.5
 _RIDGE = 1.5
 _ARGUED_RIDGE = 2.0
 _RIDGE_RELIEF = 3.0
@@ -46,8 +47,8 @@ def penalties_for(
 ) -> Penalties:
     _, covered, quality, _ = pool.measures
     deviation = np.sqrt(covered * (1 - covered / fold.total) * priors * (1 - priors))
-    cost = (_COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * pool.lengths) / math.sqrt(
-        space.settings.detail
+    cost = math.sqrt(_price(space, fold, pool)) * (
+        _COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * pool.lengths
     )
     cost += _optimism(space, pool, priors, singles)
     ridge = _RIDGE / np.maximum(pool.lengths, 1)
@@ -59,11 +60,16 @@ def penalties_for(
 
 
 def prices_for(space: Space, fold: Fold, pool: Pool) -> np.ndarray:
-    """What each rule must earn to be worth reading: more, the more else there is to read. Argued rules are free."""
-    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * len(pool.argued)
-    prices = (_PRICE + _PRICE_PER_CASE * fold.total) * crowding / space.settings.detail * pool.lengths
+    """What each rule must earn to be worth reading. Argued rules are free."""
+    prices = _price(space, fold, pool) * pool.lengths
     prices[: len(pool.argued)] = 0
     return prices
+
+
+def _price(space: Space, fold: Fold, pool: Pool) -> float:
+    """Of one condition: higher, the more else there is to read."""
+    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * len(pool.argued)
+    return (_PRICE + _PRICE_PER_CASE * fold.total) * crowding / space.settings.detail
 
 
 def _optimism(space: Space, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]) -> np.ndarray:

@@ -37,7 +37,7 @@ def remarks(space: Space, rules: Sequence[Rule]) -> tuple[str, ...]:
     if not rules:
         return (f"No rule was found, because {_why_none(space)}.",)
     return tuple(
-        f"The rule {rule} is right in {rule.right} of {rule.covered} cases, no more than chance, so it carries no weight."
+        f"The rule {rule} is right in {rule.right} of {rule.covered} cases, no better than chance: it has no weight."
         for rule in rules
         if rule.arguments
         and rule.weight == 0

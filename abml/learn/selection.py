@@ -12,7 +12,7 @@ from abml.learn.space import Fold, Space
 from abml.learn.threshold_kernels import move_bounds
 from abml.learn.weights import Contest, Weighing
 
-# In units of log-likelihood: when a fit that only chooses rules is close enough, and when the last one is.
+# Log-likelihood per 500 cases: when a fit that only chooses rules is close enough, and when the last one is.
 _ROUGHLY, _CLOSELY = 0.4, 0.02
 _GAIN_TO_MOVE_A_BOUND = 0.7
 # Under the full ridge, two rules that say the same would both seem needed, since each carries half the weight.
@@ -33,7 +33,7 @@ def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRu
     pool = gather(space, fold, contest.conclusions, argued, singles)
     priors = contest.counts(fold)[contest.outcome_of(pool.conclusions)] / fold.total
     penalties = penalties_for(space, fold, pool, priors, singles)
-    chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY))
+    chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY * _scale(fold)))
     chosen = _pruned(space, fold, contest, chosen)
     relaxed = chosen.penalties.relaxed(chosen.weighing.weights, len(argued))
     chosen = _reweighed(fold, contest, chosen._replace(penalties=relaxed))
@@ -47,7 +47,11 @@ def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRu
 
 def _reweighed(fold: Fold, contest: Contest, chosen: Selection) -> Selection:
     pool, penalties, weighing = chosen
-    return Selection(pool, penalties, contest.weigh(fold, pool, penalties, _CLOSELY, weighing))
+    return Selection(pool, penalties, contest.weigh(fold, pool, penalties, _CLOSELY * _scale(fold), weighing))
+
+
+def _scale(fold: Fold) -> float:
+    return max(1.0, fold.total / 500)
 
 
 def _pruned(space: Space, fold: Fold, contest: Contest, chosen: Selection) -> Selection:

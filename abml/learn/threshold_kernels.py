@@ -1,4 +1,4 @@
-"""The search tries a grid of thresholds; here each is moved to its best place between the grid's points."""
+"""Exact thresholds: for learned bounds, which the search took from a grid, and for `is high` and `is low`."""
 
 import math
 
@@ -90,3 +90,54 @@ def move_bounds(
             rules[rule, place] += shift * 4
             moved |= shift != 0
     return moved
+
+
+@kernel
+def best_cuts(
+    ranks: np.ndarray,
+    choices: np.ndarray,
+    fixed: np.ndarray,
+    train: np.ndarray,
+    positive: np.ndarray,
+    m: float,
+    cuts: np.ndarray,
+    covered: np.ndarray,
+) -> None:
+    """Choose each open bound in turn, given the others, for the best m-estimate. Fills `cuts` and `covered`.
+
+    A case passes a bound if its rank is at most the cut. Of cuts that cover the same cases, the middle one wins.
+    """
+    bounds, cases = ranks.shape
+    positives = total = 0
+    for case in range(cases):
+        total, positives = total + train[case], positives + (train[case] and positive[case])
+    for bound in range(bounds):
+        cuts[bound] = choices[bound] - 1
+    for turn in range(1 if bounds == 1 else 3 * bounds):
+        bound = turn % bounds
+        counts = np.zeros((2, choices[bound]), np.int64)
+        cuts[bound] = choices[bound] - 1
+        _passing(ranks, cuts, fixed, covered)
+        for case in range(cases):
+            if covered[case] and train[case]:
+                counts[0, ranks[bound, case]] += 1
+                counts[1, ranks[bound, case]] += positive[case]
+        inside = right = first = last = 0
+        best = -1.0
+        for cut in range(choices[bound]):
+            inside, right = inside + counts[0, cut], right + counts[1, cut]
+            quality = (right + m * positives / total) / (inside + m)
+            if counts[0, cut] == 0 and last == cut - 1:
+                last = cut
+            elif counts[0, cut] > 0 and quality >= best:
+                best, first, last = quality, cut, cut
+        cuts[bound] = (first + last + 1) // 2
+    _passing(ranks, cuts, fixed, covered)
+
+
+@kernel
+def _passing(ranks: np.ndarray, cuts: np.ndarray, fixed: np.ndarray, covered: np.ndarray) -> None:
+    for case in range(len(fixed)):
+        covered[case] = fixed[case]
+        for bound in range(len(cuts)):
+            covered[case] &= ranks[bound, case] <= cuts[bound]

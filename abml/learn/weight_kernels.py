@@ -38,7 +38,7 @@ def _objective(
             for word in range(len(among)):
                 bits = covers[rule, word] & among[word]
                 while bits:
-                    odds[word * 64 + lowest_bit(bits)] *= factor
+                    odds[np.uint64(word * 64 + lowest_bit(bits))] *= factor
                     bits &= bits - 1
     product = 1.0
     for case in range(cases):
@@ -56,15 +56,31 @@ def _objective(
 
 
 @kernel
-def _sum(covers: np.ndarray, one: int, other: int, among: np.ndarray, values: np.ndarray) -> float:
-    """The sum of `values` over the training cases that both rules cover."""
-    total = 0.0
+def _tabulate(chances: np.ndarray, one: int, other: int, sums: np.ndarray) -> None:
+    """For every four cases, the sum over each of their 16 subsets, so that a bitset is summed without branches.
+
+    What is summed is the chance of outcome `one` or, given an `other`, its covariance with that.
+    """
+    for case in range(chances.shape[1]):
+        value = chances[one, case] * (1.0 if other < 0 else (one == other) - chances[other, case])
+        start, bit = np.uint64((case >> 2) * 16), np.uint64(1 << (case & 3))
+        for subset in range(bit):
+            sums[start + bit + subset] = sums[start + subset] + value
+
+
+@kernel
+def _sum(covers: np.ndarray, one: int, other: int, among: np.ndarray, sums: np.ndarray) -> float:
+    """Over the training cases that both rules cover."""
+    even = odd = 0.0
     for word in range(len(among)):
         bits = covers[one, word] & covers[other, word] & among[word]
-        while bits:
-            total += values[word * 64 + lowest_bit(bits)]
-            bits &= bits - 1
-    return total
+        if bits:
+            low = high = 0.0
+            for four in range(8):
+                low += sums[np.uint64(word * 256 + four * 16 + (bits >> four * 4 & 15))]
+                high += sums[np.uint64(word * 256 + 128 + four * 16 + (bits >> 32 + four * 4 & 15))]
+            even, odd = even + low, odd + high
+    return even + odd
 
 
 @kernel
@@ -73,21 +89,20 @@ def curvature(
 ) -> np.ndarray:
     """The Hessian of the negative log-likelihood for the `working` rules."""
     hessian = np.empty((len(working), len(working)), np.float64)
-    spread = np.empty(chances.shape[1], np.float64)
+    sums = np.zeros(len(among) * 256, np.float64)
     for one in range(chances.shape[0]):
         for other in range(one + 1):
-            ready = False
+            # With two outcomes, every block sums the same variances, but for the sign.
+            if chances.shape[0] > 2 or one == 0:
+                _tabulate(chances, one, other, sums)
+            sign = -1.0 if chances.shape[0] == 2 and one != other else 1.0
             for a in range(len(working)):
-                if outcome[working[a]] != one:
-                    continue
-                for b in range(a + 1 if one == other else len(working)):
-                    if outcome[working[b]] != other:
-                        continue
-                    if not ready:
-                        for case in range(len(spread)):
-                            spread[case] = chances[one, case] * ((one == other) - chances[other, case])
-                        ready = True
-                    hessian[a, b] = hessian[b, a] = _sum(covers, working[a], working[b], among, spread)
+                if outcome[working[a]] == one:
+                    for b in range(a + 1 if one == other else len(working)):
+                        if outcome[working[b]] == other:
+                            hessian[a, b] = hessian[b, a] = sign * _sum(
+                                covers, working[a], working[b], among, sums
+                            )
     return hessian
 
 
@@ -113,12 +128,18 @@ def fit_weights(
         np.empty(rules, np.float64),
         np.empty(rules, np.float64),
     )
+    sums = np.zeros(len(among) * 256, np.float64)
     loss = _objective(covers, outcome, linear, ridge, weights, among, chances)
     for _ in range(_MOST_STEPS):
+        for one in range(chances.shape[0]):
+            _tabulate(chances, one, np.int64(-1), sums)
+            for rule in range(rules):
+                if outcome[rule] == one:
+                    slope[rule] = _sum(covers, rule, rule, among, sums)
         size = 0
         for rule in range(rules):
-            expected = _sum(covers, rule, rule, among, chances[outcome[rule]])
-            slope[rule] = expected + linear[rule] + ridge[rule] * weights[rule]
+            expected = slope[rule]
+            slope[rule] += linear[rule] + ridge[rule] * weights[rule]
             pull[rule] = 0.0
             if rule < intercepts or weights[rule] > 0:
                 working[size] = rule

@@ -63,9 +63,8 @@ class Search:
         width: int,
     ) -> Beams:
         table, shape = self.encoding, (depths, max(singles, width))
-        rules, covers = (
-            np.empty((*shape, last), dtype=np.int64) for last in (self.max_conditions, len(among))
-        )
+        rules = np.empty((*shape, self.max_conditions), dtype=np.int64)
+        covers = np.empty((*shape, len(among)), dtype=np.int64)
         beams = Beams(rules, np.zeros(shape), covers)
         beam_search(
             table.bits,

@@ -1,7 +1,7 @@
 """A table as the kernels see it. It is encoded once; folds are masks over it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import ROUND_HALF_EVEN, Decimal
 from functools import cached_property
 
@@ -87,8 +87,8 @@ class Encoding:
         fill_covers(self.ranks, rules, covers)
         return covers
 
-    def decode(self, rule: Sequence[int]) -> tuple[Condition, ...]:
-        return tuple(self._condition(code) for code in rule if code != NO_CONDITION)
+    def decode(self, rule: np.ndarray | list[int]) -> tuple[Condition, ...]:
+        return tuple(map(self._condition, codes_of(np.asarray(rule))))
 
     def _condition(self, code: int) -> Condition:
         position, rank, test = code >> 32, code >> 2 & RANK_MASK, code & 3

@@ -15,6 +15,7 @@ GUMBEL_MEDIAN = -2 * math.log(math.log(2))  # above its location, at scale 2
 UNCORRECTED = -math.inf  # the Gumbel location of a rule that was not searched for
 BY_LIKELIHOOD = -1.0  # in place of m: rank rules by their likelihood-ratio statistic
 _CHANCE_SCALE = 1e-9
+_KEY, _PARENT, _CANDIDATE = range(3)  # what the beam keeps of each rule
 
 
 @kernel
@@ -136,75 +137,125 @@ def beam_search(
     """
     depths, room = scores.shape
     total, positives = _size(among, among), _size(among, positive)
-    prior, by_likelihood = positives / max(total, 1), m == BY_LIKELIHOOD
-    margin = half_xlogx[2 * total] - half_xlogx[2 * positives] - half_xlogx[2 * (total - positives)]
     counts = np.empty(len(conditions), np.int64)
-    parents, chosen, keys = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    entries = np.empty((3, room), np.int64)
     for depth in range(depths):
-        beam, location = scores[depth, : width if depth else room], locations[depth + 1]
+        beam = scores[depth, : width if depth else room]
         for parent in range(width if depth else 1):
             if depth and scores[depth - 1, parent] == 0:
                 break
             cover = covers[depth - 1, parent] if depth else among
-            parent_covered = _size(cover, cover)
-            if _size(cover, positive) == parent_covered:
-                continue
-            count_columns(bits, cover, positive, counts)
-            for attribute in range(len(first) - 1):
-                known = counts[first[attribute]]
-                for negated in range(2):
-                    # Only an attribute's best condition each way enters, or its neighbours would fill the beam.
-                    best, best_column, best_count = beam[len(beam) - 1], -1, 0
-                    for column in range(first[attribute] + 1, first[attribute + 1]):
-                        count = known - counts[column] if negated else counts[column]
-                        right, covered = count >> 32, count & 0xFFFFFFFF
-                        if (2 * right - 1) * total <= 2 * covered * positives or covered == parent_covered:
-                            continue
-                        if not by_likelihood and right + m * prior <= best * (covered + m):
-                            continue
-                        if not allowed[2 * column + negated]:
-                            continue
-                        base = margin - half_xlogx[2 * covered] - half_xlogx[2 * (total - covered)]
-                        score = 2 * (base + _cells(2 * right - 1, covered, positives, total, half_xlogx))
-                        if by_likelihood:
-                            pass
-                        elif score - location <= GUMBEL_MEDIAN:
-                            score *= _CHANCE_SCALE
-                        else:
-                            # Most rules fall short even of an upper bound, which spares the root finding.
-                            needed = int(2 * (best * (covered + m) - m * prior)) - 1
-                            if needed * total > 2 * covered * positives and (
-                                2 * (base + _cells(needed, covered, positives, total, half_xlogx))
-                                > score - location
-                            ):
-                                continue
-                            score = corrected_quality(
-                                float(right), float(covered), float(positives), float(total), m, location
-                            )
-                        if score > best:
-                            best, best_column, best_count = score, column, count
-                    if best_column < 0:
-                        continue
-                    condition = conditions[best_column] + negated
-                    key = _scramble(condition) + best_count
-                    for earlier in range(depth):
-                        held = rules[depth - 1, parent, earlier]
-                        if not _merges(held, condition):
-                            key += _scramble(held) if held != NO_CONDITION else 0
-                    _enter(beam, keys, parents, chosen, best, key, parent, 2 * best_column + negated)
+            covered = _size(cover, cover)
+            if _size(cover, positive) < covered:
+                count_columns(bits, cover, positive, counts)
+                held = rules[max(depth - 1, 0), parent, :depth]
+                _offer(
+                    counts,
+                    conditions,
+                    first,
+                    allowed,
+                    held,
+                    parent,
+                    covered,
+                    positives,
+                    total,
+                    m,
+                    locations[depth + 1],
+                    half_xlogx,
+                    beam,
+                    entries,
+                )
         for place in range(len(beam)):
             if beam[place] == 0:
                 break
-            column, negated = chosen[place] >> 1, chosen[place] & 1
+            parent, column, negated = (
+                entries[_PARENT, place],
+                entries[_CANDIDATE, place] >> 1,
+                entries[_CANDIDATE, place] & 1,
+            )
             condition = conditions[column] + negated
             for earlier in range(rules.shape[2]):
-                held = rules[depth - 1, parents[place], earlier] if earlier < depth else NO_CONDITION
-                rules[depth, place, earlier] = NO_CONDITION if _merges(held, condition) else held
+                kept = rules[depth - 1, parent, earlier] if earlier < depth else NO_CONDITION
+                rules[depth, place, earlier] = NO_CONDITION if _merges(kept, condition) else kept
             rules[depth, place, depth] = condition
-            cover = covers[depth - 1, parents[place]] if depth else among
             for word in range(len(among)):
                 passes = bits[word, column] ^ (bits[word, first[condition >> 32]] if negated else 0)
-                covers[depth, place, word] = cover[word] & passes
+                covers[depth, place, word] = passes & (
+                    covers[depth - 1, parent, word] if depth else among[word]
+                )
+
+
+@kernel
+def _offer(
+    counts: np.ndarray,
+    conditions: np.ndarray,
+    first: np.ndarray,
+    allowed: np.ndarray,
+    held: np.ndarray,
+    parent: int,
+    parent_covered: int,
+    positives: int,
+    total: int,
+    m: float,
+    location: float,
+    half_xlogx: np.ndarray,
+    beam: np.ndarray,
+    entries: np.ndarray,
+) -> None:
+    """Offer the beam a parent rule's best refinement by each attribute, either way.
+
+    Only the best, or neighbouring thresholds would fill the beam.
+    """
+    prior, by_likelihood = positives / max(total, 1), m == BY_LIKELIHOOD
+    margin = half_xlogx[2 * total] - half_xlogx[2 * positives] - half_xlogx[2 * (total - positives)]
+    spread = prior * (1 - prior) / (2 * total)
+    for attribute in range(len(first) - 1):
+        known = counts[first[attribute]]
+        for negated in range(2):
+            best, best_column, best_count = beam[len(beam) - 1], -1, 0
+            least = spread * _least_statistic(best, by_likelihood, location)
+            for column in range(np.uint64(first[attribute] + 1), np.uint64(first[attribute + 1])):
+                count = known - counts[column] if negated else counts[column]
+                right, covered = count >> 32, count & 0xFFFFFFFF
+                # Twice Pearson's statistic bounds ours, and the plain m-estimate bounds the corrected one.
+                excess = right - 0.5 - covered * prior
+                hopeless = excess * abs(excess) <= least * (covered * (total - covered))
+                if hopeless or not (by_likelihood or right + m * prior > best * (covered + m)):
+                    continue
+                if covered == parent_covered or not allowed[2 * np.int64(column) + negated]:
+                    continue
+                base = margin - half_xlogx[2 * covered] - half_xlogx[2 * (total - covered)]
+                score = statistic = 2 * (base + _cells(2 * right - 1, covered, positives, total, half_xlogx))
+                if not by_likelihood and statistic - location <= GUMBEL_MEDIAN:
+                    score = statistic * _CHANCE_SCALE
+                elif not by_likelihood:
+                    # The correction takes at least `location` off the statistic; that spares most root finding.
+                    needed = int(2 * (best * (covered + m) - m * prior)) - 1
+                    if needed * total > 2 * covered * positives and (
+                        2 * (base + _cells(needed, covered, positives, total, half_xlogx))
+                        > statistic - location
+                    ):
+                        continue
+                    score = corrected_quality(
+                        float(right), float(covered), float(positives), float(total), m, location
+                    )
+                if score > best:
+                    best, best_column, best_count = score, np.int64(column), count
+                    least = spread * _least_statistic(best, by_likelihood, location)
+            if best_column >= 0:
+                condition = conditions[best_column] + negated
+                key = _scramble(condition) + best_count
+                for earlier in held:
+                    key += 0 if earlier == NO_CONDITION or _merges(earlier, condition) else _scramble(earlier)
+                _enter(beam, entries, best, key, parent, 2 * best_column + negated)
+
+
+@kernel
+def _least_statistic(score: float, by_likelihood: bool, location: float) -> float:
+    """Below this statistic, no rule beats the score."""
+    if by_likelihood:
+        return score
+    return max(0.0, min(score / _CHANCE_SCALE, location + GUMBEL_MEDIAN))
 
 
 @kernel
@@ -233,25 +284,20 @@ def _scramble(condition: int) -> int:
 
 @kernel
 def _enter(
-    beam: np.ndarray,
-    keys: np.ndarray,
-    parents: np.ndarray,
-    chosen: np.ndarray,
-    score: float,
-    key: int,
-    parent: int,
-    candidate: int,
+    beam: np.ndarray, entries: np.ndarray, score: float, key: int, parent: int, candidate: int
 ) -> None:
     """Insert a rule into the sorted beam unless it is there already; of equals, the earlier stays ahead."""
     for place in range(len(beam)):
-        if beam[place] > 0 and keys[place] == key:
+        if beam[place] > 0 and entries[_KEY, place] == key:
             return
     place = len(beam) - 1
     while place > 0 and beam[place - 1] < score:
-        beam[place], keys[place] = beam[place - 1], keys[place - 1]
-        parents[place], chosen[place] = parents[place - 1], chosen[place - 1]
+        beam[place] = beam[place - 1]
+        for part in range(3):
+            entries[part, place] = entries[part, place - 1]
         place -= 1
-    beam[place], keys[place], parents[place], chosen[place] = score, key, parent, candidate
+    beam[place] = score
+    entries[_KEY, place], entries[_PARENT, place], entries[_CANDIDATE, place] = key, parent, candidate
 
 
 @kernel
