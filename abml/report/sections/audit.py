@@ -60,7 +60,7 @@ def _probes(result: auditing.Audit) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{text} {retest_summary(result.retests)} {waiting}")]
     blocks += [Notice(str(retest)) for retest in result.retests if not retest.passed]
     if result.probes:
-        rows = [_probe_row(probe, result.model) for probe in result.probes[:_MOST_LISTED]]
+        rows = [_probe_row(probe, result.model, findings.patients) for probe in result.probes[:_MOST_LISTED]]
         header = ["The rules answer", "Rules that fire", "The answer turns on", "No real case has"]
         caption: Text = [
             "The least like any real case first. ",
@@ -73,7 +73,7 @@ def _probes(result: auditing.Audit) -> list[Block]:
     return blocks
 
 
-def _probe_row(probe: Probe, model: Model) -> TableRow:
+def _probe_row(probe: Probe, model: Model, patients: bool) -> TableRow:
     tests = [
         f"{rule_name(rule)} lacks only “{reason_words(failing, model.attributes)}”"
         if failing
@@ -81,7 +81,12 @@ def _probe_row(probe: Probe, model: Model) -> TableRow:
         for rule, failing in probe.tests
     ]
     fired = " ".join(map(rule_name, probe.fired)) or "none"
-    return [probe.answer, fired, "; ".join(tests) or NONE, "; ".join(map(str, probe.gaps)) or NONE]
+    # A gap's finding is drawn from the real cases, and may be one patient's own value.
+    gaps = [
+        str(gap) if patients else f"{rule_name(gap.rule)} with this probe's {gap.finding.attribute}"
+        for gap in probe.gaps
+    ]
+    return [probe.answer, fired, "; ".join(tests) or NONE, "; ".join(gaps) or NONE]
 
 
 def regularities(findings: Findings) -> Section | None:
