@@ -57,5 +57,7 @@ def _probe_as_json(probe: Probe) -> dict[str, Any]:
         **vars(probe),
         "fired": list(map(rule_name, probe.fired)),
         "tests": [{"rule": rule_name(test.rule), "lacks": _text(test.failing)} for test in probe.tests],
-        "gaps": [{"rule": rule_name(gap.rule), "finding": str(gap.finding)} for gap in probe.gaps],
+        "gaps": [
+            {"rule": rule_name(gap.rule), "findings": list(map(str, gap.findings))} for gap in probe.gaps
+        ],
     }

@@ -1,95 +1,118 @@
 """What the real cases have never shown together with a rule. A forgotten exception can hide only there."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
-from abml.rules.condition import Condition
+from abml.rules.condition import Condition, all_hold
 from abml.rules.wording import rule_name
 from abml.study.judgement import imagined
 
 MOST_CASES = 5000  # in a longer table, what a sample lacks is rare enough to be worth a probe
 _TAILS = ((0.03, "<="), (0.25, "<="), (0.5, ">="), (0.75, ">="), (0.97, ">="))
-_PAIR_WEIGHT = 0.9
+_MOST_PAIRED = 400  # findings, the commonest first
+_MOST_PAIRS = 200  # for each rule
 
 
 class Gap(NamedTuple):
     rule: int
-    finding: Condition
+    findings: tuple[Condition, ...]  # one, or two
 
     def __str__(self) -> str:
-        return f"{rule_name(self.rule)} with {self.finding}"
+        return f"{rule_name(self.rule)} with {' and '.join(map(str, self.findings))}"
 
 
 class Gaps:
-    """Matrices are findings by cases, or contexts by cases: each rule, and then any case at all."""
+    """A gap is a context and two findings, which may be the same one. The contexts are each rule, then any case."""
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
         offered = list(_findings(base))
         self.findings = [finding for finding, _ in offered]
         self._cells = [cell for _, cell in offered]
-        self._owners = np.array([finding.attribute for finding in self.findings], dtype=object)
-        self._has, self._within = self._read(spread_over(base.cases, MOST_CASES))
-        self._share = self._has.mean(axis=1)
-        self._counts = self._within.astype(np.float32) @ self._has.T.astype(np.float32)
-        # A gap counts double where chance would surely have filled it, or the finding was never seen at all.
-        by_chance = (1 - self._share) ** self._within.sum(axis=1, keepdims=True)
-        self._unseen = np.where(self._counts > 0, 0, 2 - np.where(self._share > 0, by_chance, 0))
-        self._open = self._unseen.copy()
+        self._owners = pd.factorize(np.array([finding.attribute for finding in self.findings], dtype=object))[
+            0
+        ]
+        has, within = self._read(spread_over(base.cases, MOST_CASES))
+        self._share = has.mean(axis=1)
+        gaps = [np.hstack([self._singles(has[:, inside]), self._pairs(has[:, inside])]) for inside in within]
+        self._context = np.repeat(np.arange(len(gaps)), [part.shape[1] for part in gaps])
+        first, second, self._weight = np.hstack(gaps)
+        self._first, self._second = first.astype(int), second.astype(int)
+        self._open = self._weight.copy()
 
     def close(self, probes: Cases) -> None:
         """These are asked about already, so further probes should look elsewhere."""
-        has, within = self._read(probes)
-        self._open[within @ has.T] = 0
-        self._has, self._within = np.hstack([self._has, has]), np.hstack([self._within, within])
+        self._open[self._entered(probes).any(axis=1)] = 0
 
     def gain(self, probes: Cases) -> np.ndarray:
-        """How much of the open gaps each would look into."""
-        has, within = self._read(probes)
-        return (self._open @ has * within).sum(axis=0)
+        """How much of the open gaps each would look into. The power keeps chance gaps from hiding a real one."""
+        return self._open**4 @ self._entered(probes)
 
-    def filled(self, cells: Mapping[str, float], fixed: Iterable[str], most: int) -> dict[str, float]:
+    def filled(self, cells: Mapping[str, float], fixed: Collection[str], most: int) -> dict[str, float]:
         """The probe with up to `most` further findings: those least seen with its rules, else typical ones."""
-        cells, free = dict(cells), ~np.isin(self._owners, list(fixed))
+        cells, free = (
+            dict(cells),
+            np.array([finding.attribute not in fixed for finding in self.findings], dtype=bool),
+        )
         has, within = (matrix[:, 0] for matrix in self._read(self._case(cells)))
-        contexts = np.flatnonzero(within)
-        alone, paired = self._open[contexts].max(axis=0), self._pairs(contexts, np.flatnonzero(has))
+        own = np.flatnonzero(within[self._context] & (self._open > 0))
+        wanted, partner = np.hstack(
+            [[self._first[own], self._second[own]], [self._second[own], self._first[own]]]
+        )
+        weight = np.tile(self._open[own], 2)
         while most and free.any():
-            best = int(np.where(free, np.maximum(alone, paired) + self._share / 100, -1).argmax())
-            tried = {**cells, self._owners[best]: self._cells[best]}
+            worth = np.zeros(len(free))
+            # Half a pair is worth starting only if there is room for the other half.
+            part = np.where(has[partner] | (partner == wanted), 1, 0.95 * free[partner] * (most > 1))
+            np.maximum.at(worth, wanted, weight * part)
+            best = int(np.where(free, worth + self._share / 100, -1).argmax())
+            tried = {**cells, self.findings[best].attribute: self._cells[best]}
             free[best] = False
             if not self._is_impossible(tried):
-                cells, most, free = tried, most - 1, free & (self._owners != self._owners[best])
-                paired = np.maximum(paired, self._pairs(contexts, [best]))
+                cells, most, has[best] = tried, most - 1, True
+                free &= self._owners != self._owners[best]
         return cells
 
     def shown_by(self, probe: Cases) -> Iterator[Gap]:
-        """The most telling first, one for each attribute; checked on all the real cases."""
-        has, within = (matrix[:, 0] for matrix in self._read(probe))
-        weights, named = (self._unseen * has * within[:, None])[:-1], set()
-        for flat in np.argsort(-weights.ravel(), kind="stable")[: np.count_nonzero(weights)].tolist():
-            rule, position = divmod(flat, len(self.findings))
-            finding = self.findings[position]
-            if (
-                finding.attribute not in named
-                and not finding.holds(self.base.cases)[self.base.fired[rule]].any()
-            ):
-                named.add(finding.attribute)
-                yield Gap(rule, finding)
+        """The most telling first, naming no attribute twice; checked on all the real cases."""
+        entered = np.flatnonzero(self._entered(probe)[:, 0] & (self._context < len(self.base.model.rules)))
+        named: set[str] = set()
+        for gap in entered[np.argsort(-self._weight[entered], kind="stable")].tolist():
+            rule = int(self._context[gap])
+            findings = tuple(self.findings[f] for f in dict.fromkeys([self._first[gap], self._second[gap]]))
+            names = {finding.attribute for finding in findings}
+            if not names & named and not all_hold(findings, self.base.cases)[self.base.fired[rule]].any():
+                named |= names
+                yield Gap(rule, findings)
 
-    def _pairs(self, contexts: np.ndarray, present: Iterable[int]) -> np.ndarray:
-        """For each finding, how strange it is that no case has it with one of these rules and present findings."""
-        strangest, others = np.zeros(len(self.findings)), self._has[list(present)]
-        for context in contexts if len(others) else ():
-            inside = self._within[context]
-            has, beside = self._has[:, inside].astype(np.float32), others[:, inside].astype(np.float32)
-            by_chance = (1 - has.sum(axis=1) / max(inside.sum(), 1)) ** beside.sum(axis=1, keepdims=True)
-            strangest = np.maximum(strangest, ((beside @ has.T == 0) * (1 - by_chance)).max(axis=0))
-        return _PAIR_WEIGHT * 2 * strangest**4
+    def _singles(self, has: np.ndarray) -> np.ndarray:
+        """Findings that these cases lack. One weighs double if chance cannot explain that, or it was never seen."""
+        lacking = np.flatnonzero(~has.any(axis=1))
+        share = self._share[lacking]
+        by_chance = np.where(share > 0, (1 - share) ** has.shape[1], 0)
+        return np.array([lacking, lacking, 2 - by_chance])
+
+    def _pairs(self, has: np.ndarray) -> np.ndarray:
+        """Findings that these cases have, but never together, though chance would have made them meet."""
+        counts = has.sum(axis=1)
+        common = np.argsort(-counts, kind="stable")[: min(_MOST_PAIRED, np.count_nonzero(counts))]
+        cells = has[common].astype(np.float32)
+        apart = (cells @ cells.T == 0) & (self._owners[common, None] < self._owners[common])
+        first, second = (common[side] for side in np.nonzero(apart))
+        by_chance = (1 - counts[first] / max(has.shape[1], 1)) ** counts[second]
+        weight = 2 * (1 - by_chance) ** len(common)
+        best = np.argsort(-weight, kind="stable")[: min(_MOST_PAIRS, np.count_nonzero(weight > 1))]
+        return np.array([first[best], second[best], weight[best]])
+
+    def _entered(self, probes: Cases) -> np.ndarray:
+        """Gaps by probes."""
+        has, within = self._read(probes)
+        return within[self._context] & has[self._first] & has[self._second]
 
     def _case(self, cells: Mapping[str, float]) -> Cases:
         return imagined([cells], self.base.cases.attributes, self.base.derivations)
