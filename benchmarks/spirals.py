@@ -1,6 +1,7 @@
 """The spiral models on the public recordings, and the quality and speed of marking."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -122,8 +123,8 @@ def _speed_rows(manifest: Manifest) -> Iterator[list[object]]:
         ("a steady tremor", np.sin(np.arange(2500) * 0.38)),
     ):
         default, greedy = (
-            best_time(lambda s=series, g=way: mark(s, omega=0.9, greedy=g), 5) for way in (False, True)
-        )  # type: ignore[misc]
+            best_time(partial(mark, series, omega=0.9, greedy=way), 5) for way in (False, True)
+        )
         yield [f"Marking 2,500 points of {name}, ω 0.9", default, "the greedy search", greedy]
 
 

@@ -156,7 +156,7 @@ def _lines(explanation: "Explanation") -> list[str]:
     lines = [explanation.headline]
     for finding in explanation.findings:
         marked = listing(dict.fromkeys(mark.test for mark in finding.marks))
-        lines.append(f"  {finding.rule:<4}{finding.sentence}" + (f" [marked: {marked}]" if marked else ""))
+        lines.append(f"  {finding.rule:<8}{finding.sentence}" + (f" [marked: {marked}]" if marked else ""))
     if not explanation.findings:
         lines.append("No rule fired for this answer.")
     return lines + ["Nothing is marked on a person classed as healthy."] * explanation.healthy

@@ -1,6 +1,6 @@
 """Why a model gave a person its answer, with the evidence marked on the drawings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from abml.data.cases import Cases
 from abml.errors import AbmlError, listing, notify
 from abml.rules.condition import Condition
 from abml.rules.model import Model, with_sources
+from abml.rules.rule import Rule
 from abml.rules.wording import rule_name
 from abml.series.evidence import MARKABLE, mark_spiral
 from abml.series.manifest import SUMMARIES, Manifest
@@ -17,6 +18,7 @@ from abml.series.people import Person, split_name
 from abml.series.sentences import sentence
 from abml.series.spiral import Spiral
 
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _SHARES = np.linspace(1, 0, 51)
 
 
@@ -29,7 +31,7 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A condition of a rule that fired for the answer."""
+    """A condition of a rule that fired for the answer, or the failing of a rule for the healthy."""
 
     rule: str
     weight: float
@@ -67,10 +69,9 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     values = person.attributes()
     row = _model_row(model, values, manifest.passed.loc[[case]], list(person.spirals))
     cases = model.prepare(row)
-    fired = model.fired(cases)
-    probabilities = model.probabilities(fired)
+    probabilities = model.probabilities(model.fired(cases))
     answer = model.classes[model.decide(probabilities)[0]]
-    findings = _findings(model, cases, fired[:, 0], answer, set(values))
+    findings = _findings(model, cases, answer, healthy, set(values))
     if answer != healthy:
         _add_marks(findings, model, row, person, values)
     shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
@@ -95,23 +96,42 @@ def _model_row(
 
 
 def _findings(
-    model: Model, cases: Cases, fired: np.ndarray, answer: str, measured: set[str]
+    model: Model, cases: Cases, answer: str, healthy: str | None, measured: set[str]
 ) -> list[Finding]:
+    """The weightiest first, and one for each attribute and direction."""
     weighted = model.combiner.method == "pilar"
-    drivers = [
-        (position, rule)
+    reasons = [
+        (name, rule, condition)
         for position, rule in enumerate(model.rules)
-        if fired[position]
-        and rule.conclusion in model.outcomes.conclusions_of(answer)
-        and (rule.weight > 0 or rule.decisive or not weighted)
+        if rule.weight > 0 or rule.decisive or not weighted
+        for name, condition in _reasons(
+            rule_name(position), rule, cases, model.outcomes.conclusions_of(answer), healthy
+        )
     ]
-    drivers.sort(key=lambda d: (not d[1].decisive, -(d[1].weight if weighted else d[1].quality)))
-    findings: dict[Condition, Finding] = {}
-    for position, rule in drivers:
-        for condition in rule.conditions:
-            words = sentence(condition, cases, condition.attribute in measured)
-            findings.setdefault(condition, Finding(rule_name(position), rule.weight, condition, words))
+    reasons.sort(
+        key=lambda r: (not r[1].decisive, -(r[1].weight if weighted else r[1].quality), r[0][0] != "R")
+    )
+    findings: dict[tuple[str, str], Finding] = {}
+    for name, rule, condition in reasons:
+        finding = Finding(
+            name, rule.weight, condition, sentence(condition, cases, condition.attribute in measured)
+        )
+        findings.setdefault((condition.attribute, condition.operator[0]), finding)
     return list(findings.values())
+
+
+def _reasons(
+    name: str, rule: Rule, cases: Cases, conclusions: tuple[str, ...], healthy: str | None
+) -> list[tuple[str, Condition]]:
+    """What holds of the person and speaks for the answer. Some models know only what health looks like."""
+    if rule.conclusion in conclusions:
+        return [(name, condition) for condition in rule.conditions if rule.covers(cases)[0]]
+    if rule.conclusion != healthy:
+        return []
+    opposites = [
+        replace(c, operator=_OPPOSITES[c.operator]) for c in rule.conditions if c.operator in _OPPOSITES
+    ]
+    return [(f"not {name}", condition) for condition in opposites if condition.holds(cases)[0]]
 
 
 def _add_marks(

@@ -51,7 +51,8 @@ class Person:
 
     @classmethod
     def read(cls, files: Mapping[str, Path]) -> "Person":
-        recordings, unread = {}, {}
+        recordings: dict[str, np.ndarray] = {}
+        unread: dict[str, str] = {}
         for path in dict.fromkeys(files.values()):
             tests = [test for test, file in files.items() if file == path]
             try:

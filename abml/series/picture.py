@@ -52,7 +52,7 @@ def figure(explanation: Explanation) -> Figure:
     lines = _lines(explanation)
     heights = [_LINE * (len(lines) + 2.5), *[_ROW] * len(explanation.spirals)]
     page = Figure(figsize=(_WIDTH, sum(heights)))
-    top, *rows = page.subfigures(len(heights), height_ratios=heights)
+    top, *rows = page.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     step = _LINE / heights[0]
     top.text(0.02, 1 - 1.4 * step, _printable(explanation.headline), size=13, weight="bold")
     top.text(0.98, 1 - 1.4 * step, CAUTION, ha="right", color="#5f6b76")

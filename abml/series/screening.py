@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, logsumexp
 
 from abml.data.attributes import Attribute, text_key
 from abml.data.columns import type_column
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import Condition
+from abml.rules.condition import MISSING, Condition
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.series.cuts import entropy_cuts
@@ -25,6 +25,7 @@ from abml.series.people import describe, split_name
 _RIDGE = 2.0
 _LASSO = 1.0
 _MOST_CUTS = {1: 8, 2: 4}  # in each step, for each contrast
+_ANY_SPIRAL = "mean_err"  # known of anyone with a spiral
 _KIND_COST = 0.001  # next to nothing, so that the answer is healthy just where tremor is the less likely
 
 
@@ -66,10 +67,12 @@ def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | No
     ]
     prior_of = dict(zip(outcomes.classes, priors - priors[outcomes.classes.index(healthy)], strict=True))
     kinds = [name for name in outcomes.classes if name != healthy]
+    if len(kinds) > 1 and rules and _ANY_SPIRAL in measured:
+        rules += _even_odds(outcomes.conclusions[0], [prior_of[kind] for kind in kinds])
     return Model(
         rules=tuple(sorted(rules, key=lambda r: (outcomes.conclusions.index(r.conclusion), -r.weight))),
         combiner=Combiner(outcomes, tuple(round(float(prior_of.get(c, 0)), 3) for c in outcomes.conclusions)),
-        attributes={cut.attribute: describe(cut.attribute) for cut in cuts},
+        attributes={c.attribute: describe(c.attribute) for rule in rules for c in rule.conditions},
         target=target.name,
         id_column="id",
         costs={a: {b: _KIND_COST for b in kinds if b != a} for a in kinds if len(kinds) > 1},
@@ -188,6 +191,12 @@ def _rule(condition: Condition, conclusion: str, weight: float, has: np.ndarray,
     return Rule((condition,), conclusion, quality, round(float(weight), 3), right, covered - right)
 
 
+def _even_odds(tremor: str, priors: list[float]) -> list[Rule]:
+    """The second step's rules add to tremor on both sides, so a person with no spiral would seem healthy."""
+    shortfall = round(-float(logsumexp(priors)), 3) + 0.001
+    return [Rule((Condition(_ANY_SPIRAL, MISSING),), tremor, 0.5, shortfall)] * (shortfall > 0)
+
+
 def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:
     remarks = [
         HEALTHY_REMARK.format(healthy),
@@ -195,6 +204,7 @@ def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:
     ]
     if kinds > 1:
         remarks.append("The answer is healthy where that is likelier than all kinds of tremor together.")
+    remarks.append("The answer for a person with no measured spiral means nothing.")
     if not has_rules:
         remarks.append("No attribute tells the classes apart beyond chance; more people may help.")
     return tuple(remarks)

@@ -13,7 +13,7 @@ _ON_SPEED = {
     "npeaks": ("the {} rises and falls often", "the {} seldom changes direction"),
     "avgp": ("the {} swings widely", "the {} swings little"),
     "stdevp": ("the swings in {} are uneven", "the swings in {} are even"),
-    "trho": ("the {} tends more to rise", "the {} tends more to fall"),
+    "trho": ("the {} holds up or rises over time", "the {} gains little or falls over time"),
     "incdev": ("the swings in {} grow less even", "the swings in {} do not grow less even"),
     **dict.fromkeys(("ar1", "ar2", "ar3"), ("the {} has a telling rhythm",) * 2),
 }

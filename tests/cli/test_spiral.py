@@ -1,15 +1,19 @@
 import io
 import json
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from abml.series.people import spiral_features
+from abml import load_model, save_model
+from abml.rules.combine import Combiner, Outcomes
+from abml.rules.condition import Condition
+from abml.rules.rule import Rule
+from abml.series.people import describe, spiral_features
 from abml.series.screening import learn_screening
-from abml import save_model
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "spirals" / "simulate.py"))
 
@@ -128,6 +132,24 @@ def test_a_patient_is_marked_and_a_healthy_person_is_not(abml, manifest, model, 
     result = abml("spiral", "explain", model, manifest, "--case", "s02", "--out", tmp_path / "S02.png")
     assert "S02 is classed as ET" in result.out
     assert (tmp_path / "S02.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_model_that_knows_only_health_still_marks_a_patient(abml, manifest, model, tmp_path):
+    whole = load_model(model)
+    rule = Rule((Condition("max_err", "<=", 2.5),), "well", 0.9, 4.0)
+    combiner = Combiner(Outcomes(("sick", "well")), (2.0, 0.0))
+    only = replace(
+        whole, rules=(rule,), combiner=combiner, attributes={"max_err": describe("max_err")}, costs={}
+    )
+    save_model(only, tmp_path / "m.json")
+    command = ("spiral", "explain", tmp_path / "m.json", manifest, "--case", "S03", "--json")
+    assert "--healthy" in abml(*command).err
+    (finding,) = json.loads(abml(*command, "--healthy", "well").out)["findings"]
+    assert (finding["rule"], finding["condition"], bool(finding["marks"])) == (
+        "not R1",
+        "max_err > 2.5",
+        True,
+    )
 
 
 def test_a_study_argues_from_a_derived_spiral_attribute(abml, manifest, tmp_path):

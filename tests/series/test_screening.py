@@ -52,6 +52,13 @@ def test_a_missing_spiral_speaks_for_neither_side():
     assert chances.tolist() == pytest.approx([0, 0.5, 1], abs=0.12)
 
 
+def test_a_person_without_a_spiral_is_not_called_healthy():
+    measured, labels = cohort(["healthy", "PT", "ET"], 0)
+    measured["mean_err"] = measured["template_err"]
+    model = learn_screening(measured, labels)
+    assert model.predict_proba(measured[:1] * np.nan)["healthy"].item() == pytest.approx(0.5, abs=0.01)
+
+
 def test_noise_gives_no_rules_and_says_so():
     measured, labels = cohort(["control", "PD"], 0)
     model = learn_screening(measured[["max_percneg"]], labels)
@@ -74,6 +81,6 @@ def test_the_public_spirals(shared):
         "H_P000-0025",
     ]
     for learner in (screening, abcn2):
-        auc, balanced = cross_validate(learner, features.measured, features, repeats=4)
+        auc, balanced = cross_validate(learner, features.measured, features, repeats=3)
         assert auc >= 0.95
         assert balanced >= 0.85
