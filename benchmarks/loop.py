@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -26,12 +27,13 @@ def hundred_steps(study: Study) -> None:
         )
 
 
+def critical(path: Path) -> str:
+    return Study.open(path).critical_cases()[0].case
+
+
 def timings(folder: Path, patients: pd.DataFrame) -> Iterator[tuple[str, float]]:
     study = open_cohort(folder, patients)
-    yield (
-        "Open 114 x 47 and find its critical case",
-        best_time(lambda: Study.open(study.path).critical_cases(), 7),
-    )
+    yield "Open 114 x 47 and find its critical case", best_time(partial(critical, study.path), 7)
     hundred_steps(study)
     yield (
         "Replay 100 arguments, each cross-validated",
@@ -41,10 +43,7 @@ def timings(folder: Path, patients: pd.DataFrame) -> Iterator[tuple[str, float]]
         large = open_cohort(
             folder, simulate(1, {name: size * times for name, size in CLASS_SIZES.items()})
         ).path
-        yield (
-            f"Open {114 * times:,} x 47 and find its critical case",
-            best_time(lambda p=large: Study.open(p).critical_cases(1)),
-        )  # type: ignore[misc]
+        yield f"Open {114 * times:,} x 47 and find its critical case", best_time(partial(critical, large))
 
 
 def run() -> None:
@@ -52,7 +51,7 @@ def run() -> None:
     table, labels = Problem.of(patients, "diagnosis")
     orange = min(orange_cn2(table, labels, table, 3).seconds for _ in range(3))
     with tempfile.TemporaryDirectory() as folder:
-        rows = [["One Orange CN2 fit", orange], *timings(Path(folder), patients)]
+        rows = [("One Orange CN2 fit", orange), *timings(Path(folder), patients)]
     print_table(
         ["Work", "Seconds", "Orange's fit / this"], ([name, s, f"{orange / s:.2f}"] for name, s in rows)
     )

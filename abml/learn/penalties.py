@@ -21,58 +21,64 @@ _RIDGE_RELIEF = 3.0
 _PRICE, _PRICE_PER_CASE = 0.1, 0.0002  # for each condition
 _PRICE_PER_ARGUED_RULE = 0.5  # as a share of the price
 _FALSE_RATE_SHARE = 0.7
-# How far the best statistic lies above the Gumbel location: chance passes the first in 1 of 20 tables, the
-# second in 1 of 1,000.
+_PRICE_IN_DOUBT = 3.0  # added, as a multiple of the price, while the table may be pure noise
+# How far the best statistic lies above the Gumbel location, after allowing for the number of conclusions.
+# One search of pure noise passes the first in 1 of 20 tables, the second in 1 of 1,000.
 _DOUBTFUL, _CERTAIN = 6.0, 14.0
 
 
 class Penalties(NamedTuple):
-    """A rule of weight `w` pays `cost * w + ridge * w**2 / 2`."""
+    """A rule of weight `w` pays `cost * w + ridge * w**2 / 2`, and must earn its `price` to be worth reading."""
 
     cost: np.ndarray
     ridge: np.ndarray
+    price: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Penalties":
-        return Penalties(self.cost[rows], self.ridge[rows])
+        return Penalties(self.cost[rows], self.ridge[rows], self.price[rows])
 
     def relaxed(self, weights: np.ndarray, argued: int) -> "Penalties":
         """The ridge that steadies weak rules would hold strong ones back, so it gives way as they grow."""
         ridge = self.ridge / (1 + _RIDGE_RELIEF * weights**2)
         ridge[:argued] = self.ridge[:argued]
-        return Penalties(self.cost, ridge)
+        return self._replace(ridge=ridge)
 
 
 def penalties_for(
     space: Space, fold: Fold, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]
 ) -> Penalties:
-    _, covered, quality, _ = pool.measures
-    deviation = np.sqrt(covered * (1 - covered / fold.total) * priors * (1 - priors))
-    cost = math.sqrt(_price(space, fold, pool)) * (
-        _COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * pool.lengths
+    _, covered, quality, statistic = pool.measures
+    argued, lengths = len(pool.argued), pool.lengths
+    # A longer search has more ways to be lucky, and its chance maxima scatter more widely.
+    beyond_chance = (statistic - space.locations[pool.conclusions, lengths])[argued:] / np.sqrt(
+        lengths[argued:]
     )
-    cost += _optimism(space, pool, priors, singles)
-    ridge = _RIDGE / np.maximum(pool.lengths, 1)
-    if argued := len(pool.argued):
-        # An expert's rule is drawn towards the weight that it would have alone, not towards none.
-        lift = _log_odds(quality[:argued]) - _log_odds(priors[:argued])
-        cost[:argued], ridge[:argued] = -_ARGUED_RIDGE * np.maximum(lift, 0), _ARGUED_RIDGE
-    return Penalties(cost, ridge)
+    evidence = beyond_chance.max(initial=0) - 2 * math.log(len(singles)) - _DOUBTFUL
+    trust = min(max(evidence / (_CERTAIN - _DOUBTFUL), 0.0), 1.0)
+
+    # The more else there is to read, the more a condition must earn.
+    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * argued
+    price = (
+        (_PRICE + _PRICE_PER_CASE * fold.total)
+        * (crowding + _PRICE_IN_DOUBT * (1 - trust))
+        / space.settings.detail
+    )
+    deviation = np.sqrt(covered * (1 - covered / fold.total) * priors * (1 - priors))
+    cost = math.sqrt(price) * (_COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * lengths)
+    cost += _optimism(pool, priors, singles, trust)
+    penalties = Penalties(cost, _RIDGE / np.maximum(lengths, 1), price * lengths)
+    if argued:
+        # An expert's rule always stays, and is drawn towards the weight that it would have alone.
+        lift = np.maximum(_log_odds(quality[:argued]) - _log_odds(priors[:argued]), 0)
+        cost[:argued], penalties.ridge[:argued], penalties.price[:argued] = (
+            -_ARGUED_RIDGE * lift,
+            _ARGUED_RIDGE,
+            0,
+        )
+    return penalties
 
 
-def prices_for(space: Space, fold: Fold, pool: Pool) -> np.ndarray:
-    """What each rule must earn to be worth reading. Argued rules are free."""
-    prices = _price(space, fold, pool) * pool.lengths
-    prices[: len(pool.argued)] = 0
-    return prices
-
-
-def _price(space: Space, fold: Fold, pool: Pool) -> float:
-    """Of one condition: higher, the more else there is to read."""
-    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * len(pool.argued)
-    return (_PRICE + _PRICE_PER_CASE * fold.total) * crowding / space.settings.detail
-
-
-def _optimism(space: Space, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]) -> np.ndarray:
+def _optimism(pool: Pool, priors: np.ndarray, singles: Sequence[Singles], trust: float) -> np.ndarray:
     """How many of each rule's right cases are put down to luck.
 
     Extreme value correction charges a rule as if all its rivals were noise. That is right for a table of noise,
@@ -81,8 +87,6 @@ def _optimism(space: Space, pool: Pool, priors: np.ndarray, singles: Sequence[Si
     """
     right, covered, quality, statistic = pool.measures
     optimism = np.maximum(right - quality * covered, 0)
-    beyond_chance = (statistic - space.locations[pool.conclusions, pool.lengths])[len(pool.argued) :]
-    trust = min(1.0, (beyond_chance.max(initial=_DOUBTFUL) - _DOUBTFUL) / (_CERTAIN - _DOUBTFUL))
     excess = np.maximum(right - priors * covered, 0)
     for best in singles:
         if trust and best.codes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from abml.learn.argued import ArguedRule
 from abml.learn.candidates import Pool, best_singles, gather
-from abml.learn.penalties import Penalties, penalties_for, prices_for
+from abml.learn.penalties import Penalties, penalties_for
 from abml.learn.space import Fold, Space
 from abml.learn.threshold_kernels import move_bounds
 from abml.learn.weights import Contest, Weighing
@@ -34,13 +34,13 @@ def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRu
     priors = contest.counts(fold)[contest.outcome_of(pool.conclusions)] / fold.total
     penalties = penalties_for(space, fold, pool, priors, singles)
     chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY * _scale(fold)))
-    chosen = _pruned(space, fold, contest, chosen)
+    chosen = _pruned(fold, contest, chosen)
     relaxed = chosen.penalties.relaxed(chosen.weighing.weights, len(argued))
     chosen = _reweighed(fold, contest, chosen._replace(penalties=relaxed))
 
     # Rules that stood on either side of a true threshold may now meet there, and then one is enough.
     if (moved := _with_exact_thresholds(space, fold, contest, chosen)) is not None:
-        chosen = _pruned(space, fold, contest, _reweighed(fold, contest, chosen._replace(pool=moved)))
+        chosen = _pruned(fold, contest, _reweighed(fold, contest, chosen._replace(pool=moved)))
         chosen = _reweighed(fold, contest, chosen)
     return chosen
 
@@ -54,12 +54,12 @@ def _scale(fold: Fold) -> float:
     return max(1.0, fold.total / 500)
 
 
-def _pruned(space: Space, fold: Fold, contest: Contest, chosen: Selection) -> Selection:
+def _pruned(fold: Fold, contest: Contest, chosen: Selection) -> Selection:
     pool, penalties, weighing = chosen
     used = weighing.weights > 0
     used[: len(pool.argued)] = True
-    ridge, prices = penalties.ridge * _RIDGE_SHARE_IN_PRUNING, prices_for(space, fold, pool)
-    kept, weighing = contest.prune(fold, pool, weighing, used, ridge, prices)
+    ridge = penalties.ridge * _RIDGE_SHARE_IN_PRUNING
+    kept, weighing = contest.prune(fold, pool, weighing, used, ridge, penalties.price)
     return Selection(pool, penalties, weighing).take(kept)
 
 

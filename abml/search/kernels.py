@@ -212,7 +212,7 @@ def _offer(
     for attribute in range(len(first) - 1):
         known = counts[first[attribute]]
         for negated in range(2):
-            best, best_column, best_count = beam[len(beam) - 1], -1, 0
+            best, best_column, best_count = beam[len(beam) - 1], np.int64(-1), 0
             least = spread * _least_statistic(best, by_likelihood, location)
             for column in range(np.uint64(first[attribute] + 1), np.uint64(first[attribute + 1])):
                 count = known - counts[column] if negated else counts[column]
