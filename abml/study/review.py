@@ -57,7 +57,7 @@ class Review:
 
     @cached_property
     def hints(self) -> list[Hint]:
-        """The reasons that would exclude the most counter-examples, then any that add nothing."""
+        """The reason that would exclude the most counter-examples, the best bargains, then any that add nothing."""
         return [*self._additions(), *self._idle_reasons()]
 
     def _nearest_first(self, mask: np.ndarray) -> np.ndarray:
@@ -78,6 +78,8 @@ class Review:
                 differing = int((fails[rows] & ~np.isnan(column[rows])).sum())
                 ranked.append((-differing, loses, str(condition), rows[fails[rows]]))
         ranked.sort(key=lambda entry: entry[:3])
+        # Among many counter-examples, what excludes them all leaves little of the rule; so the others weigh both.
+        ranked[1:] = sorted(ranked[1:], key=lambda entry: entry[0] / len(rows) + entry[1] / self.rule.right)
         return [
             Hint("add", reason, tuple(task.cases.ids[excluded]), loses)
             for _, loses, reason, excluded in ranked[:_MOST_REASONS_OFFERED]

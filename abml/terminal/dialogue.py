@@ -205,6 +205,9 @@ class Dialogue:
         self.drafts.append((draft, len(self.study.steps)))
         self.show_answer(review)
 
+    def add_words(self, words: str) -> None:
+        self.drafts.append((self.require_draft().noting(words), len(self.study.steps)))
+
     def review(self) -> Review:
         return self.study.review(self.require_draft().step())
 
@@ -227,7 +230,7 @@ class Dialogue:
                 reasons = ", ".join(map(str, draft.because))
                 self.screen.complain(f"your unsaved argument ({reasons}) no longer holds: {error.cause}")
         task, turn = self.state.task, self.turn
-        if turn and turn.case in task.cases.ids and self.row_of() not in self.state.skipped:
+        if turn and turn.case in task.cases.ids:
             held = task.outcomes.conclusions_of(task.label(self.row_of()))
             if turn.begun and set(turn.conclusions) <= set(held):
                 self.turn = replace(turn, waiting=True)

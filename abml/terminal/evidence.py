@@ -36,6 +36,6 @@ def evidence(task: Task, name: str, row: int, positive: np.ndarray) -> float:
     ]
     (right, positives), (wrong, negatives) = counts
     ratios = np.log(right / positives) - np.log(wrong / negatives)
-    errors = np.sqrt(np.abs(1 / (right + 0.5) - 1 / positives) + np.abs(1 / (wrong + 0.5) - 1 / negatives))
+    errors = np.sqrt(np.abs(1 / right - 1 / positives) + np.abs(1 / wrong - 1 / negatives))
     strengths = np.where(share > 0, np.maximum(np.abs(ratios) - errors, np.abs(ratios) / 100), 0)
     return float(strengths.max() * np.sign(ratios[strengths.argmax()]))

@@ -139,13 +139,14 @@ def _act(dialogue: Dialogue, typed: str) -> None:
     turn = dialogue.turn
     _take_in_edits(dialogue)
     entry, rest = split_command(typed)
+    now = dialogue.turn
+    if turn and not (now and now.case == turn.case) and typed and not (entry and entry.name == "quit"):
+        raise Cancelled  # the line may have been meant for the case that the edit took away
     attributes = dialogue.state.task.cases.attributes
     # A table may well have a column called `history` or `note`.
     if entry and not (_REST_OF_A_REASON.match(rest) and match(typed.split()[0], attributes)):
         if rest and entry.takes == "nothing" and not rest.startswith("#"):
             raise AbmlError(f"`{entry.name}` takes nothing after it")
-        if entry.name == "skip" and not rest and turn and (dialogue.turn or turn).case != turn.case:
-            raise Cancelled  # it was meant for the case that the edit took away
         entry.action(dialogue, rest)
     elif not typed:
         browsing.more(dialogue, "")
@@ -164,7 +165,8 @@ def _act_on_reasons(dialogue: Dialogue, typed: str) -> None:
         word, attributes = typed.split()[0], dialogue.state.attributes
         close = difflib.get_close_matches(word.lower()[:50], [*attributes, *COMMANDS], n=1, cutoff=0.7)
         meant = close[0] if close and close[0] not in attributes else ""
-        if meant and (dialogue.turn is None or is_unknown_name(error)):
+        is_prose = len(word) < 4 and word != typed  # `his arm is stiff` does not mean `hint`
+        if meant and not is_prose and (dialogue.turn is None or is_unknown_name(error)):
             raise AbmlError(f"no command `{word}`", f"did you mean `{meant}`?") from None
         if dialogue.keyboard.is_live and len(typed) > _LONG_LINE:
             error.fix += " (↑ brings your line back)"

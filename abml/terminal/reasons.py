@@ -14,6 +14,7 @@ from abml.terminal.sides import paired, stem
 
 _MOST_WORDS = 12
 _NEGATED = re.compile(r"(?:no|not|without) (.+)", re.I)
+_ABSENT = ("false", "no", "0")
 _UNKNOWN = "no attribute "
 
 
@@ -25,6 +26,21 @@ def split_note(typed: str) -> tuple[str, str]:
 
 def read_reasons(text: str, state: State, row: int) -> list[Reason]:
     return [_read(one, state, row) for one in split_reasons(text, state.task.cases.attributes)]
+
+
+def named_but_absent(text: str, state: State, row: int) -> list[Reason]:
+    """A bare `rigidity` means this case's value, which is easily missed where that value is no."""
+    parts = split_reasons(text, state.task.cases.attributes)
+    return [
+        reason
+        for part, reason in zip(parts, read_reasons(text, state, row), strict=True)
+        if match(_spaced(part.strip("`")), [_spaced(reason.attribute)])
+        and state.task.cases.show(reason.attribute, row).casefold() in _ABSENT
+    ]
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"[_.]", " ", name)
 
 
 def is_unknown_name(error: AbmlError) -> bool:
@@ -47,10 +63,10 @@ def _read(text: str, state: State, row: int) -> Reason:
 def _rewritings(text: str, state: State) -> Iterator[str]:
     """`family history`, `no rigidity`, `age high` and `gait normal`."""
     attributes = state.task.cases.attributes
-    spaced = {re.sub(r"[_.]", " ", name): name for name in attributes}
+    spaced = {_spaced(name): name for name in attributes}
 
     def named(words: str) -> str | None:
-        found = match(re.sub(r"[_.]", " ", words), spaced)
+        found = match(_spaced(words), spaced)
         return spaced[found] if found else None
 
     ends = [word.end() for word in re.finditer(r"[^\s=<>!]+", text)][:_MOST_WORDS]
@@ -60,7 +76,7 @@ def _rewritings(text: str, state: State) -> Iterator[str]:
             linked = not rest or re.match(r"[=<>!≤≥≠]|is\s", rest, re.I)
             yield f"{quote_name(name)} {'' if linked else 'is '}{rest}"
     if (negated := _NEGATED.fullmatch(text)) and (name := named(negated[1])):
-        for absent in ("false", "no", "0"):
+        for absent in _ABSENT:
             with suppress(AbmlError):
                 yield str(parse_open_reason(f"{quote_name(name)} = {absent}", attributes))
 

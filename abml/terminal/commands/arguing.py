@@ -10,7 +10,7 @@ from abml.rules.syntax import split_outside_quotes
 from abml.terminal.dialogue import Dialogue
 from abml.terminal.draft import Draft
 from abml.terminal.evidence import evidence, having
-from abml.terminal.reasons import read_reasons, split_note
+from abml.terminal.reasons import named_but_absent, read_reasons, split_note
 from abml.terminal.registry import command
 from abml.terminal.screen import advice
 from abml.terminal.views.answer import numbered
@@ -38,6 +38,8 @@ def because(dialogue: Dialogue, typed: str) -> None:
     )
     if not revised.because:
         raise AbmlError("an argument starts with a reason for it", "give one, and then what it holds despite")
+    for reason in named_but_absent(fors, state, row) if fors else ():
+        dialogue.screen.complain(f"{turn.case} has no {reason.attribute}, so your reason reads {reason}")
     dialogue.revise(revised.noting(words))
 
 
@@ -108,7 +110,10 @@ def hint(dialogue: Dialogue, _: str) -> None:
 @command("accept [WORDS]", TOPIC, "words", aliases="save ok")
 def accept(dialogue: Dialogue, typed: str) -> None:
     """Save the argument, with your own words"""
-    draft, review = dialogue.require_draft().noting(typed.removeprefix("#").strip()), dialogue.review()
+    words = typed.removeprefix("#").strip()
+    if not dialogue.require_draft().note.endswith(words):  # they may be typed again after a failed save
+        dialogue.add_words(words)
+    draft, review = dialogue.require_draft(), dialogue.review()
     remaining = {*review.counter_examples, *review.hidden}
     task = dialogue.state.task
     lacking = set(task.cases.ids[~having(task, dialogue.row_of(), draft.conclusion)])

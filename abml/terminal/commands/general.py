@@ -47,12 +47,14 @@ def show_help(dialogue: Dialogue, typed: str) -> None:
     width, rows = max(len(entry.usage) for entry in commands), []
     for topic in dict.fromkeys(entry.topic for entry in commands):
         lines = [line(" ", cell(c.usage, width, TYPED), " ", c.summary) for c in commands if c.topic == topic]
-        rows.append([line((topic, STRONG)), *lines])
+        rows += [[line((topic, STRONG)), lines[0]], *([text] for text in lines[1:])]
     head = [
         heading("Help", "", screen.width),
         advice("Type your reasons, with commas between: {gait = normal, age > 60, tremor is high}"),
     ]
-    screen.show(Page(head, (), rows, len(rows), [advice("{help} and a command says more about it.")]))
+    screen.show(
+        Page(head, (), rows, len(rows), [advice("{help} and a command says more about it. {quit} leaves.")])
+    )
 
 
 @command("quit", TOPIC, aliases="exit q")

@@ -91,8 +91,8 @@ def note(dialogue: Dialogue, typed: str) -> None:
     While you are arguing, they are saved with the argument when you accept it. Otherwise they are saved at once.
     """
     words = typed or dialogue.ask("Your note")
-    if draft := dialogue.draft:
-        dialogue.drafts.append((draft.noting(words), len(dialogue.study.steps)))
+    if dialogue.draft:
+        dialogue.add_words(words)
         dialogue.screen.say("Noted; it is saved with this argument when you accept it.")
     else:
         dialogue.record({}, words)

@@ -81,7 +81,8 @@ def _verdict(review: Review) -> list[Text]:
     if rule.decisive:
         standing = f"Decisive: it alone gives {int(rule.quality * 100)}%."
     else:
-        standing = "Not decisive: " + ("it has counter-examples." if rule.wrong else "too few cases back it.")
+        lack = "it has counter-examples" if rule.wrong else f"its quality is only {rule.quality:.2f}"
+        standing = f"Not decisive: {lack}."
     right, wrong = (f"{rule.right} right", GOOD), (f"{rule.wrong} wrong", BAD if rule.wrong else "")
     lines = [line(f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong, f". {standing}")]
     if rule.stand_in:

@@ -1,0 +1,78 @@
+"""Argue a case of the simulated example in a pseudo-terminal, and put the screens into the tutorial.
+
+Run from the repository's root: python -m docs.refine_screens
+"""
+
+import io
+import re
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from abml.study.example import copy_example
+from abml.study.study import Study
+from benchmarks.window import Window
+
+DOCS = Path(__file__).parent
+_SIGNS = ("rigidity_up", "bradykinesia")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        study = copy_example(Path(folder)).fresh
+        screens, picture = _argue(study, _mixed_case(Study.open(study)))
+    page = DOCS / "refine.md"
+    text = page.read_text(encoding="utf-8")
+    for name, screen in screens.items():
+        start = f"<!-- screen: {name} -->\n```text\n"
+        before, _, rest = text.partition(start)
+        text = f"{before}{start}{screen}\n{rest[rest.index('```') :]}"
+    page.write_text(text, encoding="utf-8")
+    (DOCS / "images").mkdir(exist_ok=True)
+    (DOCS / "images" / "refine.svg").write_text(_svg(picture), encoding="utf-8")
+
+
+def _mixed_case(study: Study) -> str:
+    """The most critical one that has both signs."""
+    cases = study.cases
+    has_signs = [cases[[f"{sign}_left", f"{sign}_right"]].max(axis=1) > 0 for sign in _SIGNS]
+    fitting = cases.index[(cases["diagnosis"] == "MT") & has_signs[0] & has_signs[1]]
+    return next((c.case for c in study.critical_cases() if c.case in fitting), fitting[0])
+
+
+def _argue(study: Path, case: str) -> tuple[dict[str, str], str]:
+    with Window(study, "--by", "A. Reader") as window:
+
+        def since(start: str) -> str:
+            return window.text[window.text.rindex(start) :]
+
+        window.enter(f"argue {case} for PMT")
+        screens = {"case": since(f"── {case} is")}
+        picture = window.raw[: window.raw.rindex("\r\n")].rpartition("argue for")
+        shown = picture[0].rpartition("\r\n")[2] + picture[1] + picture[2]
+        for sign in reversed(_SIGNS):
+            window.enter(f"derive {sign} as any({sign}_left > 0, {sign}_right > 0)")
+            screens["derive"] = since(f"{case} is PMT because> derive")
+            window.enter("replace")
+        screens["answer"] = window.enter(_SIGNS[0])
+        window.enter(_SIGNS[1])
+        window.enter("accept Slow and stiff.")
+        screens["accept"] = since(f"{case} is PMT also because> accept")
+        window.enter(f"object R{len(Study.open(study).model.rules)}")
+        screens["object"] = since("── You object")
+    return screens, f"{shown}\n\x1b[1m{case} is PMT because>\x1b[0m"
+
+
+def _svg(screen: str) -> str:
+    console = Console(file=io.StringIO(), record=True, width=80, force_terminal=True)
+    console.print(Text.from_ansi(re.sub(r"\r|\x1b\[[\d;?]*[A-Za-ln-z]", "", screen)), soft_wrap=True)
+    svg = console.export_svg(title="abml refine (simulated patients)", unique_id="refine")
+    # The reader's own fixed-width font, so that the picture fetches nothing.
+    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.S)
+    return svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
+
+
+if __name__ == "__main__":
+    main()
