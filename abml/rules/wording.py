@@ -35,11 +35,10 @@ def marked_rule(rule: Rule) -> str:
 
 
 def rule_figures(rule: Rule, weighted: bool = True) -> str:
-    figures = [f"weight {rule.weight:.2f}"] * weighted
-    figures += [
-        f"quality {rule.quality:.3f}",
-        f"covers {rule.covered} ({rule.right} right, {rule.wrong} wrong)",
-    ]
+    covers = f"covers {rule.covered} ({rule.right} right, {rule.wrong} wrong)"
+    if rule.exception:
+        return f"an exception, which overrules the other rules; {covers}"
+    figures = [*[f"weight {rule.weight:.2f}"] * weighted, f"quality {rule.quality:.3f}", covers]
     return ", ".join(figures + ["decisive"] * rule.decisive)
 
 

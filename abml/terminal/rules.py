@@ -1,5 +1,7 @@
 """A model as plain lines."""
 
+from collections.abc import Iterable
+
 from abml.rules.model import Model
 from abml.rules.wording import default_sentence, marked_rule, rule_figures, rule_name, rule_remarks
 
@@ -10,9 +12,17 @@ def model_lines(model: Model) -> list[str]:
         members = model.outcomes.components.get(conclusion)
         title = f"Rules for {conclusion}" + (f" ({' or '.join(members)})" if members else "")
         lines.append(title + (f", intercept {intercept:.2f}" if weighted else ""))
-        own = [(position, rule) for position, rule in enumerate(model.rules) if rule.conclusion == conclusion]
-        for position, rule in own:
-            lines.append(f"  {rule_name(position):<4}{marked_rule(rule)}")
-            lines += [f"      {text}" for text in (rule_figures(rule, weighted), *rule_remarks(rule))]
-        lines += ["  none", ""] if not own else [""]
+        own = [position for position, rule in enumerate(model.learned.rules) if rule.conclusion == conclusion]
+        lines += [*(_rule_lines(model, own) or ["  none"]), ""]
+    if model.exceptions:
+        lines += ["Exceptions", *_rule_lines(model, range(len(model.learned.rules), len(model.rules))), ""]
     return [*lines, default_sentence(model), *model.remarks]
+
+
+def _rule_lines(model: Model, positions: Iterable[int]) -> list[str]:
+    lines, weighted = [], model.combiner.method == "pilar"
+    for position in positions:
+        rule = model.rules[position]
+        lines.append(f"  {rule_name(position):<4}{marked_rule(rule)}")
+        lines += [f"      {text}" for text in (rule_figures(rule, weighted), *rule_remarks(rule))]
+    return lines
