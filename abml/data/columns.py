@@ -136,7 +136,7 @@ def _numbers_among_words(
         return numbers
     strays = np.flatnonzero(np.isnan(numbers) & (codes >= 0))
     words = [text for text, number in zip(texts, parsed, strict=True) if number is None]
-    known, numerals = np.count_nonzero(codes >= 0), len(texts) - len(words)
+    known, numerals = int(np.count_nonzero(codes >= 0)), len(texts) - len(words)
     if stated.kind is None and not _are_strays(words, len(strays), numerals, known):
         return None
     place, word = table.place(strays[0], stated.name), texts[codes[strays[0]]]

@@ -16,7 +16,7 @@ _BINDING = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, 
 _PREFIX_BINDING = {"not": 3, "-": 7}
 _TOKEN = re.compile(
     rf"\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?!\w))|(?P<name>\w+|{QUOTED_NAME})"
-    rf"|(?P<value>{QUOTED_VALUE})|(?P<sign>{COMPARISON}|[-−+*/(),]))"
+    rf"|(?P<value>{QUOTED_VALUE})|(?P<sign>{COMPARISON}|[-−–+*/(),]))"
 )
 
 
@@ -50,7 +50,7 @@ def _tokens(text: str) -> list[Node]:
             )
         kind, word, position = found.lastgroup, found[found.lastgroup], found.end()
         if kind == "sign" or word.lower() in ("and", "or", "not"):
-            kind, word = "sign", comparison(word.lower().replace("−", "-"))
+            kind, word = "sign", comparison(word.lower().replace("−", "-").replace("–", "-"))
         elif kind == "value" or word.startswith("`"):
             word = unquote(word)
         elif kind == "number" and as_number(word) is None:

@@ -115,7 +115,7 @@ def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
         raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
     value = _value(text)
     if attribute.kind == "number":
-        number = as_number(value.replace("−", "-"))
+        number = as_number(value.replace("−", "-").replace("–", "-"))
         if number is None:
             fix = "write decimals with a point" if re.fullmatch(r"-?\d+,\d+", value) else _FORMS
             raise AbmlError(f"{attribute.name} is a number, but `{value}` is not", fix)

@@ -30,7 +30,7 @@ def read_delimited(text: str, path: Path) -> Table:
     head_lines = list(islice(_lines(text), HEAD_ROWS))
     if stated:
         head_lines[0] = "\n"
-    separator = stated[1] if stated else _separator(head_lines)
+    separator = stated[1] if stated else _separator(head_lines, path)
     head = list(_rows(head_lines, separator, path, strict=False))
     check_size(1, max((len(row.cells) for row in head), default=0))
     described = orange.described_columns(head)
@@ -79,19 +79,18 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return any("\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells)
 
 
-def _separator(lines: list[str]) -> str:
-    """The one that splits the most lines into the same number of cells."""
+def _separator(lines: list[str], path: Path) -> str:
+    """The one under which the largest share of rows have the same number of cells."""
 
-    def agreement(separator: str) -> int:
+    def agreement(separator: str) -> float:
         if not any(separator in line for line in lines):
             return 0
-        widths = Counter(len(row.cells) for row in _rows(lines, separator, Path(), strict=False))
-        return max((count for width, count in widths.items() if width > 1), default=0)
+        widths = Counter(len(row.cells) for row in _rows(lines, separator, path, strict=False) if row.cells)
+        return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
     scores = {separator: agreement(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    written = sum(map(bool, map(str.strip, lines)))
-    if scores[best] < written and written > 1 and agreement(" ") == written and scores[best] * 2 < written:
+    if scores[best] < 0.5 and agreement(" ") == 1:
         return " "
     return best if scores[best] else ","
 

@@ -7,7 +7,14 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from abml.data.attributes import number_text
 from abml.data.reading.grid import grid_of, table_of
@@ -16,21 +23,23 @@ from abml.data.reading.limits import MAX_BYTES, check_size
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 
+_ORDINARY = SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet
 _EXTENT = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 
 
 def read_excel(content: bytes, path: Path) -> Table:
+    merges = b"opendocument" not in content[:200]  # calamine cannot tell those of an .ods
     try:
         if content.startswith(b"PK"):
             _check_unpacked_size(content)
-        sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), path)
+        sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), merges, path)
     except PasswordError:
         raise AbmlError("the workbook has a password", "save a copy without one") from None
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise AbmlError(f"cannot read it as a workbook ({error})", "save it again as .xlsx or CSV") from None
     check_size(sheet.total_height, sheet.total_width)
     cells = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if left == right < len(cells[0]):  # a cell merged down a column holds for each of its rows
             for row in cells[top + 1 : bottom + 1]:
                 row[left] = cells[top][left]
@@ -57,10 +66,12 @@ def _check_unpacked_size(content: bytes) -> None:
                     check_size(int(extent[2]), min(width, 1000))  # formatting alone can make a sheet wide
 
 
-def _sheet(workbook: CalamineWorkbook, path: Path) -> CalamineSheet:
+def _sheet(workbook: CalamineWorkbook, merges: bool, path: Path) -> CalamineSheet:
     """The first visible sheet, passing over a cover or notes: those far smaller than another."""
-    visible = [about.name for about in workbook.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.height]
+    visible = [about.name for about in workbook.sheets_metadata if (about.visible, about.typ) == _ORDINARY]
+    sheets = [
+        s for name in visible if (s := workbook.get_sheet_by_name(name, load_merged_cells=merges)).height
+    ]
     if not sheets:
         raise AbmlError("the workbook is empty", "it needs a row of column names, then a row for each case")
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)

@@ -80,14 +80,14 @@ def _words_over_numbers(row: Row, below: list[Row]) -> bool:
         return False
     return any(
         row.cells[at].strip(BLANKS) not in UNKNOWN_TEXTS
-        for at in _number_columns([*below[:10]])
+        for at in _number_columns(below)
         if at < len(row.cells)
     )
 
 
 def _holds_units(row: Row, below: list[Row]) -> bool:
     """Words over the columns of numbers, and next to nothing over the others."""
-    if not _words_over_numbers(row, below):
+    if len(row.cells) < 2 or not _words_over_numbers(row, below):
         return False
     numbers = _number_columns(below)
     others = [cell.strip(BLANKS) for at, cell in enumerate(row.cells) if at not in numbers]
