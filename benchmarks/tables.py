@@ -1,42 +1,76 @@
-"""Reading and writing CSV, beside pandas in the same run. The large tables are simulated."""
+"""Accuracy, size and fit time on the twelve public tables and PADS, and the plot of accuracy against size."""
 
-import io
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
-import numpy as np
-import pandas as pd
+from benchmarks.peers import OURS, PEERS, ours
+from benchmarks.scoring import HEADER, Problem, Scores, cells, mean_scores, read, score, twelve_tables
+from benchmarks.support import ROOT, print_table
 
-from abml.data.reading import read_table
-from abml.data.writing import write_csv
-from benchmarks.support import ROOT, best_time, print_table
+DETAILS = (0.1, 0.3, 1, 3, 10)
+
+
+def compare(title: str, problems: list[Problem]) -> dict[str, Scores]:
+    results = {
+        name: mean_scores(score(peer, problem) for problem in problems) for name, peer in PEERS.items()
+    }
+    print_table([title, *HEADER], ([name, *cells(scores, results[OURS])] for name, scores in results.items()))
+    return results
+
+
+def pads() -> Problem:
+    frame = read("pads/pads.csv").drop(columns="id")
+    return Problem.of(frame[frame["diagnosis"] != "ET+PD"], "diagnosis")
+
+
+def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(
+        *zip(*((s.conditions, s.accuracy) for s in by_detail.values()), strict=True), "o-", color="#0b6e99"
+    )
+    for detail, scores in by_detail.items():
+        label = "abml (default)" if detail == 1 else f"detail {detail:g}"
+        place, offset = (scores.conditions, scores.accuracy), (0, -14) if detail == 1 else (5, -11)
+        axes.annotate(label, place, offset, textcoords="offset points", color="#0b6e99", fontsize=8)
+    for name, scores in peers.items():
+        if scores.conditions > 0 and name != OURS:
+            axes.plot(scores.conditions, scores.accuracy, "s", color="#555")
+            axes.annotate(
+                name,
+                (scores.conditions, scores.accuracy),
+                (0, 7),
+                textcoords="offset points",
+                ha="center",
+                fontsize=8,
+            )
+        elif not scores.rules > 0:
+            axes.axhline(scores.accuracy, color="#999", linestyle=":")
+            axes.text(
+                0.99,
+                scores.accuracy,
+                name,
+                ha="right",
+                va="bottom",
+                fontsize=8,
+                transform=axes.get_yaxis_transform(),
+            )
+    axes.set(xscale="log", xlabel="Conditions in the model", ylabel="Accuracy, mean of twelve tables")
+    axes.set_xticks(ticks := [5, 10, 20, 50, 100, 200], labels=map(str, ticks))
+    axes.margins(0.08, 0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(ROOT / "docs/images/accuracy-against-size.png", dpi=130, metadata={"Software": None})
 
 
 def run() -> None:
-    print_table(["Job", "abml (ms)", "pandas (ms)", "Ratio"], _rows())
-
-
-def _rows() -> Iterator[list[str]]:
-    def row(job: str, ours: float, theirs: float) -> list[str]:
-        return [job, f"{ours * 1e3:,.1f}", f"{theirs * 1e3:,.1f}", f"{ours / theirs:.2f}"]
-
-    def reading(job: str, path: Path, repeats: int, **dialect: str) -> list[str]:
-        ours = best_time(lambda: read_table(path), repeats)
-        return row(job, ours, best_time(lambda: pd.read_csv(path, **dialect), repeats))
-
-    yield reading("Read the example, 114 x 48", ROOT / "examples" / "tremor" / "patients.csv", 30)
-    random, count = np.random.default_rng(0), 100_000
-    numbers = {f"n{at}": random.normal(50, 20, count).round(2) for at in range(30)}
-    words = {f"c{at}": random.choice(["none", "mild", "very severe", ""], count) for at in range(10)}
-    frame = pd.DataFrame(numbers | words)
-    writing = best_time(lambda: write_csv(frame, io.StringIO()), 1)
-    yield row("Write 100,000 x 40", writing, best_time(lambda: frame.to_csv(io.StringIO(), index=False), 1))
-    write_csv(frame, stream := io.StringIO())
-    header, _, body = stream.getvalue().partition("\n")
-    text = f"{header}\n{body * 10}"
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "large.csv")).write_text(text)
-        yield reading("Read 1,000,000 x 40", path, 2)
-        path.write_text(text.replace(",", ";").replace(".", ","))
-        yield reading("The same with decimal commas", path, 1, sep=";", decimal=",")
+    problems = list(twelve_tables().values())
+    peers = compare("Twelve tables", problems)
+    by_detail = {
+        d: mean_scores(score(partial(ours, detail=d), problem) for problem in problems) for d in DETAILS
+    }
+    print_table(
+        ["detail", *HEADER], ([str(d), *cells(scores, by_detail[1])] for d, scores in by_detail.items())
+    )
+    plot(peers, by_detail)
+    compare("PADS, ET against PD", [pads()])
