@@ -1,5 +1,7 @@
 """The spiral models on the public recordings, and the quality and speed of marking."""
 
+import time
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -35,10 +37,10 @@ def at_rate(points: np.ndarray, hertz: float) -> np.ndarray:
     """By plain linear interpolation, pen lifts included, as another program would do it."""
     if not len(points):
         return points
-    time = np.append(0, np.cumsum(np.maximum(np.diff(points[:, 2]), 1)))
-    ticks = np.arange(0, time[-1], 1000 / hertz)
+    clock = np.append(0, np.cumsum(np.maximum(np.diff(points[:, 2]), 1)))
+    ticks = np.arange(0, clock[-1], 1000 / hertz)
     return np.column_stack(
-        [np.interp(ticks, time, points[:, 0]), np.interp(ticks, time, points[:, 1]), ticks]
+        [np.interp(ticks, clock, points[:, 0]), np.interp(ticks, clock, points[:, 1]), ticks]
     )
 
 
@@ -112,20 +114,25 @@ def _marking_rows() -> Iterator[list[object]]:
         yield [str(omega), f"{share:.0%}", default.mean(), default.min(), greedy.mean(), thesis]
 
 
+def _processor_time(work: Callable[[], object]) -> float:
+    """The least of three runs. Unlike the clock, it does not count waiting for other programs."""
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
+
+
 def _speed_rows(manifest: Manifest) -> Iterator[list[object]]:
     paths = [files[TESTS[0]] for files in manifest.files.values()]
-    reading = best_time(lambda: [pd.read_csv(path, sep=";", header=None) for path in paths])
-    measuring = best_time(lambda: spiral_features(manifest))
-    yield [f"Attributes of {len(paths)} people", measuring, "pandas, only reading the files", reading]
+    reading = _processor_time(lambda: [pd.read_csv(path, sep=";", header=None) for path in paths])
+    work: Callable[[], object] = partial(spiral_features, manifest)
+    task = f"Attributes of {len(paths)} people"
+    yield [task, best_time(work), _processor_time(work), "pandas, only reading the files", reading]
     random = np.random.RandomState(0)
     for name, series in (
         ("a random walk", random.normal(size=2500).cumsum()),
         ("a steady tremor", np.sin(np.arange(2500) * 0.38)),
     ):
-        default, greedy = (
-            best_time(partial(mark, series, omega=0.9, greedy=way), 5) for way in (False, True)
-        )
-        yield [f"Marking 2,500 points of {name}, ω 0.9", default, "the greedy search", greedy]
+        work, task = partial(mark, series, omega=0.9), f"Marking 2,500 points of {name}, ω 0.9"
+        greedy = _processor_time(partial(mark, series, omega=0.9, greedy=True))
+        yield [task, best_time(work, 10), _processor_time(work), "the greedy search", greedy]
 
 
 def run() -> None:
@@ -141,4 +148,6 @@ def run() -> None:
     peer = cross_validate(forest, features.measured, features, 4)
     print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], [["Random forest", *peer]])
     print_table(["ω", "Share", "Default: mean", "Worst", "Greedy: mean", "The thesis"], _marking_rows())
-    print_table(["Task", "Seconds", "Peer", "Seconds"], _speed_rows(manifest))
+    print_table(
+        ["Task", "Seconds", "Processor seconds", "Peer", "Its processor seconds"], _speed_rows(manifest)
+    )

@@ -116,8 +116,8 @@ def _circle_radii(powers: np.ndarray, window: int, at: np.ndarray) -> np.ndarray
     determinant = xx * yy - xy * xy
     straight = determinant <= 1e-12 * np.abs(xx + yy) + 1e-24  # as far as floating point can tell
     divisor = 2 * np.where(straight, 1, determinant)
-    to_centre = np.hypot((yy * xs - xy * ys) / divisor - x, (xx * ys - xy * xs) / divisor - y)
-    return np.where(straight, 2, np.minimum(np.sqrt(np.abs(to_centre**2 + xx + yy)), 2))
+    to_x, to_y = (yy * xs - xy * ys) / divisor - x, (xx * ys - xy * xs) / divisor - y
+    return np.where(straight, 2, np.minimum(np.sqrt(np.abs(to_x * to_x + to_y * to_y + xx + yy)), 2))
 
 
 def inward_lengths(spiral: Spiral) -> np.ndarray:

@@ -125,7 +125,7 @@ def _title(test: str, spiral: Spiral) -> str:
 
 def _drawing(axes: Axes, spiral: Spiral, ideal: np.ndarray, bands: dict[str, np.ndarray]) -> None:
     whole = np.where(spiral.whole.drawn, spiral.whole.position, complex(np.nan, np.nan))
-    axes.plot(whole.real, whole.imag, color=_FAINT, linewidth=0.9, label="not measured")
+    axes.plot(whole.real, whole.imag, color=_FAINT, linewidth=0.9, label="left out")
     order = np.argsort(spiral.angle)
     angles = np.linspace(spiral.angle.min(), spiral.angle.max(), 800)
     turned = np.angle(spiral.position[0]) + spiral.direction * (angles - spiral.angle[0])
@@ -135,7 +135,13 @@ def _drawing(axes: Axes, spiral: Spiral, ideal: np.ndarray, bands: dict[str, np.
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_axis_off()
     axes.legend(
-        loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False, columnspacing=1, handlelength=1.2
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=4,
+        frameon=False,
+        columnspacing=0.8,
+        fontsize=8,
+        handlelength=1.2,
     )
 
 
@@ -146,7 +152,7 @@ def _graph(
     y = np.where(np.diff(spiral.kept, prepend=spiral.kept[0]) > 1, np.nan, y)
     axes.plot(x, y, color=_INK, linewidth=0.9 if width > 4 else 0.6, zorder=3)
     for colour, points in bands.items():
-        label = "marked: shape" if colour == _SHAPE else "marked: motion"
+        label = "shape mark" if colour == _SHAPE else "motion mark"
         for start, end in runs(points):
             shown = slice(max(start - 1, 0), end + 1)
             style = {"color": colour, "alpha": 0.7, "solid_capstyle": "round", "zorder": 2, "label": label}

@@ -27,8 +27,9 @@ TABLET_TESTS = {"template": 0, "static": 0, "blinking": 1, "dynamic": 1}
 
 _OVERSAMPLING = 4
 _BAND = 28  # Hz kept in resampling: a little above the spectrum's top
-_TABLET_LINE = re.compile(r"\s*(-?[0-9.]+ *[;,\t] *){6}[0-9]+[;,\s]*")
-_SEPARATORS = str.maketrans(";,", "  ")
+_NUMBER = r'"?-?[0-9.]+(?:[eE][+-]?[0-9]+)?"?'
+_TABLET_LINE = re.compile(rf" *{_NUMBER} *([;,\t])(?: *{_NUMBER} *\1){{5}} *{_NUMBER}[;,\s]*")
+_X_HEADING = re.compile(r"\bx\b", re.IGNORECASE)
 _TABLET_COLUMNS = (0, 1, 5, 6)  # of x;y;z;pressure;grip;time;test; z, pressure and grip tell the device
 
 
@@ -49,9 +50,9 @@ def read_recordings(path: Path, tests: list[str]) -> dict[str, np.ndarray]:
     content = read_bytes(path, MOST_BYTES)
     if not content.strip():
         return dict.fromkeys(tests, np.empty((0, 3)))
-    if not _TABLET_LINE.fullmatch(_first_line(content)):
+    if not (separator := _tablet_separator(content)):
         return _table_recordings(read_table(path), tests)
-    rows = _tablet_rows(decode(content, path), path)
+    rows = _tablet_rows(decode(content, path), separator, path)
     return {test: rows[rows[:, 3] == _tablet_number(test, path), :3] for test in tests}
 
 
@@ -61,9 +62,11 @@ def name_of_test(typed: str) -> str:
     return f"test{name}" if name[:1].isdigit() else name
 
 
-def _first_line(content: bytes) -> str:
-    """Its ASCII alone, which is the same in every encoding."""
-    return "".join(content[:400].replace(b"\0", b"").decode("ascii", "ignore").strip().splitlines()[:1])
+def _tablet_separator(content: bytes) -> str | None:
+    """None unless the file opens with lines of seven numbers, and no header. ASCII reads alike in any encoding."""
+    opening = content[:1000].replace(b"\0", b"").decode("ascii", "ignore")
+    found = next(filter(None, map(_TABLET_LINE.fullmatch, opening.splitlines())), None)
+    return found[1] if found and not _X_HEADING.search(opening) else None
 
 
 def _table_recordings(table: Table, tests: list[str]) -> dict[str, np.ndarray]:
@@ -77,9 +80,10 @@ def _table_recordings(table: Table, tests: list[str]) -> dict[str, np.ndarray]:
     return {test: points[(held == test) | (held == f"test{TABLET_TESTS.get(test)}")] for test in tests}
 
 
-def _tablet_rows(text: str, path: Path) -> np.ndarray:
+def _tablet_rows(text: str, separator: str, path: Path) -> np.ndarray:
+    filled = [line for line in text.splitlines() if line.strip(separator + " ")]
     try:
-        return np.loadtxt(text.translate(_SEPARATORS).splitlines(), usecols=_TABLET_COLUMNS, ndmin=2)
+        return np.loadtxt(filled, delimiter=separator, quotechar='"', usecols=_TABLET_COLUMNS, ndmin=2)
     except ValueError as error:
         lines = enumerate(text.splitlines(), 1)
         bad = (f", line {n}" for n, line in lines if line.strip() and not _TABLET_LINE.fullmatch(line))

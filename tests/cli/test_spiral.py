@@ -72,7 +72,7 @@ def test_tablet_files_bad_recordings_and_shared_ones(abml, tmp_path):
         "a": tablet_text(0),
         "b": tablet_text(0, z=77),
         "c": "X;Y;Z;Pressure;GripAngle;Timestamp;Test ID\n" + tablet_text(0),
-        "other": tablet_text(1),
+        "other": "".join('"' + '","'.join(line.split(";")) + '.0"\n' for line in tablet_text(1).split()),
         "short": tablet_text(2)[:300].rpartition("\n")[0],
         "broken": tablet_text(2) + "1;2;oops\n",
         "empty": "",
