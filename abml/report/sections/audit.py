@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from abml.audit import auditing, discovery
 from abml.audit.checks import CHECKS
+from abml.audit.gaps import Gap
 from abml.audit.probes import Probe
 from abml.audit.standing import STANDINGS, Regularity
 from abml.errors import AbmlError
@@ -41,7 +42,10 @@ def audit(findings: Findings) -> Section | None:
     clean = [title.lower() for check, title in CHECKS.items() if check not in found]
     opening = "The rules are checked against each other and against the learning cases."
     opening += f" There are no {'; no '.join(clean)}." * bool(clean)
-    return Section("Audit of the rules", [Paragraph(opening), *blocks, Heading("Probes"), *_probes(result)])
+    return Section(
+        "Audit of the rules",
+        [Paragraph(opening), *blocks, Heading("Probes"), *_probes(result, findings.patients)],
+    )
 
 
 def _bullets(title: str, items: Sequence[str]) -> Bullets:
@@ -51,7 +55,7 @@ def _bullets(title: str, items: Sequence[str]) -> Bullets:
     return Bullets([*items[:_MOST_LISTED], *rest * (len(items) > _MOST_LISTED)], f"{title}: {len(items)}")
 
 
-def _probes(result: auditing.Audit) -> list[Block]:
+def _probes(result: auditing.Audit, patients: bool) -> list[Block]:
     waiting = f"Waiting for the expert's judgement: {counted(len(result.probes), 'probe')}."
     text = (
         "Probes are imagined patients, made so that each condition of each rule decides an answer, and with "
@@ -60,7 +64,7 @@ def _probes(result: auditing.Audit) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{text} {retest_summary(result.retests)} {waiting}")]
     blocks += [Notice(str(retest)) for retest in result.retests if not retest.passed]
     if result.probes:
-        rows = [_probe_row(probe, result.model, findings.patients) for probe in result.probes[:_MOST_LISTED]]
+        rows = [_probe_row(probe, result.model, patients) for probe in result.probes[:_MOST_LISTED]]
         header = ["The rules answer", "Rules that fire", "The answer turns on", "No real case has"]
         caption: Text = [
             "The least like any real case first. ",
@@ -68,8 +72,8 @@ def _probes(result: auditing.Audit) -> list[Block]:
             " gives all their findings.",
         ]
         blocks.append(Table(header, rows, caption, words=4))
-    if result.untested:
-        blocks.append(_bullets("Conditions that cannot be tested", list(map(str, result.untested))))
+    for title, items in ((auditing.UNTESTED, result.untested), (auditing.MASKED, result.masked)):
+        blocks += [_bullets(title, list(map(str, items)))] if items else []
     return blocks
 
 
@@ -78,15 +82,17 @@ def _probe_row(probe: Probe, model: Model, patients: bool) -> TableRow:
         f"{rule_name(rule)} lacks only “{reason_words(failing, model.attributes)}”"
         if failing
         else f"{rule_name(rule)} fires"
-        for rule, failing in probe.tests
+        for rule, failing, *_ in probe.tests
     ]
     fired = " ".join(map(rule_name, probe.fired)) or "none"
-    # A gap's finding is drawn from the real cases, and may be one patient's own value.
-    gaps = [
-        str(gap) if patients else f"{rule_name(gap.rule)} with this probe's {gap.finding.attribute}"
-        for gap in probe.gaps
-    ]
-    return [probe.answer, fired, "; ".join(tests) or NONE, "; ".join(gaps) or NONE]
+    gaps = "; ".join(_gap(gap, patients) for gap in probe.gaps)
+    return [probe.answer, fired, "; ".join(tests) or NONE, gaps or NONE]
+
+
+def _gap(gap: Gap, patients: bool) -> str:
+    """Its findings are drawn from the real cases, and may be one patient's own values."""
+    names = " and ".join(finding.attribute for finding in gap.findings)
+    return str(gap) if patients else f"{rule_name(gap.rule)} with this probe's {names}"
 
 
 def regularities(findings: Findings) -> Section | None:
