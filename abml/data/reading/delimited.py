@@ -100,12 +100,12 @@ def _regular_grid(text: str, start: int, separator: str, width: int, lines: rang
     quoted = '"' in text
     if separator == " " or not separator.isascii() or (quoted and _has_loose_quotes(text, separator)):
         return None
-    names = [str(at) for at in range(width)]
+    names, block = [str(at) for at in range(width)], max(1 << 20, width << 12)
     content = pa.py_buffer(text.encode())[len(text[:start].encode()) :]
     try:
         cells = arrow_csv.read_csv(
             content,
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 23, use_threads=len(text) > 1 << 23),
+            arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, TEXT),

@@ -82,7 +82,20 @@ def with_declared(table: Table, attributes: Iterable[Attribute]) -> Table:
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return _without_empty(pc.utf8_trim(column, BLANKS)) if holds_any(column, _BLANK_BYTES) else column
+    loose = holds_any(column, _BLANK_BYTES) and any(map(_may_end_in_blanks, column.chunks))
+    return _without_empty(pc.utf8_trim(column, BLANKS)) if loose else column
+
+
+def _may_end_in_blanks(cells: pa.Array) -> bool:
+    """A look at each cell's first and last byte, since spaces between words are common and trimming is slow."""
+    _, offsets, content = cells.buffers()
+    if not content:
+        return False
+    starts = np.frombuffer(offsets, np.int64, len(cells) + 1, cells.offset * 8)
+    letters = np.frombuffer(content, np.int8)  # signed, so that all beyond ASCII is below a space
+    return any(
+        (letters.take(edges, mode="clip") <= ord(" ")).any() for edges in (starts[:-1], starts[1:] - 1)
+    )
 
 
 def _without_empty(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -59,7 +59,7 @@ def plain_numbers(
 
 
 def _may_be_numbers(column: pa.ChunkedArray) -> bool:
-    known = column.drop_null() if column.null_count else column
+    known = column[:_SAMPLE].drop_null() or column.drop_null()
     return any(map(is_numeric, known[:30].to_pylist()))
 
 
