@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from abml import Study
-from abml.audit.auditing import audit
-from abml.audit.discovery import discover
+from abml.audit import audit, discover
 from abml.audit.probes import Probe
 from benchmarks.support import SHARED, best_time, print_table
 

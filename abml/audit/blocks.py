@@ -32,6 +32,11 @@ class Block:
     starts: np.ndarray  # each option's first row, and then the end
     complete: bool  # no other pattern exists
 
+    def options(self, true: np.ndarray, false: np.ndarray) -> np.ndarray:
+        """Those in which these of the circuit's conditions hold, and those do not."""
+        holding = self.truth[true[self.conditions]].all(axis=0)
+        return np.flatnonzero(holding & ~self.truth[false[self.conditions]].any(axis=0))
+
     def realise(self, options: np.ndarray, random: np.random.RandomState) -> dict[str, np.ndarray]:
         rows = random.randint(self.starts[options], self.starts[options + 1])
         return {name: column[rows] for name, column in self.cells.items()}

@@ -1,11 +1,12 @@
 """A rule base as a circuit: conditions are its inputs, rules its gates, and the answer its output.
 
 After Dolinina and Kuzmin. A test makes one fault visible: the answer changes if a rule fails to fire,
-or fires without one of its conditions.
+or fires without one of its conditions. Weighted rules often back each other up, so that no fault of a single
+one shows. There a joint test serves: the answer changes if the finding does, in all the rules that read it.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from abml.study.impossible import Combination
 from abml.study.judgement import imagined
 
 MOST_LISTED = 4096
+_TWINS = 3
 _PARENTS, _CHILDREN, _GENERATIONS = 32, 12, 25
 
 
@@ -28,6 +30,7 @@ class Target(NamedTuple):
 
     rule: int
     failing: Condition | None = None
+    jointly: bool = False
 
     def __str__(self) -> str:
         name = rule_name(self.rule)
@@ -50,10 +53,9 @@ class Circuit:
         self._position = {condition: position for position, condition in enumerate(self.conditions)}
         self._wiring = np.array([self._mask(gate) for gate in gates], dtype=np.float32)
         self._wiring = self._wiring.reshape(len(gates), len(self.conditions))
-        real = base.cases
-        for formula in self.derivations[len(base.derivations) :]:
-            real = formula.extend(real)
-        self.blocks = make_blocks(self.conditions, real, self.derivations, self.random)
+        self.blocks = make_blocks(
+            self.conditions, self._with_formulas(base.cases), self.derivations, self.random
+        )
         self.targets = [
             Target(position, failing)
             for position, rule in enumerate(self.model.rules)
@@ -65,9 +67,7 @@ class Circuit:
         return self._search(self._mask(true), self._mask(false), None)
 
     def reaching(self, target: Target, deciding: bool = True) -> Found:
-        false = self._mask([target.failing] if target.failing else [])
-        true = self._mask(self.model.rules[target.rule].conditions) & ~false
-        return self._search(true, false, target.rule if deciding else None)
+        return self._search(*self._needs(target), target if deciding else None)
 
     def realise(self, choices: np.ndarray) -> list[dict[str, float]]:
         """Raw cells for each patient."""
@@ -81,32 +81,35 @@ class Circuit:
         parts = (block.strain[options] for block, options in zip(self.blocks, choices, strict=True))
         return sum(parts, np.zeros(choices.shape[1]))
 
-    def tested_by(self, cases: Cases) -> np.ndarray:
+    def tested_by(self, cases: Cases, targets: Sequence[Target]) -> np.ndarray:
         """Whether each target (row) is met by each case (column)."""
-        fired = self.model.fired(cases)
-        answers, met = self.base.answers_to(fired), np.zeros((len(self.targets), len(cases)), dtype=bool)
-        for row, (position, failing) in enumerate(self.targets):
-            poised = np.ones(len(cases), dtype=bool)
-            for condition in self.model.rules[position].conditions:
-                poised &= condition.holds(cases) != (condition == failing)
-            faulty = fired[:, poised]
-            faulty[position] = failing is not None
-            met[row, poised] = self.base.answers_to(faulty) != answers[poised]
+        cases, met = self._with_formulas(cases), np.zeros((len(targets), len(cases)), dtype=bool)
+        truth = np.array([condition.holds(cases) for condition in self.conditions])
+        for row, target in enumerate(targets):
+            true, false = self._needs(target)
+            poised = truth[true].all(axis=0) & ~truth[false].any(axis=0)
+            if poised.any():
+                met[row, poised] = self._undecided(truth[:, poised], target) == 0
         return met
+
+    def _with_formulas(self, cases: Cases) -> Cases:
+        for formula in self.derivations[len(self.base.derivations) :]:
+            cases = formula.extend(cases)
+        return cases
+
+    def _needs(self, target: Target) -> tuple[np.ndarray, np.ndarray]:
+        """The conditions that must hold, and those that must not."""
+        false = self._mask([target.failing] if target.failing else [])
+        return self._mask(self.model.rules[target.rule].conditions) & ~false, false
 
     def _mask(self, conditions: Iterable[Condition]) -> np.ndarray:
         mask = np.zeros(len(self.conditions), dtype=bool)
         mask[[self._position[condition] for condition in conditions]] = True
         return mask
 
-    def _search(self, true: np.ndarray, false: np.ndarray, deciding: int | None) -> Found:
+    def _search(self, true: np.ndarray, false: np.ndarray, deciding: Target | None) -> Found:
         """Try every choice where they are few; otherwise breed from the most promising."""
-        allowed = [
-            np.flatnonzero(
-                b.truth[true[b.conditions]].all(axis=0) & ~b.truth[false[b.conditions]].any(axis=0)
-            )
-            for b in self.blocks
-        ]
+        allowed = [block.options(true, false) for block in self.blocks]
         sizes = [len(options) for options in allowed]
         if 0 in sizes:
             return Found(np.empty((len(sizes), 0), dtype=int), self.blocks[sizes.index(0)].complete)
@@ -142,22 +145,51 @@ class Circuit:
             rows.append(options[odds.searchsorted(draws * odds[-1])])
         return np.array(rows)
 
-    def _merit(self, choices: np.ndarray, deciding: int | None) -> np.ndarray:
+    def _merit(self, choices: np.ndarray, deciding: Target | None) -> np.ndarray:
         """Up to 1 for a patient who serves, and below 0 by how far one is from serving."""
-        failing = np.empty((len(self.conditions), choices.shape[1]), dtype=np.float32)
+        truth = np.empty((len(self.conditions), choices.shape[1]), dtype=bool)
         for block, options in zip(self.blocks, choices, strict=True):
-            failing[block.conditions] = ~block.truth[:, options]
-        fired, barred = np.split(self._wiring @ failing == 0, [len(self.model.rules)])
-        shortfall = 100.0 * barred.sum(axis=0)
-        if deciding is not None:
-            shortfall += self._undecided(fired, deciding)
+            truth[block.conditions] = block.truth[:, options]
+        shortfall = self._gates(truth)[1] + (self._undecided(truth, deciding) if deciding else 0)
         return np.where(shortfall > 0, -shortfall, 1 / (1 + self.strain(choices)))
 
-    def _undecided(self, fired: np.ndarray, rule: int) -> np.ndarray:
-        """0 where the rule changes the answer; else the more, the less it moves and the safer the answer is."""
-        both = np.hstack([fired, fired])
-        both[rule] = np.arange(both.shape[1]) < fired.shape[1]
-        probabilities = self.model.probabilities(both)
+    def _gates(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rules that fire, and a heavy penalty for each impossible combination."""
+        fired, barred = np.split(self._wiring @ (~truth).astype(np.float32) == 0, [len(self.model.rules)])
+        return fired, 100.0 * barred.sum(axis=0)
+
+    def _undecided(self, truth: np.ndarray, target: Target) -> np.ndarray:
+        """0 for the patients whose answer turns on the target, and more the further it is from that."""
+        fired = self._gates(truth)[0]
+        if not target.jointly:
+            faulty = fired.copy()
+            faulty[target.rule] = target.failing is not None
+            return self._sameness(fired, faulty)
+        least = np.full(truth.shape[1], 1e6)
+        for twin, penalty in map(self._gates, self._twins(truth, target)):
+            least = np.minimum(least, self._sameness(fired, twin) + penalty)
+        return least
+
+    def _twins(self, truth: np.ndarray, target: Target) -> Iterator[np.ndarray]:
+        """The same patients with one condition of the rule turned round, and as little else as can be."""
+        for condition in [target.failing] if target.failing else self.model.rules[target.rule].conditions:
+            block = next(b for b in self.blocks if self._position[condition] in b.conditions)
+            options = block.options(*self._needs(Target(target.rule, None if target.failing else condition)))
+            if not len(options):
+                continue
+            options = options[block.strain[options] == block.strain[options].min()]
+            apart = (block.truth[:, options, None] != truth[block.conditions, None]).sum(axis=0)
+            ranked = np.argsort(apart, axis=0, kind="stable")[:_TWINS]
+            for picks in np.where(
+                np.take_along_axis(apart, ranked, 0) == apart.min(axis=0), ranked, ranked[0]
+            ):
+                twin = truth.copy()
+                twin[block.conditions] = block.truth[:, options[picks]]
+                yield twin
+
+    def _sameness(self, fired: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        """0 where the answers differ; else the more, the less the probabilities move and the safer the answer is."""
+        probabilities = self.model.probabilities(np.hstack([fired, otherwise]))
         costs = np.log(np.sort(probabilities @ self.model.cost_matrix(), axis=1) + 1e-12)
         margin = np.minimum(*np.split(costs[:, :2].max(axis=1) - costs[:, 0], 2))
         moved = np.abs(np.subtract(*np.split(probabilities, 2))).max(axis=1)

@@ -90,10 +90,9 @@ def search_regularities(
     for first in firsts:
         depth, rule[0] = 0, first
         while True:
-            right = covered = 0
+            right, covered, last = 0, 0, rule[depth]
             for word in range(words):
-                cover = covers[depth, word] & bits[rule[depth], word]
-                covers[depth + 1, word] = cover
+                cover = covers[depth, word] & bits[last, word]
                 covered += count_bits(cover)
                 right += count_bits(cover & positive[word])
             level = levels[depth]
@@ -118,8 +117,10 @@ def search_regularities(
                 and covered < counts[depth, 1]
                 and -_log_choose(factorials, covered, right) <= loosest
             ):
+                for word in range(words):
+                    covers[depth + 1, word] = covers[depth, word] & bits[last, word]
                 depth += 1
-                counts[depth, 0], counts[depth, 1], rule[depth] = right, covered, rule[depth - 1]
+                counts[depth, 0], counts[depth, 1], rule[depth] = right, covered, last
             while depth and rule[depth] + 1 == len(bits):
                 depth -= 1
             if not depth:

@@ -1,18 +1,18 @@
 """A small set of imagined patients in which every condition decides the answer."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from abml.audit.circuit import Circuit, Target
+from abml.audit.circuit import Circuit, Found, Target
 from abml.audit.gaps import Gap, Gaps, spread_over
 from abml.data.cases import Cases
 from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
-from abml.study.judgement import imagined
+from abml.study.judgement import Retest, imagined, retests
 
 OTHER_FINDINGS = 8  # beside those that the rules read; more would be too much to judge
 MOST_VISITS = 3  # probes in which a rule fires, before its remaining gaps are left alone
@@ -30,6 +30,7 @@ class Probe:
     gaps: tuple[Gap, ...]  # what no real case has shown
     distance: float  # to the nearest real case, from 0 to 1
     nearest: str
+    failed: Retest | None = None  # where it was judged before, and the rules have since changed their answer
 
     def right(self) -> dict[str, Any]:
         """The step to record if the answer is right."""
@@ -63,44 +64,60 @@ class Prober:
     """Chooses the probes. What the judged ones already test is not asked again."""
 
     def __init__(self, circuit: Circuit, other_findings: int = OTHER_FINDINGS) -> None:
-        self.circuit, self.base, self._others = circuit, circuit.base, other_findings
+        base = circuit.base
+        self.circuit, self.base, self._others = circuit, base, other_findings
         self._gaps, self._fixed = Gaps(self.base), [name for block in circuit.blocks for name in block.cells]
         self._chosen: list[dict[str, float]] = []
-        self.untested: list[Untested] = []
-        judgements, model = self.base.judgements, self.base.model
-        self._asked = [judgement.cells for judgement in judgements]
+        self._asked = [judgement.cells for judgement in self.base.judgements]
+        self._judged = self._cases([j.cells for j in self.base.judgements if j.label])
         # Ruling out a combination says nothing of the probe's other findings, so their gaps stay open.
-        self._gaps.close(self._cases([j.cells for j in judgements if j.label or not j.because]))
-        judged = self._cases([judgement.cells for judgement in judgements if judgement.label])
-        self._visits = model.fired(
-            self._cases([j.cells for j in judgements if j.label or not j.because])
-        ).sum(axis=1)
-        self._cover(circuit.tested_by(judged).sum(axis=1) == 0)
-        self._explore()
-        self.probes = sorted(self._described(), key=lambda probe: -probe.distance)
+        settled = self._cases([j.cells for j in self.base.judgements if j.label or not j.because])
+        self._gaps.close(settled)
+        self._visits = self.base.model.fired(settled).sum(axis=1)
 
-    def _cover(self, wanted: np.ndarray) -> None:
-        """Greedily: the candidate that meets most of the remaining targets, then the plainest, then the newest."""
-        circuit, found = self.circuit, [np.empty((len(self.circuit.blocks), 0), dtype=int)]
-        searches = {row: circuit.reaching(circuit.targets[row]) for row in np.flatnonzero(wanted).tolist()}
-        choices = np.hstack(found + [search.choices for search in searches.values()])
+        alone = self._searches(circuit.targets)
+        lacking = [target for target, found in alone.items() if not found.choices.shape[1]]
+        joint = [target._replace(jointly=True) for target in lacking]
+        self._targets = [target for target in circuit.targets if target not in lacking] + joint
+        searches = alone | self._searches(joint)
+        unmet = self._cover({target: searches[target] for target in self._targets if target in searches})
+        self._explore()
+        self.retests = retests(base.judgements, base.model, base.cases.attributes, base.derivations)
+        failed = {tuple(r.judgement.cells.items()): r for r in self.retests if not r.passed}.values()
+        again = self._described([retest.judgement.cells for retest in failed])
+        self.probes = [replace(probe, failed=retest) for probe, retest in zip(again, failed, strict=True)]
+        self.probes += sorted(self._described(self._chosen), key=lambda probe: -probe.distance)
+        plain = [target._replace(jointly=False) for target in unmet]
+        self.untested = [self._untested(target, alone[target]) for target in plain]
+        self.masked = [self._untested(target, alone[target]) for target in lacking if target not in plain]
+
+    def _searches(self, targets: Sequence[Target]) -> dict[Target, Found]:
+        met = self.circuit.tested_by(self._judged, targets)
+        return {t: self.circuit.reaching(t) for t, by in zip(targets, met, strict=True) if not by.any()}
+
+    def _cover(self, searches: Mapping[Target, Found]) -> list[Target]:
+        """Greedily: the plainest candidate, that meets most remaining targets, and is newest. Gives those unmet."""
+        circuit, targets, wanted = self.circuit, list(searches), np.ones(len(searches), dtype=bool)
+        none = np.empty((len(circuit.blocks), 0), dtype=int)
+        choices = np.hstack([none, *(found.choices for found in searches.values())])
         rows, strain = circuit.realise(choices), circuit.strain(choices)
         pool = self._cases(rows)
-        meets, novelty = circuit.tested_by(pool), self._novelty(pool)
-        while (meets[wanted]).any():
-            counts = meets[wanted].sum(axis=0)
+        meets, novelty = circuit.tested_by(pool, targets), self._novelty(pool)
+        while (counts := meets[wanted].sum(axis=0)).any():
             # An unknown value is no test of what the expert knows, so it is used only where nothing else serves.
             useful = np.flatnonzero((counts > 0) & (strain == strain[counts > 0].min()))
             tied = useful[counts[useful] == counts[useful].max()]
             best = tied[(self._gaps.gain(pool.take(tied)) + novelty[tied]).argmax()]
             if self._keep(self._gaps.filled(rows[best], self._fixed, self._others)):
-                wanted = wanted & ~meets[:, best]
+                wanted &= ~meets[:, best]
             meets[:, best] = False
-        for row in np.flatnonzero(wanted).tolist():
-            occurs = circuit.reaching(circuit.targets[row], deciding=False)
-            happens, search = bool(occurs.choices.shape[1]), searches[row]
-            certain = search.certain and not search.choices.shape[1] if happens else occurs.certain
-            self.untested.append(Untested(circuit.targets[row], happens, certain))
+        return [target for target, unmet in zip(targets, wanted, strict=True) if unmet]
+
+    def _untested(self, target: Target, search: Found) -> Untested:
+        occurs = self.circuit.reaching(target, deciding=False)
+        if not occurs.choices.shape[1]:
+            return Untested(target, False, occurs.certain)
+        return Untested(target, True, search.certain and not search.choices.shape[1])
 
     def _explore(self) -> None:
         """Further probes for rules that have fired in few, while findings remain that no case has with them."""
@@ -114,7 +131,8 @@ class Prober:
                 pool = self._cases(rows)
                 best = rows[(self._gaps.gain(pool) + self._novelty(pool)).argmax()]
                 cells = self._gaps.filled(best, self._fixed, self._others)
-                if not (self._gaps.gain(self._cases([cells]))[0] and self._keep(cells)):
+                news = self._gaps.gain(self._cases([cells]))[0] or not self._visits[position]
+                if not (news and self._keep(cells)):
                     break
 
     def _keep(self, cells: dict[str, float]) -> bool:
@@ -133,12 +151,12 @@ class Prober:
     def _novelty(self, pool: Cases) -> np.ndarray:
         return distances(pool, spread_over(self.base.cases, 300), self._fixed).min(axis=1)
 
-    def _described(self) -> Iterator[Probe]:
-        base, model, cases = self.base, self.base.model, self._cases(self._chosen)
-        fired, meets = model.fired(cases), self.circuit.tested_by(cases)
+    def _described(self, rows: Sequence[Mapping[str, float]]) -> Iterator[Probe]:
+        base, model, cases = self.base, self.base.model, self._cases(rows)
+        fired, meets = model.fired(cases), self.circuit.tested_by(cases, self._targets)
         probabilities = model.probabilities(fired)
         read = with_sources((c.attribute for rule in model.rules for c in rule.conditions), base.derivations)
-        for row, (cells, answer) in enumerate(zip(self._chosen, model.decide(probabilities), strict=True)):
+        for row, (cells, answer) in enumerate(zip(rows, model.decide(probabilities), strict=True)):
             case = cases.take([row])
             apart = distances(case, base.cases, list(cells))[0]
             yield Probe(
@@ -147,7 +165,7 @@ class Prober:
                 answer=model.classes[answer],
                 probability=float(probabilities[row, answer]),
                 fired=tuple(np.flatnonzero(fired[:, row]).tolist()),
-                tests=tuple(self.circuit.targets[target] for target in np.flatnonzero(meets[:, row])),
+                tests=tuple(self._targets[target] for target in np.flatnonzero(meets[:, row])),
                 gaps=tuple(islice(self._gaps.shown_by(case), _GAPS_NAMED)),
                 distance=float(apart.min()),
                 nearest=str(base.cases.ids[apart.argmin()]),

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from abml.audit.auditing import Audit
+from abml.audit.auditing import MASKED, UNTESTED, Audit
 from abml.audit.checks import CHECKS
 from abml.audit.discovery import Discovery
 from abml.audit.probes import Probe
@@ -22,7 +22,8 @@ def audit_lines(audit: Audit, most: int | None = None) -> list[str]:
     lines = ["Rules", *(rules or ["  none"])]
     for check, title in CHECKS.items():
         lines += _part(title, [[flaw.sentence()] for flaw in audit.flaws if flaw.check == check], most)
-    lines += _part("Conditions that cannot be tested", [[str(untested)] for untested in audit.untested], None)
+    lines += _part(UNTESTED, [[str(untested)] for untested in audit.untested], None)
+    lines += _part(MASKED, [[str(masked)] for masked in audit.masked], most) if audit.masked else []
     probes = [_probe_lines(number, probe) for number, probe in enumerate(audit.probes, 1)]
     lines += _part("Probes to judge (imagined patients, the least like any real case first)", probes, most)
     return lines + ["", *retest_lines(audit.retests)] * bool(audit.retests)
@@ -50,6 +51,9 @@ def probe_remarks(probe: Probe) -> dict[str, str]:
         "The answer turns on": "; ".join(map(str, probe.tests)),
         "No real case has": "; ".join(map(str, probe.gaps)),
     }
+    if probe.failed:
+        judgement = probe.failed.judgement
+        remarks["Asked again"] = f"Step {judgement.number} judged this one to be {judgement.label}."
     return {title: text for title, text in remarks.items() if text}
 
 

@@ -173,7 +173,7 @@ def _has_counter_examples(dialogue: Dialogue, step: Mapping[str, Any]) -> bool:
         named = listing((f"{task.cases.ids[row]} ({task.label(row)})" for row in against.nonzero()[0]), 5)
         dialogue.screen.say(
             line(" ", rule_text(exception)),
-            f"This exception would give the wrong answer for {counted(against.sum(), 'real case')}: {named}.",
+            f"This exception would give the wrong answer for {counted(int(against.sum()), 'real case')}: {named}.",
         )
     return bool(against.any())
 
