@@ -28,8 +28,12 @@ _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 
 def holds_any(column: pa.ChunkedArray, marks: Iterable[bytes]) -> bool:
     """Whether one of these bytes is anywhere in the column: far quicker than a look at each cell."""
-    contents = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-    return any(mark in content for content in contents for mark in marks)
+    for chunk in column.chunks:
+        content = bytes(chunk.buffers()[2] or b"")
+        for mark in marks:
+            if mark in content:
+                return True
+    return False
 
 
 def plain_numbers(
