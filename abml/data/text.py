@@ -16,8 +16,8 @@ def read_text(path: Path, most_bytes: int) -> str:
 def read_bytes(path: Path, most_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            size = path.stat().st_size  # 0 for a pipe
-            content = file.read(size or most_bytes + 1) if size <= most_bytes else b""
+            size = path.stat().st_size  # a pipe's is not known
+            content = file.read(-1 if path.is_file() else most_bytes + 1) if size <= most_bytes else b""
     except FileNotFoundError:
         raise AbmlError("there is no such file", _similar_file(path), str(path)) from None
     except (OSError, ValueError) as error:

@@ -157,6 +157,11 @@ def test_a_first_case_is_not_taken_for_a_header_or_units(read, content):
     assert read(content).lines.tolist() == list(range(2, content.count("\n") + 1))
 
 
+@pytest.mark.parametrize("cell", [" 1.5", "1.5\u00a0", "1,5"])
+def test_one_untidy_cell_far_down_a_long_column_is_found(read, cell):
+    assert cells(read("a;b\n" + "2.25;x\n" * 5000 + f"{cell};y\n"))["a"][-2:] == ["2.25", "1.5"]
+
+
 def test_rows_keep_their_lines_after_a_cell_of_several_lines(read):
     assert read('a,b\n"one\ntwo",1\nthree,2\n').lines.tolist() == [2, 4]
 

@@ -1,6 +1,6 @@
 """Numbers with decimal commas or thousands marks, rewritten with a decimal point alone."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -26,13 +26,16 @@ def _pattern(decimal: str, thousands: str) -> str:
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 
 
-def holds_any(column: pa.ChunkedArray, marks: Iterable[bytes]) -> bool:
+def holds_any(column: pa.ChunkedArray, marks: Sequence[bytes]) -> bool:
     """Whether one of these bytes is anywhere in the column: far quicker than a look at each cell."""
+    highest = max(mark[0] for mark in marks if mark.isascii())
     for chunk in column.chunks:
-        content = bytes(chunk.buffers()[2] or b"")
-        for mark in marks:
-            if mark in content:
-                return True
+        content = chunk.buffers()[2] or b""
+        # Plain numbers and words have no byte at or below the marks, once those beyond ASCII count as negative.
+        if len(content) > 4096 and np.frombuffer(content, np.int8).min() > highest:
+            continue
+        if any(map(bytes(content).__contains__, marks)):
+            return True
     return False
 
 
