@@ -19,7 +19,7 @@ from abml.terminal.keyboard import Keyboard, Offers
 from abml.terminal.registry import split_command
 from abml.terminal.screen import FAINT, GOOD, STRONG, TYPED, Screen, advice, line
 from abml.terminal.views.answer import answer_page, nearest
-from abml.terminal.views.case import case_page
+from abml.terminal.views.case import case_page, class_words
 from abml.terminal.views.steps import change_report
 
 
@@ -184,7 +184,7 @@ class Dialogue:
     def show_turn(self) -> None:
         turn = self.turn = replace(self.require_turn(), begun=True, waiting=False)
         outcomes, conclusion = self.state.task.outcomes, turn.conclusions[0]
-        question = f"Why is {turn.case} {conclusion_words(conclusion, outcomes)}? "
+        question = f"Why is {turn.case} {class_words(self.state, conclusion_words(conclusion, outcomes))}? "
         later = f"then {' and '.join(turn.conclusions[1:])}" if turn.conclusions[1:] else ""
         page = case_page(
             self.study.at(),

@@ -29,12 +29,13 @@ class Keyboard:
         self._screen = screen
         self._waiting: deque[str] = deque()
         self._editor: PromptSession[str] | None = None
-        if sys.stdin.isatty() and sys.stdout.isatty():
+        self._input = sys.stdin or io.StringIO()  # None where it was closed
+        if self._input.isatty() and sys.stdout.isatty():
             # Nothing here needs the cursor's position, and a terminal that never tells would delay each prompt.
             os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
             self._editor = PromptSession(complete_while_typing=False, reserve_space_for_menu=6)
-        elif isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        elif isinstance(self._input, io.TextIOWrapper):
+            self._input.reconfigure(encoding="utf-8-sig", errors="replace")
 
     @property
     def is_live(self) -> bool:
@@ -49,7 +50,7 @@ class Keyboard:
             first, *pasted = typed.splitlines() or [""]
             self._waiting.extend(pasted)
             return first.strip()
-        typed = self._waiting.popleft() if self._waiting else sys.stdin.readline()
+        typed = self._waiting.popleft() if self._waiting else self._input.readline()
         if not typed and not self._editor:
             raise EOFError
         self._screen.say(line((prompt, TYPED), typed.strip() or default))

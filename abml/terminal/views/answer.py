@@ -113,7 +113,7 @@ def differences(
         name: [value_text(task.cases, name, row) for row in rows]
         for name in sorted(weights, key=weights.__getitem__, reverse=True)
     }
-    titles = [f"{case} {task.label(row)}" for case, row in zip(cases, rows, strict=True)]
+    titles = [f"{case} ({task.label(row)})" for case, row in zip(cases, rows, strict=True)]
     longest = max((cell_len(text) for texts in values.values() for text in texts), default=0)
     each = min(max(min(longest, _WIDEST_VALUE), *map(cell_len, titles)), (width - 2) // len(cases) - 1)
     first = max(

@@ -6,15 +6,22 @@ from dataclasses import replace
 import numpy as np
 from rich.text import Text
 
+from abml.data.attributes import as_number
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.critical import CriticalCase
 from abml.study.snapshot import Snapshot
+from abml.study.state import State
 from abml.terminal.screen import BAD, GOOD, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import conditions_text, rule_block
 from abml.terminal.views.values import values_page
 
 _MOST_RULES, _MOST_CLASSES = 3, 4
+
+
+def class_words(state: State, name: str) -> str:
+    """A class that is a number is named with the target, or it would run into the ids and shares around it."""
+    return name if as_number(name) is None else f"“{state.cohort.header.target} {name}”"
 
 
 def case_page(
@@ -36,7 +43,7 @@ def case_page(
         rule = model.rules[position]
         name = f"{rule_name(position)} for {rule.conclusion}: "
         head.append(cell(line("  ", (name, STRONG), conditions_text(rule)), width))
-    values = values_page(snapshot.state, row, conclusion, width)
+    values = values_page(snapshot.state, row, conclusion, width, rivals=np.nan_to_num(snapshot.held_out[row]))
     return replace(values, head=head, foot=[*values.foot, *question])
 
 
@@ -70,7 +77,7 @@ def _mistake(case: CriticalCase) -> str:
 
 def _title(snapshot: Snapshot, row: int, aside: str, width: int) -> Text:
     task = snapshot.state.task
-    return heading(f"{task.cases.ids[row]} is {task.label(row)}", aside, width)
+    return heading(f"{task.cases.ids[row]} is {class_words(snapshot.state, task.label(row))}", aside, width)
 
 
 def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
@@ -90,5 +97,6 @@ def _rank(model: Model, position: int) -> tuple[int, bool, float]:
 def _shares(snapshot: Snapshot, probabilities: np.ndarray, row: int) -> Text:
     task = snapshot.state.task
     likeliest = np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES]
-    texts = [f"{task.outcomes.classes[label]} {probabilities[label]:.0%}" for label in likeliest]
+    names = [class_words(snapshot.state, task.outcomes.classes[label]) for label in likeliest]
+    texts = [f"{name} {share:.0%}" for name, share in zip(names, probabilities[likeliest], strict=True)]
     return line((texts[0], GOOD if likeliest[0] == task.labels[row] else BAD), *(f", {t}" for t in texts[1:]))

@@ -30,11 +30,11 @@ def strips(
     columns = np.array([cases.columns[name] for name in names])
     if np.isnan(columns[:, row]).all():
         return [cell("", width) for _ in classes]
-    if cases.attributes[names[0]].kind == "category":
+    levels = np.unique(columns[~np.isnan(columns)])
+    if cases.attributes[names[0]].kind == "category" or len(levels) <= 2:
         return [_shares(columns[:, members], columns[:, row], width) for members in classes]
     # Distinct values are evenly spaced, so that one outlier cannot squeeze the rest into a character.
-    levels = np.unique(columns[~np.isnan(columns)])
-    spots = np.round(np.searchsorted(levels, columns) * (width - 1) / max(len(levels) - 1, 1))
+    spots = np.round(np.searchsorted(levels, columns) * (width - 1) / (len(levels) - 1))
     spots[np.isnan(columns)] = np.nan
     return [_range(spots[:, members], spots[:, row], width) for members in classes]
 

@@ -16,8 +16,14 @@ _MOST_CLASSES, _WIDEST_NAME, _WIDEST_VALUE = 4, 28, 14
 
 
 def values_page(
-    state: State, row: int, conclusion: str | None, width: int, only: Collection[str] | None = None
+    state: State,
+    row: int,
+    conclusion: str | None,
+    width: int,
+    only: Collection[str] | None = None,
+    rivals: np.ndarray | None = None,
 ) -> Page:
+    """Of many classes, the case's own is shown, then those highest in `rivals`, or else the largest."""
     task = state.task
     positive = having(task, row, conclusion)
     groups = {
@@ -32,7 +38,7 @@ def values_page(
         # What speaks against counts half, since the expert is looking for reasons.
         return max((max(weight, -weight / 2) for weight in weights), default=-1)
 
-    table = _Table(state, row, groups, width)
+    table = _Table(state, row, groups, width, rivals)
     rows = map(table.lines, sorted(groups, key=telling, reverse=True))
     return Page((), table.columns(), rows, len(groups), [line((LEGEND, FAINT))])
 
@@ -40,11 +46,21 @@ def values_page(
 class _Table:
     """Strips shrink to fit the window, and move to a line of their own where it is narrow."""
 
-    def __init__(self, state: State, row: int, groups: dict[str, tuple[str, ...]], width: int) -> None:
+    def __init__(
+        self,
+        state: State,
+        row: int,
+        groups: dict[str, tuple[str, ...]],
+        width: int,
+        rivals: np.ndarray | None,
+    ) -> None:
         task = state.task
         self.cases, self.row, self.groups, self.width = task.cases, row, groups, width
         sizes = np.bincount(task.labels, minlength=len(task.outcomes.classes))
-        ranked = sorted(np.flatnonzero(sizes), key=lambda label: (label != task.labels[row], -sizes[label]))
+        standing = sizes if rivals is None else rivals
+        ranked = sorted(
+            np.flatnonzero(sizes), key=lambda label: (label != task.labels[row], -standing[label])
+        )
         shown = sorted(ranked[: min(_MOST_CLASSES, width // 8)])
         others = np.arange(len(task.cases)) != row
         self.classes = {task.outcomes.classes[label]: (task.labels == label) & others for label in shown}
