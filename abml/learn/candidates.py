@@ -13,7 +13,7 @@ from abml.learn.space import Fold, Measures, Space
 from abml.search.encoding import Codes
 from abml.search.encoding_kernels import NO_CONDITION
 
-_MOST_FALSE_RATE = 0.3
+_MOST_FALSE_RATE = 0.5
 
 
 @dataclass(frozen=True, eq=False)

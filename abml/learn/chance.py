@@ -19,6 +19,8 @@ _SHUFFLED_WIDTH = 2  # ranking by the statistic itself, a narrow beam gets as fa
 class Chance(NamedTuple):
     locations: np.ndarray  # of the Gumbel distribution of the best statistic, by number of learned conditions
     singles: np.ndarray  # the statistics of the attributes' best conditions in all shuffles, ascending
+    sum_mean: float = 0.0  # of the sum of those statistics in one shuffle
+    sum_deviation: float = 1.0
 
     def false_discovery_rates(self, statistics: np.ndarray) -> np.ndarray:
         """For the attributes' best statistics, descending: what share of those at least as good is chance."""
@@ -45,4 +47,5 @@ def shuffled(search: Search, allowed: np.ndarray, positives: int, random: np.ran
         [search.by_likelihood(among, p, allowed, MOST_SINGLES, width).scores for p in pack(labels)]
     )
     means = np.maximum.accumulate(scores[:, :, 0], axis=1).mean(axis=0)
-    return Chance(np.array([UNCORRECTED, *(means - 2 * np.euler_gamma)]), np.sort(scores[:, 0], axis=None))
+    locations, sums = np.array([UNCORRECTED, *(means - 2 * np.euler_gamma)]), scores[:, 0].sum(axis=1)
+    return Chance(locations, np.sort(scores[:, 0], axis=None), sums.mean(), sums.std() + 1)

@@ -13,18 +13,19 @@ from abml.learn.candidates import Pool, Singles
 from abml.learn.space import Fold, Space
 
 # These two are multiplied by the root of the price, since a rule's gain grows with the square of its excess.
-_COST_PER_DEVIATION = 0.5  # of the count that a rule would get right by chance
-_COST_PER_CONDITION = 0.5
-_RIDGE = 1.5
+_COST_PER_DEVIATION = 0.3  # of the count that a rule would get right by chance
+_COST_PER_CONDITION = 1.0
+_RIDGE = 2.0
 _ARGUED_RIDGE = 2.0
+_ARGUED_CENTRE = 1.0
 _RIDGE_RELIEF = 3.0
-_PRICE, _PRICE_PER_CASE = 0.1, 0.0002  # for each condition
+_PRICE, _PRICE_POWER = 0.002, 0.75  # per condition; it grows with the cases, but more slowly than a real gain
 _PRICE_PER_ARGUED_RULE = 0.5  # as a share of the price
-_FALSE_RATE_SHARE = 0.7
-_PRICE_IN_DOUBT = 3.0  # added, as a multiple of the price, while the table may be pure noise
-# How far the best statistic lies above the Gumbel location, after allowing for the number of conclusions.
-# One search of pure noise passes the first in 1 of 20 tables, the second in 1 of 1,000.
-_DOUBTFUL, _CERTAIN = 6.0, 14.0
+_FALSE_RATE_SHARE = 0.6
+_PRICE_IN_DOUBT = 5.0  # added, as a multiple of the price, while the table may be pure noise
+# Between these a table goes from doubtful to proven: the best statistic's height above the Gumbel location,
+# and the standard deviations by which the single conditions together exceed their shuffles.
+_BEST_RULE_EVIDENCE, _JOINT_EVIDENCE = (5.0, 12.0), (1.5, 4.0)
 
 
 class Penalties(NamedTuple):
@@ -47,21 +48,12 @@ class Penalties(NamedTuple):
 def penalties_for(
     space: Space, fold: Fold, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]
 ) -> Penalties:
-    _, covered, quality, statistic = pool.measures
-    argued, lengths = len(pool.argued), pool.lengths
-    # A longer search has more ways to be lucky, and its chance maxima scatter more widely.
-    beyond_chance = (statistic - space.locations[pool.conclusions, lengths])[argued:] / np.sqrt(
-        lengths[argued:]
-    )
-    evidence = beyond_chance.max(initial=0) - 2 * math.log(len(singles)) - _DOUBTFUL
-    trust = min(max(evidence / (_CERTAIN - _DOUBTFUL), 0.0), 1.0)
-
+    _, covered, quality, _ = pool.measures
+    argued, lengths, trust = len(pool.argued), pool.lengths, _trust(space, pool, singles)
     # The more else there is to read, the more a condition must earn.
-    crowding = (len(space.task.outcomes.components) or 1) + _PRICE_PER_ARGUED_RULE * argued
+    crowding = (len(space.task.outcomes.components) or 1) ** 2 + _PRICE_PER_ARGUED_RULE * argued
     price = (
-        (_PRICE + _PRICE_PER_CASE * fold.total)
-        * (crowding + _PRICE_IN_DOUBT * (1 - trust))
-        / space.settings.detail
+        _PRICE * fold.total**_PRICE_POWER * (crowding + _PRICE_IN_DOUBT * (1 - trust)) / space.settings.detail
     )
     deviation = np.sqrt(covered * (1 - covered / fold.total) * priors * (1 - priors))
     cost = math.sqrt(price) * (_COST_PER_DEVIATION * deviation + _COST_PER_CONDITION * lengths)
@@ -69,13 +61,27 @@ def penalties_for(
     penalties = Penalties(cost, _RIDGE / np.maximum(lengths, 1), price * lengths)
     if argued:
         # An expert's rule always stays, and is drawn towards the weight that it would have alone.
-        lift = np.maximum(_log_odds(quality[:argued]) - _log_odds(priors[:argued]), 0)
+        lift = _ARGUED_CENTRE * np.maximum(_log_odds(quality[:argued]) - _log_odds(priors[:argued]), 0)
         cost[:argued], penalties.ridge[:argued], penalties.price[:argued] = (
             -_ARGUED_RIDGE * lift,
             _ARGUED_RIDGE,
             0,
         )
     return penalties
+
+
+def _trust(space: Space, pool: Pool, singles: Sequence[Singles]) -> float:
+    """From 0 to 1: how sure it is that the table holds more than noise, by one strong rule or by many weak signs."""
+    learned, allowance = slice(len(pool.argued), None), math.log(len(singles))
+    heights = pool.measures.statistic - space.locations[pool.conclusions, pool.lengths]
+    # A longer search has more ways to be lucky, and its chance maxima scatter more widely.
+    best = (heights[learned] / np.sqrt(pool.lengths[learned])).max(initial=0) - 2 * allowance
+    chances = [space.chances[signs.conclusion] for signs in singles]
+    joint = max(
+        (s.statistics.sum() - c.sum_mean) / c.sum_deviation for s, c in zip(singles, chances, strict=True)
+    )
+    pairs = (best, _BEST_RULE_EVIDENCE), (joint - allowance / 2, _JOINT_EVIDENCE)
+    return min(1.0, max(0.0, *((evidence - low) / (high - low) for evidence, (low, high) in pairs)))
 
 
 def _optimism(pool: Pool, priors: np.ndarray, singles: Sequence[Singles], trust: float) -> np.ndarray:
