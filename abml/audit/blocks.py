@@ -132,7 +132,15 @@ def _numbers(seen: np.ndarray, thresholds: list[float], constants: list[float]) 
         made = high - reach if low == -np.inf else low + reach if high == np.inf else (low + high) / 2
         made = float(round(made) if whole else f"{made:.12g}")
         levels += [made] if low < made < high and (made >= 0 or seen[0] < 0 or high < 0) else []
+    levels = [shortened(level, seen, edges) for level in levels] if len(seen) > _FEW_VALUES else levels
     return np.unique([*levels, *(edge for edge in edges if not whole or edge == round(edge))])
+
+
+def shortened(number: float, seen: np.ndarray, edges: Sequence[float] = ()) -> float:
+    """To three digits, unless that crosses a threshold or shows against the range of the sorted values seen."""
+    short = float(f"{number:.3g}")
+    same_side = all(np.sign(short - edge) == np.sign(number - edge) for edge in edges)
+    return short if same_side and abs(short - number) < (seen[-1] - seen[0]) / 200 else number
 
 
 def _grid(levels: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -37,9 +37,10 @@ class Discovery:
     def summary(self) -> str:
         cases = f"{self.cases:,} cases" + ", one of each group" * self.by_group
         length = f"{len(self.tried)} condition{'s' * (len(self.tried) > 1)}"
+        distinct = f" ({len(self.distinct):,} apart from thresholds)" * (self.distinct != self.regularities)
         return (
             f"Of {sum(self.tried):,} rules of up to {length} on {cases}, {len(self.regularities):,} are listed as "
-            f"significant by Fisher's exact test ({len(self.distinct):,} apart from thresholds). "
+            f"significant by Fisher's exact test{distinct}. "
             f"On pure noise, the chance of finding any is at most {self.alpha * 100:g}%."
         )
 
@@ -80,10 +81,7 @@ def discover(
     levels = tuple(alpha / length / max(count, 1) for count in tried)
     wanted = [task.outcomes.find_conclusion(str(conclusion))] if conclusion is not None else list(allowed)
     searched = {name: [c for c in allowed[name] if c.attribute in only] for name in wanted}
-    if sum(work(len(own), length, len(rows)) for own in searched.values()) > most_work:
-        raise AbmlError(
-            f"{sum(tried):,} rules are too many to try", "ask for shorter rules, or fewer cuts or attributes"
-        )
+    _check_work([len(own) for own in searched.values()], length, len(rows), most_work)
     found: list[Regularity] = []
     for name, own in searched.items():
         covers = np.array([c.holds(task.cases)[rows] for c in own], dtype=bool).reshape(len(own), len(rows))
@@ -106,6 +104,15 @@ def _check(length: int, min_probability: float, alpha: float, cuts: int) -> None
         raise AbmlError(f"alpha cannot be {alpha:g}", "give a share between 0 and 1, such as 0.05")
     if not 1 <= cuts <= 1000:
         raise AbmlError(f"a number cannot be cut {cuts} times", "ask for 1 to 1000 cuts")
+
+
+def _check_work(conditions: Sequence[int], length: int, cases: int, most: float) -> None:
+    fitting = [k for k in range(1, length + 1) if sum(work(count, k, cases) for count in conditions) <= most]
+    if length not in fitting:
+        cause = f"{max(conditions):,} conditions make too many rules of length {length} to try"
+        raise AbmlError(
+            cause, f"ask for a length of {max(fitting, default=1)}, or for fewer cuts or attributes"
+        )
 
 
 def _names(typed: Sequence[str], base: RuleBase) -> set[str]:

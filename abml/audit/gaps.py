@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from abml.audit.blocks import shortened
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
 from abml.rules.condition import Condition, all_hold
@@ -148,5 +149,6 @@ def _findings(base: RuleBase) -> Iterator[tuple[Condition, float]]:
             yield from ((Condition(name, "=", cell), cell) for cell in values.tolist())
         else:
             cells = np.quantile(known, [share for share, _ in _TAILS], method="nearest").tolist()
+            cells = [shortened(cell, values) for cell in cells]
             tails = zip(_TAILS, cells, strict=True)
             yield from {Condition(name, operator, cell): cell for (_, operator), cell in tails}.items()

@@ -46,11 +46,7 @@ def finding_texts(findings: Mapping[str, str]) -> list[str]:
 
 
 def probe_remarks(probe: Probe) -> dict[str, str]:
-    remarks = {
-        "Rules that fire": " ".join(map(rule_name, probe.fired)) or "none",
-        "The answer turns on": "; ".join(map(str, probe.tests)),
-        "No real case has": "; ".join(map(str, probe.gaps)),
-    }
+    remarks = {"No real case has": "; ".join(map(str, probe.gaps))}
     if probe.failed:
         judgement = probe.failed.judgement
         remarks["Asked again"] = f"Step {judgement.number} judged this one to be {judgement.label}."
@@ -61,10 +57,12 @@ def _probe_lines(number: int, probe: Probe) -> list[str]:
     head = f"{number}. The rules answer {probe.answer} ({probe.probability:.2f})."
     lines = [f"{head} The nearest real case is {probe.nearest}, at distance {probe.distance:.2f}."]
     for title, findings in (("Findings", probe.findings), ("Derived", probe.derived)):
-        # Hard spaces keep each finding on one line.
+        # With its spaces hidden, a finding is never split between lines.
         text = ", ".join(finding.replace(" ", "\0") for finding in finding_texts(findings))
         wrapped = textwrap.wrap(f"{title}: {text}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
         lines += [f"   {line}".replace("\0", " ") for line in wrapped if findings]
+    lines.append(f"   Rules that fire: {' '.join(map(rule_name, probe.fired)) or 'none'}")
+    lines += [f"   The answer turns on: {'; '.join(map(str, probe.tests))}"] * bool(probe.tests)
     return lines + [f"   {title}: {text}" for title, text in probe_remarks(probe).items()]
 
 

@@ -127,7 +127,7 @@ def test_forbidden_attributes_stay_out(tmp_path):
 
 def test_too_much_is_refused(tmp_path, monkeypatch):
     study = study_of(planted(1000, 0), tmp_path)
-    with pytest.raises(AbmlError, match="too many to try"):
+    with pytest.raises(AbmlError, match="too many rules of length 6"):
         discover(study, 6, cuts=500)
     monkeypatch.setattr(regularities, "MOST_FOUND", 3)
     with pytest.raises(AbmlError, match="more than 3 rules"):

@@ -22,9 +22,8 @@ from abml.report.blocks import (
     Text,
 )
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, counted, percent, sentence
-from abml.rules.model import Model
-from abml.rules.wording import reason_words, rule_name
+from abml.report.phrases import NONE, counted, listed, percent, sentence
+from abml.rules.wording import attribute_words, reason_words, rule_name
 from abml.study.judgement import retest_summary
 
 _MOST_LISTED = 5
@@ -41,10 +40,10 @@ def audit(findings: Findings) -> Section | None:
     found = {flaw.check for flaw in result.flaws}
     clean = [title.lower() for check, title in CHECKS.items() if check not in found]
     opening = "The rules are checked against each other and against the learning cases."
-    opening += f" There are no {'; no '.join(clean)}." * bool(clean)
+    opening += f" Looked for and not found: {'; '.join(clean)}." * bool(clean)
     return Section(
         "Audit of the rules",
-        [Paragraph(opening), *blocks, Heading("Probes"), *_probes(result, findings.patients)],
+        [Paragraph(opening), *blocks, Heading("Probes"), *_probes(result, findings)],
     )
 
 
@@ -55,7 +54,7 @@ def _bullets(title: str, items: Sequence[str]) -> Bullets:
     return Bullets([*items[:_MOST_LISTED], *rest * (len(items) > _MOST_LISTED)], f"{title}: {len(items)}")
 
 
-def _probes(result: auditing.Audit, patients: bool) -> list[Block]:
+def _probes(result: auditing.Audit, findings: Findings) -> list[Block]:
     waiting = f"Waiting for the expert's judgement: {counted(len(result.probes), 'probe')}."
     text = (
         "Probes are imagined patients, made so that each condition of each rule decides an answer, and with "
@@ -64,8 +63,8 @@ def _probes(result: auditing.Audit, patients: bool) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{text} {retest_summary(result.retests)} {waiting}")]
     blocks += [Notice(str(retest)) for retest in result.retests if not retest.passed]
     if result.probes:
-        rows = [_probe_row(probe, result.model, patients) for probe in result.probes[:_MOST_LISTED]]
-        header = ["The rules answer", "Rules that fire", "The answer turns on", "No real case has"]
+        rows = [_probe_row(probe, findings) for probe in result.probes[:_MOST_LISTED]]
+        header = ["The rules answer", "Rules that fire", "Rules one condition short", "No real case has"]
         caption: Text = [
             "The least like any real case first. ",
             Span("abml audit", "code"),
@@ -77,22 +76,21 @@ def _probes(result: auditing.Audit, patients: bool) -> list[Block]:
     return blocks
 
 
-def _probe_row(probe: Probe, model: Model, patients: bool) -> TableRow:
-    tests = [
-        f"{rule_name(rule)} lacks only “{reason_words(failing, model.attributes)}”"
-        if failing
-        else f"{rule_name(rule)} fires"
-        for rule, failing, *_ in probe.tests
-    ]
-    fired = " ".join(map(rule_name, probe.fired)) or "none"
-    gaps = "; ".join(_gap(gap, patients) for gap in probe.gaps)
-    return [probe.answer, fired, "; ".join(tests) or NONE, gaps or NONE]
+def _probe_row(probe: Probe, findings: Findings) -> TableRow:
+    near = dict.fromkeys(test.rule for test in probe.tests if test.failing)
+    fired, missed = (" ".join(map(rule_name, sorted(rules))) or "none" for rules in (probe.fired, near))
+    return [probe.answer, fired, missed, _gap(probe.gaps[0], findings) if probe.gaps else NONE]
 
 
-def _gap(gap: Gap, patients: bool) -> str:
+def _gap(gap: Gap, findings: Findings) -> str:
     """Its findings are drawn from the real cases, and may be one patient's own values."""
-    names = " and ".join(finding.attribute for finding in gap.findings)
-    return str(gap) if patients else f"{rule_name(gap.rule)} with this probe's {names}"
+    attributes, name = findings.study.state.task.cases.attributes, rule_name(gap.rule)
+    if findings.patients:
+        return f"{name} with " + listed(
+            [f"“{reason_words(finding, attributes)}”" for finding in gap.findings]
+        )
+    subjects = [f"“{attribute_words(finding.attribute, attributes)}”" for finding in gap.findings]
+    return f"{name} with this probe's {listed(subjects)}"
 
 
 def regularities(findings: Findings) -> Section | None:

@@ -73,11 +73,8 @@ def _show(dialogue: Dialogue, probe: Probe, more: int) -> None:
         *[line(("All else is unknown.", FAINT))]
         * (len(probe.findings) < len(dialogue.study.cohort.task.cases.attributes)),
         *(line(" ", (f"{rule_name(p):<4}", STRONG), rule_text(model.rules[p])) for p in probe.fired),
-        *(
-            line((f"{title}: ", FAINT), text)
-            for title, text in probe_remarks(probe).items()
-            if title != "Rules that fire" or not probe.fired
-        ),
+        *[line("No rule fires.")] * (not probe.fired),
+        *(line((f"{title}: ", FAINT), text) for title, text in probe_remarks(probe).items()),
         line(
             (f"The rules answer {probe.answer} ({probe.probability:.2f}). ", STRONG),
             advice("{right}, {wrong} or {impossible}? Or {next}, {stop}."),
