@@ -61,6 +61,7 @@ class Measure:
 
 
 def wilson(share: float, count: float) -> Estimate:
+    share, count = float(share), float(count)
     pull = _Z**2 / count
     centre = (share + pull / 2) / (1 + pull)
     reach = _Z * (share * (1 - share) / count + pull / (4 * count)) ** 0.5 / (1 + pull)

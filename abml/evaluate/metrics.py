@@ -77,7 +77,9 @@ class Scores:
     @property
     def auc(self) -> Estimate | None:
         """The mean of each class against the rest."""
-        return self._auc_estimate(self._auc, self.truth.counts[self.truth.present].min())
+        sizes = self.truth.counts[self.truth.present]
+        smaller_sides = np.maximum(np.minimum(sizes, sizes.sum() - sizes), 1)
+        return self._auc_estimate(self._auc, float(1 / np.mean(1 / smaller_sides)))
 
     @property
     def brier(self) -> Estimate:
@@ -171,7 +173,7 @@ class Scores:
     def _auc(self) -> Measure | None:
         return Measure.average(list(self._aucs.values())) if self._aucs else None
 
-    def _auc_estimate(self, auc: Measure | None, smallest: int) -> Estimate | None:
+    def _auc_estimate(self, auc: Measure | None, smallest: float) -> Estimate | None:
         """An AUC is at least as precise as a share of the cases on its smaller side."""
         groups_per_case = (self.truth.groups.max() + 1) / len(self.right)
         return auc.as_share(max(1, smallest * groups_per_case), np.inf) if auc else None

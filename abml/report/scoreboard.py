@@ -17,7 +17,7 @@ def method(evaluation: Evaluation) -> str:
     plan, cohort = evaluation.plan, evaluation.study.cohort
     scored, learning = len(evaluation.ids), len(cohort.task.cases)
     folds = f"{plan.folds}-fold cross-validation" + (
-        f", repeated {plan.repeats} times," if plan.repeats > 1 else ""
+        f", in {plan.repeats} repeats," if plan.repeats > 1 else ""
     )
     sealed = counted(scored, "sealed case")
     if plan.protocol == "sealed":

@@ -49,8 +49,10 @@ def _round_cells(attribute: Attribute, conditions: list[Condition]) -> np.ndarra
 
 
 def invented_case(model: Model) -> Cases:
-    """Made from the rules alone, so it is nobody: it meets each conclusion's strongest rule, where it can."""
+    """Made from the rules alone, so it is nobody: it meets the strongest rules that can fire together."""
     ranked = sorted(model.learned.rules, key=lambda rule: (-rule.weight, -rule.quality))
+    if not model.outcomes.components:  # classes exclude each other, so a mixture would be implausible
+        ranked = [rule for rule in ranked if rule.conclusion == ranked[0].conclusion]
     leaders = {rule.conclusion: rule for rule in reversed(ranked)}
     chosen: list[Condition] = []
     taken = 0

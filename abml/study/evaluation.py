@@ -13,7 +13,7 @@ from abml.data.attributes import Attribute
 from abml.data.cases import Cases
 from abml.errors import listing
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
-from abml.evaluate.intervals import Estimate, group_codes
+from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Truth
 from abml.evaluate.running import Runner
 from abml.learn.learner import learn
@@ -97,8 +97,6 @@ class Evaluation:
 
 
 def _plain(figure: Any) -> Any:
-    if isinstance(figure, Estimate):
-        return {name: float(number) for name, number in figure._asdict().items()}
     return {k: _plain(v) for k, v in figure._asdict().items()} if hasattr(figure, "_asdict") else figure
 
 
