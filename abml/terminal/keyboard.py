@@ -35,7 +35,7 @@ class Keyboard:
             os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
             self._editor = PromptSession(complete_while_typing=False, reserve_space_for_menu=6)
         elif isinstance(self._input, io.TextIOWrapper):
-            self._input.reconfigure(encoding="utf-8-sig", errors="replace")
+            self._input.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
 
     @property
     def is_live(self) -> bool:

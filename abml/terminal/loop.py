@@ -3,14 +3,16 @@
 import difflib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from abml.data.attributes import match
 from abml.data.quoting import COMPARISON
 from abml.errors import AbmlError, listing
+from abml.rules.argument import HIGH, Tendency
 from abml.study.state import standing
 from abml.study.steps import Argue
 from abml.study.study import Study
@@ -79,6 +81,7 @@ def _alone(path: Path) -> Iterator[None]:
 def _begin(dialogue: Dialogue) -> None:
     study, screen = dialogue.study, dialogue.screen
     dialogue.trend += filter(None, [study.at().score])
+    _warm_up(study)
     sealed = len(study.cohort.sealed_ids)
     facts = counted(len(study.state.task.cases), "case") + f" ({sealed} more are sealed)" * bool(sealed)
     screen.say(
@@ -94,6 +97,19 @@ def _begin(dialogue: Dialogue) -> None:
         dialogue.announce(f"Next is the other part of {last.case}. ")
     else:
         dialogue.move_on()
+
+
+def _warm_up(study: Study) -> None:
+    """Review an argument unseen, so that the code for open thresholds is compiled now and not at the first reason."""
+    task = study.state.task
+    conclusion, row = (int(index) for index in np.unravel_index(task.positive.argmax(), task.positive.shape))
+    step = {"argue": task.cases.ids[row], "for": task.outcomes.conclusions[conclusion]}
+    for name, attribute in task.cases.attributes.items():
+        column = task.cases.columns[name]
+        if attribute.kind != "category" and (column < column[row]).any():
+            with suppress(AbmlError):
+                study.review({**step, "because": [str(Tendency(name, HIGH))]})
+            return
 
 
 def _end(dialogue: Dialogue) -> None:
