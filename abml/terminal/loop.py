@@ -1,6 +1,7 @@
 """`abml refine`: read a line, act on it, and outlast every mistake."""
 
 import difflib
+import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -44,6 +45,7 @@ def refine(study: Study, by: str, screen: Screen | None = None) -> None:
     with _alone(study.path):
         dialogue = Dialogue(study, by, screen, Keyboard(screen))
         _begin(dialogue)
+        gc.freeze()  # or a sweep through all that the libraries hold would now and then delay a screen
         interrupted = False
         while True:
             try:
