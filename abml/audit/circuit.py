@@ -133,7 +133,10 @@ class Circuit:
             choices = np.hstack(
                 [parents, np.where(changed, self._drawn(allowed, children.shape[1]), children)]
             )
-        return Found(parents[:, merit > 0], listed and all(block.complete for block in self.blocks))
+        # Repeated, since one choice stands for many raw values.
+        serving = np.flatnonzero(merit > 0)
+        serving = serving.repeat(_PARENTS // max(len(serving), 1))
+        return Found(parents[:, serving], listed and all(block.complete for block in self.blocks))
 
     def _drawn(self, allowed: Sequence[np.ndarray], count: int) -> np.ndarray:
         """Random choices, seldom strained."""

@@ -32,9 +32,9 @@ class Gaps:
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
-        offered = list(_findings(base))
-        self.findings = [finding for finding, _ in offered]
-        self._cells = [cell for _, cell in offered]
+        # The rules' own conditions count as findings too, though only the circuit can set them.
+        offered = {c: np.nan for rule in base.model.rules for c in rule.conditions} | dict(_findings(base))
+        self.findings, self._cells = list(offered), list(offered.values())
         self._owners = pd.factorize(np.array([finding.attribute for finding in self.findings], dtype=object))[
             0
         ]
@@ -60,6 +60,7 @@ class Gaps:
             dict(cells),
             np.array([finding.attribute not in fixed for finding in self.findings], dtype=bool),
         )
+        free &= ~np.isnan(self._cells)
         has, within = (matrix[:, 0] for matrix in self._read(self._case(cells)))
         own = np.flatnonzero(within[self._context] & (self._open > 0))
         wanted, partner = np.hstack(
