@@ -105,7 +105,7 @@ def _rules(model: Model) -> list[Block]:
     key: list[Text] = []
     if model.combiner.method == "pilar":
         key.append(
-            "Each rule that fits a patient adds its weight, shown in brackets; the heaviest come first.  "
+            "Each rule that fits a patient adds its weight, shown in brackets; the heaviest come first. "
         )
     if any(rule.decisive for rule in model.rules):
         key.append("A decisive rule also makes its conclusion nearly certain. ")
