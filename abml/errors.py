@@ -3,7 +3,7 @@
 import difflib
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 
 class AbmlError(ValueError):
@@ -34,6 +34,16 @@ def located(place: str) -> Iterator[None]:
     except AbmlError as error:
         error.place = error.place or place
         raise
+
+
+class Placed(str):
+    """Text that remembers where it was typed."""
+
+    place = ""
+
+
+def located_at(text: str | None) -> AbstractContextManager[None]:
+    return located(text.place if isinstance(text, Placed) else "")
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

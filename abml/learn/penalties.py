@@ -17,7 +17,6 @@ _COST_PER_DEVIATION = 0.3  # of the count that a rule would get right by chance
 _COST_PER_CONDITION = 1.0
 _RIDGE = 2.0
 _ARGUED_RIDGE = 2.0
-_ARGUED_CENTRE = 1.0
 _RIDGE_RELIEF = 3.0
 _PRICE, _PRICE_POWER = 0.002, 0.75  # per condition; it grows with the cases, but more slowly than a real gain
 _PRICE_PER_ARGUED_RULE = 0.5  # as a share of the price
@@ -61,7 +60,7 @@ def penalties_for(
     penalties = Penalties(cost, _RIDGE / np.maximum(lengths, 1), price * lengths)
     if argued:
         # An expert's rule always stays, and is drawn towards the weight that it would have alone.
-        lift = _ARGUED_CENTRE * np.maximum(_log_odds(quality[:argued]) - _log_odds(priors[:argued]), 0)
+        lift = np.maximum(_log_odds(quality[:argued]) - _log_odds(priors[:argued]), 0)
         cost[:argued], penalties.ridge[:argued], penalties.price[:argued] = (
             -_ARGUED_RIDGE * lift,
             _ARGUED_RIDGE,

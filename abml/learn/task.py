@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.errors import AbmlError
-from abml.rules.argument import Argument
+from abml.errors import AbmlError, located_at
+from abml.rules.argument import Argument, Reason
 from abml.rules.combine import Outcomes
 from abml.rules.syntax import parse_reason, split_reasons
 
@@ -57,22 +57,25 @@ class Task:
     ) -> "Task":
         """Check an argument against its case. `conclusion` may be None where the case has only one."""
         case = str(self.cases.ids[row])
-        reasons, objections = (
-            tuple(
-                dict.fromkeys(
-                    parse_reason(one, self.cases, row)
-                    for text in texts
-                    for one in split_reasons(text, self.cases.attributes)
-                )
-            )
-            for texts in (because, despite)
-        )
+        reasons, objections = self._reasons(row, because), self._reasons(row, despite)
         if not reasons:
             raise AbmlError(f"the argument for {case} gives no reason", "list its reasons under `because`")
         if both := [reason for reason in reasons if reason in objections]:
             raise AbmlError(f"`{both[0]}` stands under both `because` and `despite`", "keep one of them")
-        argument = Argument(case, self._conclusion(row, conclusion), reasons, objections, exactly, note, by)
+        with located_at(conclusion):
+            argument = Argument(
+                case, self._conclusion(row, conclusion), reasons, objections, exactly, note, by
+            )
         return replace(self, arguments=(*self.arguments, (row, argument)))
+
+    def _reasons(self, row: int, texts: Iterable[str]) -> tuple[Reason, ...]:
+        reasons = []
+        for text in texts:
+            with located_at(text):
+                reasons += [
+                    parse_reason(one, self.cases, row) for one in split_reasons(text, self.cases.attributes)
+                ]
+        return tuple(dict.fromkeys(reasons))
 
     def _conclusion(self, row: int, typed: str | None) -> str:
         held = self.outcomes.conclusions_of(self.label(row))
@@ -83,7 +86,7 @@ class Task:
         if typed is None and len(held) > 1:
             raise AbmlError(f"{fact}, so the argument must say what it is for", choices)
         try:
-            conclusion = held[0] if typed is None else self.outcomes.find_conclusion(typed)
+            conclusion = held[0] if typed is None else self.outcomes.find_conclusion(str(typed))
         except AbmlError as error:
             raise AbmlError(error.cause, choices) from None
         if conclusion not in held:

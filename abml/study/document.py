@@ -7,7 +7,7 @@ from typing import Any, Self
 import yaml
 
 from abml.data.attributes import match
-from abml.errors import AbmlError, suggestion
+from abml.errors import AbmlError, Placed, suggestion
 
 MAX_STUDY_BYTES = 10_000_000
 MAX_ALIASED_PARTS = 100_000
@@ -70,8 +70,19 @@ class Section:
             raise AbmlError(f"`{key}` is missing or empty", f"add `{key}: ...`", self.place(key))
         return self.single(self.parts.get(key, Text()), key)
 
+    def placed_text(self, key: str, required: bool = False) -> str:
+        return self.text(key, required) and self.placed(key)[0]
+
     def texts(self, key: str) -> tuple[str, ...]:
         return self.several(self.parts.get(key, Items()), key)
+
+    def placed(self, key: str) -> tuple[str, ...]:
+        """As `texts`, each knowing its line, for mistakes that show only against the table."""
+        part = self.parts.get(key, Items())
+        texts = tuple(map(Placed, self.several(part, key)))
+        for text, item in zip(texts, part if isinstance(part, Items) else [part], strict=True):
+            text.place = place(self.source, item.line)
+        return texts
 
     def mapping(self, key: str) -> Fields:
         part = self.parts.get(key) or Fields()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from abml.data.attributes import Attribute, cell_text, find, match
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
-from abml.errors import AbmlError, located
+from abml.errors import AbmlError, located, located_at
 from abml.learn.task import Task
 from abml.rules.rule import Rule
 from abml.study.cohort import Cohort
@@ -69,7 +69,9 @@ class State:
                 scope = self.task.outcomes.find_conclusion(step.conclusion) if step.conclusion else None
                 return self._forbid(self._names(step.attributes), scope)
             case Relabel():
-                return self._relabel(self.cohort.row_of(step.case), self.task.outcomes.find_class(step.to))
+                with located_at(step.to):
+                    label = self.task.outcomes.find_class(str(step.to))
+                return self._relabel(self.cohort.row_of(step.case), label)
             case Skip():
                 return replace(self, skipped=self.skipped | {self.cohort.row_of(step.case)})
             case Judge():
@@ -79,7 +81,11 @@ class State:
 
     def _names(self, typed: Sequence[str]) -> list[str]:
         attributes = self.task.cases.attributes
-        return [match(name, attributes) or find(name.strip("`"), attributes, "attribute") for name in typed]
+        with located_at(next((name for name in typed if not match(name, attributes)), None)):
+            return [
+                match(str(name), attributes) or find(name.strip("`"), attributes, "attribute")
+                for name in typed
+            ]
 
     def _forbid(self, names: Sequence[str], scope: str | None) -> "State":
         return replace(
@@ -91,7 +97,8 @@ class State:
         if not name or match(name, [*cases.attributes, *self.cohort.table.frame.columns]):
             raise AbmlError(f"the name `{name}` is taken", "choose another")
         stated = Attribute(name, unit=step.unit, description=step.description)
-        derivation = Derivation.parse(stated, step.formula, cases.attributes)
+        with located_at(step.formula):
+            derivation = Derivation.parse(stated, str(step.formula), cases.attributes)
         replaced = self._names(step.replaces)
         return replace(
             self,
@@ -120,7 +127,7 @@ class State:
         for name, role in roles.items():
             if name and error.cause.casefold() == f"no attribute `{name}`".casefold():
                 fix = "change its `kind` to use it" if role == "ignored" else "use the case's other columns"
-                return AbmlError(f"{name} is {role}, so no reason or formula may read it", fix)
+                return AbmlError(f"{name} is {role}, so no reason or formula may read it", fix, error.place)
         return error
 
 

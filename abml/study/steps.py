@@ -123,7 +123,7 @@ def parse_step(part: Part, source: str) -> Step:
     step = Section(part, (kind, *_KEYS[kind], *_COMMON_KEYS), source, f"this `{kind}` step")
     common: dict = {key: step.text(key) for key in ("note", "by", "at")}
     common |= {"fingerprint": Fingerprint.parse(step), "place": step.place()}
-    conclusion = step.text("for") or None
+    conclusion = step.placed_text("for") or None
     if kind == "forbid":
         return Forbid(step.texts(kind) or (step.text(kind, required=True),), conclusion, **common)
     if kind == "probe":
@@ -132,15 +132,15 @@ def parse_step(part: Part, source: str) -> Step:
     if kind == "argue":
         with located(step.place("exactly")):
             exactly = parse_flag(step.text("exactly") or "false", "exactly")
-        because, despite, shown = map(step.texts, ("because", "despite", "counter_examples"))
+        because, despite, shown = map(step.placed, ("because", "despite", "counter_examples"))
         return Argue(subject, conclusion, because, despite, exactly, shown, **common)
     if kind == "derive":
-        formula = step.text("as", required=True)
+        formula = step.placed_text("as", required=True)
         return Derive(
-            subject, formula, step.texts("replaces"), step.text("description"), step.text("unit"), **common
+            subject, formula, step.placed("replaces"), step.text("description"), step.text("unit"), **common
         )
     if kind == "relabel":
-        return Relabel(subject, step.text("to", required=True), **common)
+        return Relabel(subject, step.placed_text("to", required=True), **common)
     if kind == "retract":
         if not (subject.isdecimal() and len(subject) < 10):
             raise AbmlError(f"`{subject}` is not a step's number", "count the steps from 1", step.place())
