@@ -8,8 +8,8 @@ description: >-
 data: ../examples/tremor/patients.csv
 id: id
 target: diagnosis
-holdout: [E35, E37, E40, E41, E47, E48, E49, E51, E54, E55, E56, E57, E58, E59, E60, E61, E63, E64, E65, E66,
-    E67, E68, E69, E70, E71, E72, E74, E75, E76, E77, E78, E79, E80, E81, E82, E83, E84, E85, E86, E87,
+holdout: [E38, E40, E41, E42, E47, E48, E49, E52, E53, E54, E55, E56, E59, E60, E61, E62, E63, E65, E66, E67,
+    E68, E69, E70, E71, E72, E73, E74, E75, E76, E77, E78, E79, E80, E81, E82, E83, E84, E85, E86, E87,
     E88, E89, E90, E91, E92, E93, E94, E95, E96, E97, E98, E99, E100, E101, E102, E103, E104, E105, E106,
     E107, E108, E109, E110, E111, E112, E113, E114]
 components:
@@ -17,17 +17,17 @@ components:
   PMT: [PT, MT]
 attributes:
   age: {description: Age at examination, unit: years}
-  sex: {description: Sex}
+  sex: {description: Sex, values: [female, male]}
   education: {description: Level of education}
-  alcohol_response: {description: Tremor eases with alcohol}
-  family_history: {description: Tremor in the family}
-  gait: {description: Gait}
+  alcohol_response: {description: Tremor eases with alcohol, values: ['no', 'yes']}
+  family_history: {description: Tremor in the family, values: ['no', 'yes']}
+  gait: {description: Gait, values: [normal, parkinsonian]}
   disease_duration: {description: Duration of the disease, unit: years}
   tremor_duration: {description: Duration of the tremor, unit: years}
-  tremor_start: {description: Side on which the tremor began}
-  neck_tremor: {description: Tremor of the neck}
-  neck_rigidity: {description: Rigidity of the neck}
-  spiral_reading: {description: Overall reading of the spirals}
+  tremor_start: {description: Side on which the tremor began, values: [both, left, right]}
+  neck_tremor: {description: Tremor of the neck, values: ['no', 'yes']}
+  neck_rigidity: {description: Rigidity of the neck, values: ['no', 'yes']}
+  spiral_reading: {description: Overall reading of the spirals, values: [essential, neither, parkinsonian]}
   bradykinesia_left: {description: 'Slowness of movement, left'}
   bradykinesia_right: {description: 'Slowness of movement, right'}
   hypokinesia_left: {description: 'Reduced range of movement, left'}
@@ -42,51 +42,41 @@ attributes:
   rigidity_up_right: {description: 'Rigidity of the arm, right'}
   rigidity_low_left: {description: 'Rigidity of the leg, left'}
   rigidity_low_right: {description: 'Rigidity of the leg, right'}
-  bare_left_harmonics: {description: 'Harmonics in the spectrum, freehand, left'}
+  bare_left_harmonics: {description: 'Harmonics in the spectrum, freehand, left', values: ['no', 'yes']}
   bare_left_peak_amplitude: {description: 'Height of the tremor''s spectral peak, freehand, left'}
   bare_left_frequency_range: {description: 'Frequency range of the tremor, freehand, left', unit: Hz}
-  bare_left_radius_angle: {description: 'Reading of the radius-angle graph, freehand, left'}
-  bare_left_speed_time: {description: 'Reading of the speed-time graph, freehand, left'}
-  bare_right_harmonics: {description: 'Harmonics in the spectrum, freehand, right'}
+  bare_left_radius_angle: {description: 'Reading of the radius-angle graph, freehand, left', values: [essential, neither, parkinsonian]}
+  bare_left_speed_time: {description: 'Reading of the speed-time graph, freehand, left', values: [essential, neither, parkinsonian]}
+  bare_right_harmonics: {description: 'Harmonics in the spectrum, freehand, right', values: ['no', 'yes']}
   bare_right_peak_amplitude: {description: 'Height of the tremor''s spectral peak, freehand, right'}
   bare_right_frequency_range: {description: 'Frequency range of the tremor, freehand, right', unit: Hz}
-  bare_right_radius_angle: {description: 'Reading of the radius-angle graph, freehand, right'}
-  bare_right_speed_time: {description: 'Reading of the speed-time graph, freehand, right'}
-  template_left_harmonics: {description: 'Harmonics in the spectrum, template, left'}
+  bare_right_radius_angle: {description: 'Reading of the radius-angle graph, freehand, right', values: [essential, neither, parkinsonian]}
+  bare_right_speed_time: {description: 'Reading of the speed-time graph, freehand, right', values: [essential, neither, parkinsonian]}
+  template_left_harmonics: {description: 'Harmonics in the spectrum, template, left', values: ['no', 'yes']}
   template_left_peak_amplitude: {description: 'Height of the tremor''s spectral peak, template, left'}
   template_left_frequency_range: {description: 'Frequency range of the tremor, template, left', unit: Hz}
-  template_left_radius_angle: {description: 'Reading of the radius-angle graph, template, left'}
-  template_left_speed_time: {description: 'Reading of the speed-time graph, template, left'}
-  template_right_harmonics: {description: 'Harmonics in the spectrum, template, right'}
+  template_left_radius_angle: {description: 'Reading of the radius-angle graph, template, left', values: [essential, neither, parkinsonian]}
+  template_left_speed_time: {description: 'Reading of the speed-time graph, template, left', values: [essential, neither, parkinsonian]}
+  template_right_harmonics: {description: 'Harmonics in the spectrum, template, right', values: ['no', 'yes']}
   template_right_peak_amplitude: {description: 'Height of the tremor''s spectral peak, template, right'}
   template_right_frequency_range: {description: 'Frequency range of the tremor, template, right', unit: Hz}
-  template_right_radius_angle: {description: 'Reading of the radius-angle graph, template, right'}
-  template_right_speed_time: {description: 'Reading of the speed-time graph, template, right'}
-fingerprint: {cases: 47, ids: he94a84, columns: {age: h3c807d, sex: h4bf3ff, education: he08f4a, alcohol_response: hb85ffb,
-      family_history: h03a843, gait: hf7ca8e, disease_duration: h65815b, tremor_duration: ha051db, tremor_start: h1c4c42,
-      neck_tremor: hae7add, neck_rigidity: haceaba, spiral_reading: h65eaff, bradykinesia_left: h7be6df,
-      bradykinesia_right: h01501e, hypokinesia_left: hf7ff4e, hypokinesia_right: h204c0d, resting_tremor_up_left: h386762,
-      resting_tremor_up_right: hb46172, postural_tremor_up_left: h8f6cea, postural_tremor_up_right: hc1e20e,
-      kinetic_tremor_up_left: h94421f, kinetic_tremor_up_right: hdbcb28, rigidity_up_left: h7159c7, rigidity_up_right: h26c753,
-      rigidity_low_left: h1228c7, rigidity_low_right: h1228c7, bare_left_harmonics: h958239, bare_left_peak_amplitude: h9afa47,
-      bare_left_frequency_range: h1adec3, bare_left_radius_angle: hf1e4bb, bare_left_speed_time: h3b7823,
-      bare_right_harmonics: h3747fa, bare_right_peak_amplitude: h78cbe6, bare_right_frequency_range: h6a52b1,
-      bare_right_radius_angle: h21dcf8, bare_right_speed_time: hc8d0bd, template_left_harmonics: h02287d,
-      template_left_peak_amplitude: h685c7d, template_left_frequency_range: hbbbffc, template_left_radius_angle: hf3f62d,
-      template_left_speed_time: h07b099, template_right_harmonics: h0054d2, template_right_peak_amplitude: h1e93d4,
-      template_right_frequency_range: h937cbd, template_right_radius_angle: h2e0850, template_right_speed_time: hb8ba34,
-      diagnosis: h06326d}}
+  template_right_radius_angle: {description: 'Reading of the radius-angle graph, template, right', values: [essential, neither, parkinsonian]}
+  template_right_speed_time: {description: 'Reading of the speed-time graph, template, right', values: [essential, neither, parkinsonian]}
+fingerprint: {cases: 47, ids: hbdecf9, columns: {age: hebd1d4, sex: h3e6f90, education: h98073d, alcohol_response: ha18499,
+      family_history: hc75161, gait: hbfc0d3, disease_duration: h13e235, tremor_duration: h364a16, tremor_start: h098626,
+      neck_tremor: h6221a5, neck_rigidity: h234020, spiral_reading: h704fb0, bradykinesia_left: hff7ae9,
+      bradykinesia_right: h661886, hypokinesia_left: h500b62, hypokinesia_right: hca2a29, resting_tremor_up_left: h3a7529,
+      resting_tremor_up_right: h46b78d, postural_tremor_up_left: hdec017, postural_tremor_up_right: h3f362c,
+      kinetic_tremor_up_left: h25dd00, kinetic_tremor_up_right: heb9f61, rigidity_up_left: h293c92, rigidity_up_right: h4ca51a,
+      rigidity_low_left: h7fede9, rigidity_low_right: hd5d4e3, bare_left_harmonics: h2ee57e, bare_left_peak_amplitude: h0587fe,
+      bare_left_frequency_range: h76425a, bare_left_radius_angle: h041aa9, bare_left_speed_time: h6b8ac0,
+      bare_right_harmonics: h0d9037, bare_right_peak_amplitude: hc494de, bare_right_frequency_range: h2cae72,
+      bare_right_radius_angle: h340607, bare_right_speed_time: haec5af, template_left_harmonics: hcc68a5,
+      template_left_peak_amplitude: h7c17f1, template_left_frequency_range: h465562, template_left_radius_angle: h9ab7df,
+      template_left_speed_time: hd23a9e, template_right_harmonics: h7dd122, template_right_peak_amplitude: h036c31,
+      template_right_frequency_range: hf59571, template_right_radius_angle: he887ab, template_right_speed_time: h001d12,
+      diagnosis: hcf6b26}}
 history:
-  - derive: harmonics
-    as: any(bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics)
-    replaces: [bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics]
-    description: Harmonics in any spiral
-    by: scripted expert (simulated)
-  - argue: E7
-    for: EMT
-    because: [harmonics = true]
-    note: Harmonics in the spirals.
-    by: scripted expert (simulated)
   - derive: bradykinesia
     as: any(bradykinesia_left > 0, bradykinesia_right > 0)
     replaces: [bradykinesia_left, bradykinesia_right]
@@ -97,74 +87,21 @@ history:
     replaces: [rigidity_up_left, rigidity_up_right]
     description: Rigidity of the arm on either side
     by: scripted expert (simulated)
-  - argue: E29
+  - argue: E1
     for: PMT
     because: [bradykinesia = true, rigidity_up = true]
-    counter_examples: [E8]
+    counter_examples: [E25]
     note: Slowness of movement, rigidity of an arm.
     by: scripted expert (simulated)
-  - derive: postural_tremor_up
-    as: any(postural_tremor_up_left > 0, postural_tremor_up_right > 0)
-    replaces: [postural_tremor_up_left, postural_tremor_up_right]
-    description: Postural tremor of the arm on either side
+  - derive: harmonics
+    as: any(bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics)
+    replaces: [bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics]
+    description: Harmonics in any spiral
     by: scripted expert (simulated)
-  - argue: E29
+  - argue: E1
     for: EMT
-    because: [postural_tremor_up = true, spiral_reading = essential]
-    counter_examples: [E18]
-    note: Postural tremor, the spirals read as essential.
-    by: scripted expert (simulated)
-  - derive: resting_tremor_up
-    as: any(resting_tremor_up_left > 0, resting_tremor_up_right > 0)
-    replaces: [resting_tremor_up_left, resting_tremor_up_right]
-    description: Resting tremor of the arm on either side
-    by: scripted expert (simulated)
-  - derive: sim_tremor_start
-    as: not missing(tremor_start) and tremor_start = "both"
-    description: Tremor known to have begun on both sides
-    by: scripted expert (simulated)
-  - argue: E16
-    for: PMT
-    because: [rigidity_up = true, resting_tremor_up = true, sim_tremor_start = false]
-    counter_examples: [E50, E34]
-    note: Rigidity of an arm, tremor at rest, onset not on both sides.
-    by: scripted expert (simulated)
-  - argue: E16
-    for: EMT
-    because: [bradykinesia = false, harmonics = true]
-    counter_examples: [E18]
-    note: No slowness on either side, harmonics in the spirals.
-    by: scripted expert (simulated)
-  - argue: E2
-    for: EMT
-    because: [postural_tremor_up = true, sim_tremor_start = true]
-    counter_examples: [E3]
-    note: Postural tremor, onset on both sides.
-    by: scripted expert (simulated)
-  - argue: E50
-    for: EMT
-    because: [bradykinesia = false]
-    note: No slowness on either side.
-    by: scripted expert (simulated)
-  - argue: E18
-    for: PMT
-    because: [rigidity_up = true, spiral_reading = parkinsonian]
-    counter_examples: [E27]
-    note: Rigidity of an arm, the spirals read as Parkinsonian.
-    by: scripted expert (simulated)
-  - argue: E6
-    for: PMT
-    because: [bradykinesia = true, resting_tremor_up = true]
-    counter_examples: [E2]
-    note: Slowness of movement, tremor at rest.
-    by: scripted expert (simulated)
-  - derive: spiro_essential_only
-    as: any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential") and not any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian")
-    description: Only essential readings of the graphs
-    by: scripted expert (simulated)
-  - derive: spiro_parkinsonian_only
-    as: any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian") and not any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential")
-    description: Only parkinsonian readings of the graphs
+    because: [harmonics = true]
+    note: Harmonics in the spirals.
     by: scripted expert (simulated)
   - derive: age_at_onset
     as: age - tremor_duration
@@ -176,6 +113,26 @@ history:
     description: Duration of the disease before the tremor
     unit: years
     by: scripted expert (simulated)
+  - derive: resting_tremor_up
+    as: any(resting_tremor_up_left > 0, resting_tremor_up_right > 0)
+    replaces: [resting_tremor_up_left, resting_tremor_up_right]
+    description: Resting tremor of the arm on either side
+    by: scripted expert (simulated)
+  - derive: spiro_essential_only
+    as: any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential") and not any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian")
+    description: Only essential readings of the graphs
+    by: scripted expert (simulated)
+  - argue: E50
+    for: PMT
+    because: [resting_tremor_up = true, harmonics = false, spiro_essential_only = false]
+    counter_examples: [E58, E46]
+    note: Tremor at rest, no harmonics, not all readings essential.
+    by: scripted expert (simulated)
+  - argue: E50
+    for: EMT
+    because: [bradykinesia = false]
+    note: No slowness on either side.
+    by: scripted expert (simulated)
   - derive: sim_resting_tremor_up
     as: resting_tremor_up_left = resting_tremor_up_right
     description: Resting tremor equal on both sides
@@ -183,6 +140,12 @@ history:
   - derive: sim_postural_tremor_up
     as: postural_tremor_up_left = postural_tremor_up_right
     description: Postural tremor equal on both sides
+    by: scripted expert (simulated)
+  - argue: E39
+    for: PMT
+    because: [bradykinesia = true, resting_tremor_up = true]
+    counter_examples: [E25]
+    note: Slowness of movement, tremor at rest.
     by: scripted expert (simulated)
   - derive: sim_rigidity_up
     as: rigidity_up_left = rigidity_up_right
@@ -192,6 +155,16 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
+  - derive: postural_tremor_up
+    as: any(postural_tremor_up_left > 0, postural_tremor_up_right > 0)
+    replaces: [postural_tremor_up_left, postural_tremor_up_right]
+    description: Postural tremor of the arm on either side
+    by: scripted expert (simulated)
+  - argue: E4
+    for: EMT
+    because: [postural_tremor_up = true]
+    note: Postural tremor.
+    by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
     as: bare_left_radius_angle = bare_right_radius_angle
     description: Freehand radius-angle reading equal on both sides
@@ -200,7 +173,23 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
+  - skip: E22
+    note: No new reason to give.
+    by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle
     description: Template radius-angle reading equal on both sides
+    by: scripted expert (simulated)
+  - argue: E15
+    for: EMT
+    because: [spiral_reading = essential]
+    note: The spirals read as essential.
+    by: scripted expert (simulated)
+  - derive: sim_tremor_start
+    as: not missing(tremor_start) and tremor_start = "both"
+    description: Tremor known to have begun on both sides
+    by: scripted expert (simulated)
+  - derive: spiro_parkinsonian_only
+    as: any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian") and not any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential")
+    description: Only parkinsonian readings of the graphs
     by: scripted expert (simulated)

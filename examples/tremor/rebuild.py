@@ -9,11 +9,12 @@ import pandas as pd
 
 from abml import Study
 from abml.study.append import flow
-from examples.tremor.expert import DERIVED, ScriptedExpert
+from examples.tremor.expert import DERIVED, OPENERS, QUALIFIERS, ScriptedExpert
 from examples.tremor.simulate import attribute_notes, simulate
 
-SEED = 0
-CRITICAL_CASES = 10
+SEED = 10  # the first whose loop meets the thesis's situations and still leaves a case to argue
+CRITICAL_CASES = 8
+REASONS = [reason for known in (*OPENERS.values(), *QUALIFIERS.values()) for reason in known]
 LEARNING_SIZES = {"ET": 22, "PT": 12, "MT": 13}
 
 HEADER = """\
@@ -38,7 +39,13 @@ attributes:
 
 def write_start(root: Path, patients: pd.DataFrame, sealed: list[str]) -> Study:
     patients.to_csv(root / "examples/tremor/patients.csv", lineterminator="\n")
-    attributes = "\n".join(f"  {name}: {flow(notes)}" for name, notes in attribute_notes().items())
+    values = {
+        name: {"values": sorted(set(cells.dropna()))}
+        for name, cells in patients.select_dtypes("string").items()
+    }
+    attributes = "\n".join(
+        f"  {name}: {flow(notes | values.get(name, {}))}" for name, notes in attribute_notes().items()
+    )
     path, header = (
         root / "knowledge/tremor.yaml",
         HEADER.format(holdout=flow(sealed, 100), attributes=attributes),
@@ -56,7 +63,13 @@ def rebuild(root: Path) -> Study:
     sealed = patients.index[place_in_class >= patients["diagnosis"].map(LEARNING_SIZES)].tolist()
     study = write_start(root, patients, sealed)
     expert = ScriptedExpert(study, by="scripted expert (simulated)")
-    expert.run(CRITICAL_CASES)
+    # The thesis's attributes that no reason here needs come in a few at a time, between the arguments.
+    unasked = [name for name in DERIVED if not any(name in reason.split() for reason in REASONS)]
+    for _ in range(CRITICAL_CASES):
+        expert.run(1)
+        for name in unasked[:2]:
+            expert.derive(name)
+        del unasked[:2]
     for name in DERIVED:
         expert.derive(name)
     return study

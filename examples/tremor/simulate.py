@@ -18,11 +18,11 @@ SPIRALS = tuple(f"{task}_{side}" for task in ("bare", "template") for side in SI
 
 # Per sign: description, share of gaps, and its chance from neither, essential and Parkinsonian disease.
 LIMB_SIGNS = {
-    "bradykinesia": ("Slowness of movement", 0.04, 0.04, 0.03, 0.93),
-    "hypokinesia": ("Reduced range of movement", 0.45, 0.10, 0.05, 0.60),
+    "bradykinesia": ("Slowness of movement", 0.04, 0.03, 0.03, 0.97),
+    "hypokinesia": ("Reduced range of movement", 0.45, 0.15, 0.05, 0.40),
     "resting_tremor_up": ("Resting tremor of the arm", 0.05, 0.05, 0.18, 0.78),
-    "postural_tremor_up": ("Postural tremor of the arm", 0.09, 0.05, 0.90, 0.30),
-    "kinetic_tremor_up": ("Kinetic tremor of the arm", 0.11, 0.10, 0.65, 0.30),
+    "postural_tremor_up": ("Postural tremor of the arm", 0.09, 0.03, 0.95, 0.20),
+    "kinetic_tremor_up": ("Kinetic tremor of the arm", 0.11, 0.15, 0.50, 0.30),
     "rigidity_up": ("Rigidity of the arm", 0.06, 0.08, 0.06, 0.85),
     "rigidity_low": ("Rigidity of the leg", 0.81, 0.08, 0.02, 0.50),
 }
@@ -100,7 +100,7 @@ class _Patient:
             "tremor_start": "both" if both_sides else self.worse_side,
             "neck_tremor": _yes(self._shows(0.04, 0.25, 0.02)),
             "neck_rigidity": _yes(self._shows(0.08, 0, 0.45)),
-            "spiral_reading": self._reading(0.8),
+            "spiral_reading": self._reading(0.35),
         }
         return {
             name: None if self._chance(SINGLE_ATTRIBUTES[name][1]) else value
@@ -111,7 +111,7 @@ class _Patient:
         row: dict[str, object] = {}
         for sign, (_, gaps, *chances) in LIMB_SIGNS.items():
             present, examined = self._shows(*chances), not self._chance(gaps)
-            on_both = self._chance(0.5 if chances[1] > chances[2] else 0.25)
+            on_both = self._chance(0.3 if chances[1] > chances[2] else 0.15)
             for side in SIDES:
                 shown = present and (side == self.worse_side or on_both)
                 score = shown * (1 + self.random.binomial(2, 0.35 if side == self.worse_side else 0.1))
@@ -120,15 +120,15 @@ class _Patient:
 
     def _spirals(self) -> dict[str, object]:
         row: dict[str, object] = {}
-        random, harmonics = self.random, self._shows(0.03, 0.7, 0)
+        random, harmonics = self.random, self._shows(0.02, 0.8, 0)
         telling = SPIRALS[random.randint(len(SPIRALS))]
         for position, spiral in enumerate(SPIRALS):
             values = {
-                "harmonics": _yes(harmonics and (spiral == telling or self._chance(0.2))),
+                "harmonics": _yes(harmonics and (spiral == telling or self._chance(0.1))),
                 "peak_amplitude": round(random.lognormal(1 + 0.3 * self.essential, 0.8), 1),
                 "frequency_range": round(max(1, random.normal(4.6 + 0.7 * self.essential, 1.6)), 1),
-                "radius_angle": self._reading(0.15),
-                "speed_time": self._reading(0.15),
+                "radius_angle": self._reading(0.08),
+                "speed_time": self._reading(0.08),
             }
             for measure, value in values.items():
                 row[f"{spiral}_{measure}"] = (
