@@ -12,7 +12,7 @@ from benchmarks.support import print_table
 
 TEST_SETS = ("B_2400", "age_gender", "patient_distance")
 PAID = f"count({', '.join(f'paid_contribution_{number} = yes' for number in range(1, 6))})"
-# The reasons, with every threshold left to the learner, and the cases of which they are the real reason.
+# The reasons, with every threshold left to the learner, and the same with the true thresholds.
 ARGUMENTS = {
     "gender = f, age is low": "gender == 'f' and age < 60",
     "gender = m, age is low": "gender == 'm' and age < 65",
@@ -25,8 +25,8 @@ ARGUMENTS = {
 }
 
 
-def accuracies(seed: int) -> list[float]:
-    """On each test set before the history, then on each after it."""
+def accuracies(seed: int, stated: bool) -> list[float]:
+    """On each test set before the history, then on each after it; the expert may have `stated` the thresholds."""
     tests = [read(f"welfare/{name}.csv") for name in TEST_SETS]
     with tempfile.TemporaryDirectory() as folder:
         read("welfare/A_2400.csv").sample(300, random_state=seed).to_csv(
@@ -36,7 +36,8 @@ def accuracies(seed: int) -> list[float]:
         study = Study.open(path)
         study.record({"derive": "contributions", "as": PAID})
         for reasons, cases in ARGUMENTS.items():
-            study.record({"argue": study.cases.query(cases).index[0], "for": "False", "because": reasons})
+            because = cases if stated else reasons
+            study.record({"argue": study.cases.query(cases).index[0], "for": "False", "because": because})
     return [_accuracy(study.at(number).model.predict(test), test) for number in (0, None) for test in tests]
 
 
@@ -45,12 +46,8 @@ def _accuracy(answers: pd.Series, test: pd.DataFrame) -> float:
 
 
 def run() -> None:
-    results = np.array([accuracies(seed) for seed in range(10)]).reshape(-1, 2, len(TEST_SETS))
-    rows = zip(
-        TEST_SETS,
-        results[:, 0].mean(axis=0),
-        results[:, 1].mean(axis=0),
-        results[:, 1].min(axis=0),
-        strict=True,
-    )
-    print_table(["Test set", "Before", "After, mean of 10 samples", "After, worst"], rows)
+    for title, stated in (("Thresholds stated", True), ("Thresholds learned", False)):
+        results = np.array([accuracies(seed, stated) for seed in range(10)]).reshape(-1, 2, len(TEST_SETS))
+        before, after = results[:, 0], results[:, 1]
+        rows = zip(TEST_SETS, before.mean(axis=0), after.mean(axis=0), after.min(axis=0), strict=True)
+        print_table([title, "Before", "After, mean of 10 samples", "After, worst"], rows)

@@ -1,0 +1,110 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from abml.rules.condition import all_hold
+from abml.search import kernels
+from abml.search.beam import Search
+from abml.search.compiled import pack, size, unpack
+from abml.search.encoding import Encoding, shortest_between
+from tests.made import cases_of, mixed_table
+from tests.search import naive
+
+
+@st.composite
+def counts(draw):
+    total = draw(st.integers(4, 900))
+    positives, covered = draw(st.integers(1, total - 1)), draw(st.integers(1, total - 1))
+    right = draw(st.integers(max(1, covered + positives - total), min(covered, positives)))
+    return tuple(map(float, (right, covered, positives, total)))
+
+
+@given(counts(), st.sampled_from([-np.inf, -0.5, 3.0, 12.0, 30.0]))
+def test_statistics_agree_with_scipy(table, location):
+    assert kernels.likelihood_ratio(*table) == pytest.approx(naive.likelihood_ratio(*table), abs=1e-8)
+    expected = naive.corrected_quality(*table, 2.0, location)
+    assert kernels.corrected_quality(*table, 2.0, location) == pytest.approx(expected, abs=1e-4)
+
+
+def encoded(seed, rows, cuts):
+    table, labels = mixed_table(seed, rows)
+    cases = cases_of(table)
+    encoding = Encoding(cases, cases.attributes, cuts)
+    usable = np.flatnonzero(encoding.usable(not_equal=True))
+    codes = encoding.conditions[usable >> 1] + (usable & 1)
+    return cases, (labels == "a").to_numpy(), encoding, usable, codes
+
+
+@pytest.mark.parametrize("rows", [9, 64, 65, 300])
+def test_every_form_of_a_condition_covers_the_same_cases(rows):
+    cases, _, encoding, usable, codes = encoded(rows, rows, 6)
+    expected = np.array([condition.holds(cases) for condition in encoding.decode(codes)])
+    assert (unpack(encoding.covers(codes[:, None].copy()), rows) == expected).all()
+    assert (expected == np.array([encoding.true_of(row)[usable] for row in range(rows)]).T).all()
+    assert [size(bitset) for bitset in pack(expected)] == expected.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("location", [-np.inf, 4.0, None])
+def test_a_wide_beam_finds_what_trying_every_rule_finds(seed, location):
+    cases, positive, encoding, _, codes = encoded(seed, 100, 2)
+    among = np.random.default_rng(seed).random(100) < 0.8
+    search, arguments = Search(encoding, 2, 100), (pack(among), pack(positive), encoding.usable(True))
+    if location is None:
+        beams = search.by_likelihood(*arguments, 100, 100)
+    else:
+        beams = search.by_quality(*arguments, 2.0, np.full(3, location))
+
+    def tally(conditions):
+        covered = all_hold(conditions, cases) & among
+        return int((covered & positive).sum()), int(covered.sum())
+
+    def score(right, covered):
+        table = right, covered, (positive & among).sum(), among.sum()
+        if not right or naive.likelihood_ratio(*table) == 0:
+            return 0
+        return (
+            naive.likelihood_ratio(*table)
+            if location is None
+            else naive.corrected_quality(*table, 2, location)
+        )
+
+    conditions = encoding.decode(codes)
+    parents = [encoding.decode(rule) for rule in beams.rules[0][beams.scores[0] > 0]]
+    singles = {tally([condition]) for condition in conditions}
+    pairs = {
+        tally([*parent, condition])
+        for parent, condition in itertools.product(parents, conditions)
+        if tally([*parent, condition]) != tally(parent) and len(set(tally(parent))) > 1
+    }
+    for depth, tallies in enumerate((singles, pairs)):
+        assert beams.scores[depth, 0] == pytest.approx(max(score(*t) for t in tallies), abs=1e-4)
+        best = encoding.decode(beams.rules[depth, 0])
+        assert (unpack(beams.covers[depth, 0], 100) == all_hold(best, cases) & among).all()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (30.2999999, 30.31, 30.3),
+        (2990, 3010, 3000),
+        (12, 19, 16),
+        (59, 60, 59),
+        (-3, 8, 0),
+        (9e-6, 1.2e-5, 1e-5),
+    ],
+)
+def test_thresholds_are_round(low, high, expected):
+    assert shortest_between(low, high) == expected
+
+
+@given(st.integers(-(10**6), 10**6), st.integers(1, 10**5), st.integers(-9, 3))
+def test_no_shorter_decimal_makes_the_same_split(start, gap, power):
+    low, high = float(f"{start}e{power}"), float(f"{start + gap}e{power}")
+    step = next(10**p for p in range(8, -1, -1) if -(-start // 10**p) * 10**p < start + gap)
+    found = shortest_between(low, high)
+    assert low <= found < high
+    assert round(found / 10.0**power) % step == 0
