@@ -16,7 +16,7 @@ from abml.learn.weights import Contest, Weighing
 _ROUGHLY, _CLOSELY = 0.4, 0.02
 _GAIN_TO_MOVE_A_BOUND = 0.7
 # Under the full ridge, two rules that say the same would both seem needed, since each carries half the weight.
-_RIDGE_SHARE_IN_PRUNING = 0.25
+_RIDGE_SHARE_IN_PRUNING = 0.03
 
 
 class Selection(NamedTuple):
@@ -32,6 +32,10 @@ def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRu
     singles = [best_singles(space, fold, conclusion) for conclusion in contest.conclusions]
     pool = gather(space, fold, contest.conclusions, argued, singles)
     priors = contest.counts(fold)[contest.outcome_of(pool.conclusions)] / fold.total
+    # A rule that is worse than chance could still mend its neighbours' sum, but no reader would believe it.
+    sound = pool.measures.right > priors * pool.measures.covered
+    sound[: len(argued)] = True
+    pool, priors = pool.take(sound), priors[sound]
     penalties = penalties_for(space, fold, pool, priors, singles)
     chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY * _scale(fold)))
     chosen = _pruned(fold, contest, chosen)

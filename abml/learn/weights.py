@@ -11,7 +11,10 @@ from abml.learn.space import Fold
 from abml.learn.weight_kernels import curvature, fit_weights, prune
 from abml.rules.combine import Outcomes
 
-_INTERCEPT_RIDGE = 0.01  # keeps a class that has no training case at a small, finite probability
+_PSEUDO_COUNT = 0.01  # keeps a class that has no training case at a small, finite probability
+# Intercepts are drawn towards the classes' shares, or a case of which little is known would go to whichever class
+# has the fewest rules. A component has rules only for it, so its intercept must be free to fall.
+_CLASS_ANCHOR, _COMPONENT_ANCHOR = 2.0, 0.01
 
 
 class Weighing(NamedTuple):
@@ -29,6 +32,7 @@ class Contest:
 
     conclusions: range
     membership: np.ndarray  # whether each class (row) has each outcome (column)
+    anchor: float  # the ridge on its intercepts
 
     @property
     def free(self) -> int:
@@ -42,17 +46,19 @@ class Contest:
         return fold.class_counts @ self.membership
 
     def prior_intercepts(self, fold: Fold) -> np.ndarray:
-        counts = self.counts(fold) + _INTERCEPT_RIDGE
+        counts = self.counts(fold) + _PSEUDO_COUNT
         return np.log(counts[1:] / counts[0])
 
     def weigh(
         self, fold: Fold, pool: Pool, penalties: Penalties, tolerance: float, start: Weighing | None = None
     ) -> Weighing:
-        free = self.free
-        begun = start[:2] if start else (self.prior_intercepts(fold), np.zeros(len(pool.rules)))
+        free, priors = self.free, self.prior_intercepts(fold)
+        begun = start[:2] if start else (priors, np.zeros(len(pool.rules)))
         weights, chances = np.concatenate(begun), np.empty((free + 1, fold.length))
-        linear = np.concatenate([-self.counts(fold)[1:], penalties.cost - pool.measures.right])
-        ridge = np.concatenate([[_INTERCEPT_RIDGE] * free, penalties.ridge])
+        linear = np.concatenate(
+            [-self.counts(fold)[1:] - self.anchor * priors, penalties.cost - pool.measures.right]
+        )
+        ridge = np.concatenate([[self.anchor] * free, penalties.ridge])
         fit_weights(
             *self._with_intercepts(fold, pool), linear, ridge, fold.among, tolerance, weights, chances
         )
@@ -71,7 +77,7 @@ class Contest:
         free, rows = self.free, used.nonzero()[0]
         working = np.concatenate([np.arange(free), rows + free])
         hessian = curvature(*self._with_intercepts(fold, pool), working, fold.among, weighing.chances)
-        hessian.flat[:: len(working) + 1] += np.concatenate([[_INTERCEPT_RIDGE] * free, ridge[rows]])
+        hessian.flat[:: len(working) + 1] += np.concatenate([[self.anchor] * free, ridge[rows]])
         weights, kept = (
             np.concatenate([weighing.intercepts, weighing.weights[rows]]),
             np.ones(len(working), bool),
@@ -88,8 +94,8 @@ class Contest:
 
 def contests(outcomes: Outcomes) -> list[Contest]:
     if not outcomes.components:
-        return [Contest(range(len(outcomes.classes)), outcomes.membership)]
+        return [Contest(range(len(outcomes.classes)), outcomes.membership, _CLASS_ANCHOR)]
     return [
-        Contest(range(position, position + 1), np.column_stack([~has, has]))
+        Contest(range(position, position + 1), np.column_stack([~has, has]), _COMPONENT_ANCHOR)
         for position, has in enumerate(outcomes.membership.T)
     ]
