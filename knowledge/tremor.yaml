@@ -141,7 +141,7 @@ history:
     as: postural_tremor_up_left = postural_tremor_up_right
     description: Postural tremor equal on both sides
     by: scripted expert (simulated)
-  - argue: E39
+  - argue: E8
     for: PMT
     because: [bradykinesia = true, resting_tremor_up = true]
     counter_examples: [E25]

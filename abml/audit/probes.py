@@ -10,6 +10,7 @@ import numpy as np
 from abml.audit.circuit import Circuit, Found, Target
 from abml.audit.gaps import Gap, Gaps, spread_over
 from abml.data.cases import Cases
+from abml.data.likeness import distances
 from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
 from abml.study.judgement import Retest, imagined, retests
@@ -170,19 +171,3 @@ class Prober:
                 distance=float(apart.min()),
                 nearest=str(base.cases.ids[apart.argmin()]),
             )
-
-
-def distances(probes: Cases, real: Cases, names: Sequence[str]) -> np.ndarray:
-    """Gower's distance over these attributes, probes by real cases. An unknown value counts half."""
-    total = np.zeros((len(probes), len(real)))
-    for name in names:
-        column = real.columns[name]
-        apart = np.abs(probes.columns[name][:, None] - column)
-        spread = np.fmax.reduce(column) - np.fmin.reduce(column)
-        apart = (
-            np.sign(apart)
-            if real.attributes[name].kind == "category"
-            else np.minimum(apart / (spread or 1), 1)
-        )
-        total += np.nan_to_num(apart, nan=0.5)
-    return total / max(len(names), 1)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from abml.data.attributes import (
     UNKNOWN_TEXTS,
@@ -26,18 +27,35 @@ STRAY_SHARE = 0.2  # a column of numbers may hold this share of words, or a sing
 _MOST_GRADES = 10  # with more distinct numbers than this, a column is no list of codes
 _GRADE = re.compile(r"none|\d[a-d+]", re.I)
 _WHOLE = re.compile(r"(-?\d+)\.0+")
+_PLAIN_TYPES = frozenset({np.dtype(float), np.dtype(np.int64)})
 _LONG = 2000  # rows from which a column is first tried as clean numbers
 
 
 def infer_cases(table: Table, declared: Mapping[str, Attribute] = {}, without: Iterable[str] = ()) -> Cases:
     """Type every column but those in `without`; what is not declared is inferred."""
-    left_out = set(without)
-    attributes, columns = {}, {}
-    for name, cells in table.frame.items():
-        stated = declared.get(name) or table.declared.get(name) or Attribute(name)
-        if name not in left_out and stated.kind != "ignore":
-            attributes[name], columns[name] = type_column(table, cells, stated)
-    return Cases(attributes, columns, table.frame.index)
+    left_out, frame = set(without), table.frame
+    attributes, columns, plain = {}, {}, _plain_numbers(frame)
+    for name in frame.columns.tolist():
+        stated = declared.get(name) or table.declared.get(name)
+        if name in left_out or (stated and stated.kind == "ignore"):
+            continue
+        if stated is None and name in plain:
+            attributes[name], columns[name] = Attribute(name, "number"), plain[name]
+        else:
+            attributes[name], columns[name] = type_column(table, frame[name], stated or Attribute(name))
+    return Cases(attributes, columns, frame.index)
+
+
+def _plain_numbers(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The finite numeric columns of a short table in one step, since pandas is slow to hand out each."""
+    if len(frame) >= _LONG:
+        return {}
+    positions = [at for at, dtype in enumerate(frame.dtypes.tolist()) if dtype in _PLAIN_TYPES]
+    if len(positions) < 4:
+        return {}
+    block = frame if len(positions) == frame.shape[1] else frame.take(positions, axis=1)
+    numbers = np.ascontiguousarray(block.to_numpy(float).T)
+    return {} if np.isinf(numbers).any() else dict(zip(block.columns.tolist(), numbers, strict=True))
 
 
 def conform_cases(table: Table, attributes: Iterable[Attribute]) -> Cases:
@@ -119,8 +137,6 @@ def _clean_numbers(table: Table, cells: pd.Series) -> np.ndarray | None:
 
 def _as_written(numbers: np.ndarray) -> np.ndarray:
     """Single-precision 30.3 is 30.299999237060547 as a double; rules should see what the user sees."""
-    import pyarrow as pa
-
     return pa.array(numbers.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
 
 

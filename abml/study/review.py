@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from abml.data.attributes import Attribute
+from abml.data.likeness import distances
 from abml.errors import listing
 from abml.rules.argument import Argument
 from abml.rules.condition import Condition, all_hold
 from abml.rules.rule import Rule
 from abml.search.encoding import shortest_between
 from abml.study.snapshot import Snapshot
-from abml.study.state import State
 
 _MOST_REASONS_OFFERED = 3
 
@@ -62,7 +62,9 @@ class Review:
 
     def _nearest_first(self, mask: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(mask)
-        return rows[np.argsort(distances(self.snapshot.state, self._row, rows), kind="stable")]
+        cases = self._task.cases
+        apart = distances(cases.take([self._row]), cases, self.snapshot.state.attributes)[0]
+        return rows[np.argsort(apart[rows], kind="stable")]
 
     def _additions(self) -> list[Hint]:
         task, rows = self._task, self._counter_rows
@@ -91,18 +93,6 @@ class Review:
             rest = [condition for condition in self.rule.conditions if not reason.stands_for(condition)]
             if (all_hold(rest, self._task.cases) & ~self._positive).sum() == len(self._counter_rows):
                 yield Hint("drop", str(reason))
-
-
-def distances(state: State, row: int, others: np.ndarray) -> np.ndarray:
-    """Gower's distance, from 0 to 1. An unknown value is neither alike nor different, and counts half."""
-    total, attributes = np.zeros(len(others)), state.attributes
-    for name, attribute in attributes.items() if len(others) else ():
-        column = state.task.cases.columns[name]
-        gaps = np.abs(column[others] - column[row])
-        spread = np.fmax.reduce(column) - np.fmin.reduce(column)
-        gaps = np.sign(gaps) if attribute.kind == "category" else gaps / (spread or 1)
-        total += np.where(np.isnan(gaps), 0.5, gaps)
-    return total / max(len(attributes), 1)
 
 
 def _separating(

@@ -51,9 +51,11 @@ class Snapshot:
 
     @cached_property
     def _learned(self) -> Model:
-        cohort = self.state.cohort
-        model = self.learner.model(self.state.derivations)
-        return replace(model, target=cohort.header.target, id_column=cohort.header.id, costs=cohort.costs)
+        cohort, model = self.state.cohort, self.learner.model(self.state.derivations)
+        header = cohort.header
+        # The description travels with the model, since it may say that the cases are simulated.
+        remarks = (*model.remarks, *filter(None, [header.description.strip()]))
+        return replace(model, target=header.target, id_column=header.id, costs=cohort.costs, remarks=remarks)
 
     @cached_property
     def held_out(self) -> np.ndarray:

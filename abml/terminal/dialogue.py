@@ -178,7 +178,9 @@ class Dialogue:
             return
         self.screen.say(
             line(("Nothing is left to argue: ", STRONG), "no remaining case is misclassified."),
-            advice("You may read the {rules}, {argue} any case, write the {report}, or {quit}."),
+            advice(
+                "You may read the {rules}, {argue} any case, judge {probes}, write the {report}, or {quit}."
+            ),
         )
 
     def show_turn(self) -> None:
