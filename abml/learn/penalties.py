@@ -18,10 +18,8 @@ _COST_PER_CONDITION = 1.0
 _RIDGE = 2.0
 _ARGUED_RIDGE = 2.0
 _RIDGE_RELIEF = 3.0
-_PRICE, _PRICE_POWER = (
-    0.0016,
-    0.75,
-)  # per condition; it grows with the cases, but more slowly than a real gain
+# A condition's price grows with the number of cases, but more slowly than a real gain does.
+_PRICE, _PRICE_POWER = 0.0016, 0.75
 _PRICE_PER_ARGUED_RULE = 0.5  # as a share of the price
 _FALSE_RATE_SHARE = 0.6
 _PRICE_IN_DOUBT = 5.0  # added, as a multiple of the price, while the table may be pure noise

@@ -16,7 +16,7 @@ from abml.learn.weights import Contest, Weighing
 _ROUGHLY, _CLOSELY = 0.4, 0.02
 _GAIN_TO_MOVE_A_BOUND = 0.7
 # Under the full ridge, two rules that say the same would both seem needed, since each carries half the weight.
-_RIDGE_SHARE_IN_PRUNING = 0.03
+_RIDGE_SHARE_IN_PRUNING = 0.1
 
 
 class Selection(NamedTuple):
