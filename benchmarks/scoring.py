@@ -1,5 +1,6 @@
 """Scoring any learner on the same folds."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -21,7 +22,8 @@ class Problem(NamedTuple):
         return cls(frame.drop(columns=target), pd.factorize(frame[target].astype(str), sort=True)[0])
 
     def folds(self, seed: int = 0) -> list[tuple[np.ndarray, np.ndarray]]:
-        return list(StratifiedKFold(5, shuffle=True, random_state=seed).split(self.table, self.labels))
+        with warnings.catch_warnings(action="ignore"):  # some classes are smaller than the number of folds
+            return list(StratifiedKFold(5, shuffle=True, random_state=seed).split(self.table, self.labels))
 
 
 class Scores(NamedTuple):
