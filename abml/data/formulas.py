@@ -1,7 +1,7 @@
 """Derived attributes: what a formula means, with unknown values."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -93,7 +93,8 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
         left, right = _comparable(node, inputs)
         return _Typed(_TRUTH, np.where(np.isnan(left) | np.isnan(right), np.nan, _COMPARE[name](left, right)))
     if name in _ARITHMETIC:
-        return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*map(_numbers, inputs))))
+        terms = [_numbers(typed) for typed in inputs]
+        return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*terms), terms if name in ("+", "-") else ()))
     if name == "missing":
         return _Typed(_TRUTH, np.isnan(inputs[0].column).astype(float))
     if name == "not":
@@ -122,7 +123,7 @@ def _aggregate(name: str, inputs: list[_Typed]) -> _Typed:
         return _Typed(result, (np.fmax if name in ("any", "max") else np.fmin).reduce(stack, axis=0))
     known = np.count_nonzero(~np.isnan(stack), axis=0)
     total = np.where(known > 0, np.nansum(stack, axis=0), np.nan)
-    return _Typed(result, _tidy(total / known if name == "mean" else total))
+    return _Typed(result, _tidy(total / known if name == "mean" else total, list(stack)))
 
 
 def _comparable(node: Node, inputs: list[_Typed]) -> tuple[np.ndarray, np.ndarray]:
@@ -184,9 +185,13 @@ def _recode(typed: _Typed, by_position: list[float]) -> np.ndarray:
     return np.array([*by_position, np.nan])[np.nan_to_num(typed.column, nan=-1).astype(np.intp)]
 
 
-def _tidy(numbers: np.ndarray) -> np.ndarray:
-    """Twelve significant digits, so that 0.3 - 0.1 equals 0.2; division by zero is unknown."""
+def _tidy(numbers: np.ndarray, terms: Sequence[np.ndarray]) -> np.ndarray:
+    """Twelve significant digits, so that 0.3 - 0.1 equals 0.2; division by zero is unknown.
+
+    Where the `terms` of a sum cancel, digits that lie far below the largest are rounding too.
+    """
     numbers = np.where(np.isinf(numbers), np.nan, numbers)
-    places = 11 - np.floor(np.log10(np.abs(numbers), where=numbers != 0, out=np.zeros(len(numbers))))
+    sizes = np.fmax.reduce([np.abs(numbers), *(np.abs(term) / 100 for term in terms)])
+    places = 11 - np.floor(np.log10(sizes, where=sizes > 0, out=np.zeros(len(numbers))))
     scale = 10.0 ** np.clip(places, 0, 22)
     return np.where(places > 22, numbers, np.round(numbers * scale) / scale)

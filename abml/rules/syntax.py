@@ -94,9 +94,11 @@ def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
         return _condition(attribute, "!=" if worded["negation"] else "=", worded["value"])
     if word == "missing":
         return Condition(attribute.name, MISSING)
+    if match(word, attribute.values):  # the attribute has its own idea of high and low
+        return _condition(
+            attribute, "=" if attribute.kind == "category" else {"high": ">=", "low": "<="}[word], word
+        )
     if attribute.kind == "category":
-        if match(word, attribute.values):
-            return _condition(attribute, "=", word)
         raise _unordered(attribute)
     return Tendency(attribute.name, f"is {word}")
 

@@ -47,7 +47,9 @@ class Fingerprint:
             change = f"it has lost the column {listing(lost)}"
         elif gained := [name for name in now.columns if text_key(name) not in then]:
             change = f"it has gained the column {listing(gained)}"
-        elif changed := [name for name, mark in now.columns.items() if then[text_key(name)] != mark]:
+        elif changed := [
+            name for name, mark in now.columns.items() if not _agree(then[text_key(name)], mark)
+        ]:
             change = f"values differ in {listing(changed)}"
         else:
             return
@@ -60,14 +62,27 @@ def ids_mark(ids: Iterable[str]) -> str:
 
 
 def column_mark(attribute: Attribute, column: np.ndarray) -> str:
-    """The same whichever kind the study gives the column."""
-    if attribute.kind != "number":
-        positions = np.nan_to_num(column, nan=-1).astype(np.intp)
-        numbers = np.array([*map(as_number, attribute.values), None], dtype=float)
-        column = numbers[positions]
-        if np.count_nonzero(~np.isnan(column)) * 2 < np.count_nonzero(positions >= 0):
-            words = [zlib.crc32(text_key(value).encode()) + 0.25 for value in attribute.values]
-            column = np.where(np.isnan(numbers), [*words, np.nan], numbers)[positions]
+    """The same whichever kind the study gives the column, so that the kind may be changed.
+
+    Words among numbers exist only while it is a category, so they get a second mark after a `-`.
+    """
+    if attribute.kind == "number":
+        return _numbers_mark(column)
+    positions = np.nan_to_num(column, nan=-1).astype(np.intp)
+    numbers = np.array([*map(as_number, attribute.values), None], dtype=float)[positions]
+    words = np.array([*(zlib.crc32(text_key(value).encode()) + 0.25 for value in attribute.values), np.nan])[
+        positions
+    ]
+    whole = _numbers_mark(np.where(np.isnan(numbers), words, numbers))
+    numerals, known = np.count_nonzero(~np.isnan(numbers)), np.count_nonzero(positions >= 0)
+    return f"{_numbers_mark(numbers)}-{whole}" if known > numerals >= known / 2 else whole
+
+
+def _agree(then: str, now: str) -> bool:
+    return all(old == new for old, new in zip(then.split("-"), now.split("-"), strict=False))
+
+
+def _numbers_mark(column: np.ndarray) -> str:
     # Spreadsheets keep 15 digits, so the last bits of a number must not count.
     mantissa, exponent = np.frexp(np.where(np.isnan(column), -1e300, column + 0.0))
     return _mark(np.ldexp(np.round(mantissa * 2**30), exponent - 30).astype("<f8").tobytes())

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from abml import AbmlError, Study, load_model, save_model
+from abml import AbmlError, AbmlWarning, Study, load_model, save_model
 from abml.evaluate.folds import repeated_folds
 from abml.learn import learner
 from abml.rules.syntax import parse_condition
@@ -239,3 +239,14 @@ def test_folds_keep_groups_whole_and_argued_cases_in_training():
     assert tests.sum(axis=0).tolist() == [4] * 3 + [0] * 3 + [4] * 84
     assert (tests[:, ::3] == tests[:, 1::3]).all()
     assert all(0.3 < labels[test].mean() < 0.7 for test in tests)
+
+
+def test_changed_grades_among_numbers_are_reported_but_a_changed_kind_is_not(opened):
+    graded = PATIENTS.assign(grade=["1", "2", "3", "1", "2a", "2b"] * 19)
+    study = opened(patients=graded)
+    study.record({"skip": "E1"})
+    text = study.path.read_text()
+    with pytest.raises(AbmlError, match="values differ in grade"):
+        opened(text, graded.replace({"grade": {"2a": "2b", "2b": "2a"}}))
+    with pytest.warns(AbmlWarning, match="not a number"):
+        assert opened(text + "attributes: {grade: number}\n", graded).cases.grade.max() == 3
