@@ -8,7 +8,7 @@ import numpy as np
 
 from abml.learn.argued import ArguedRule
 from abml.learn.chance import MOST_SINGLES
-from abml.learn.covering import covering_rules
+from abml.learn.covering import covering_rules, separating_rule
 from abml.learn.space import Fold, Measures, Space
 from abml.search.encoding import Codes
 from abml.search.encoding_kernels import NO_CONDITION
@@ -89,22 +89,35 @@ def gather(
     """The argued rules and those that covering finds. With `singles`, also those and the found rules' parts."""
     found: list[tuple[int, Codes]] = [(rule.conclusion, rule.added) for rule in argued]
     for position, conclusion in enumerate(conclusions):
-        explained = np.zeros(len(fold.among), dtype=np.int64)
-        for rule in argued:
-            if rule.conclusion == conclusion:
-                explained |= rule.cover
-        rules = covering_rules(space, fold, conclusion, explained)
-        if singles:
-            rules = sorted(
-                {part for rule in rules for part in _parts(rule)} | _signs(space, singles[position])
-            )
+        rules = _learned(space, fold, conclusion, argued, singles[position] if singles else None)
         found += [(conclusion, rule) for rule in rules]
     padding = (NO_CONDITION,) * space.settings.max_conditions
     codes = [code for _, rule in found for code in rule + padding[len(rule) :]]
     matrix = np.array(codes, dtype=np.int64).reshape(-1, len(padding))
-    return Pool.of(
+    pool = Pool.of(
         space, fold, argued, matrix, np.array([conclusion for conclusion, _ in found], dtype=np.int64)
     )
+    # A rule that is worse than chance could still mend its neighbours' sum, but no reader would believe it.
+    sound = pool.measures.right > space.priors(fold)[pool.conclusions] * pool.measures.covered
+    sound[: len(argued)] = True
+    return pool if sound.all() else pool.take(sound)
+
+
+def _learned(
+    space: Space, fold: Fold, conclusion: int, argued: Sequence[ArguedRule], singles: Singles | None
+) -> list[Codes]:
+    explained = np.zeros(len(fold.among), dtype=np.int64)
+    for own in argued:
+        if own.conclusion == conclusion:
+            explained |= own.cover
+    rules = covering_rules(space, fold, conclusion, explained)
+    leading = [code >> 32 for rule in rules[:1] for code in rule[:1]]
+    if singles:
+        rules = sorted({part for rule in rules for part in _parts(rule)} | _signs(space, singles))
+        leading = [code >> 32 for code in singles.codes[:1]]
+    if leading and (exact := separating_rule(space, fold, conclusion, leading[0])):
+        return [exact, *(rule for rule in rules if all(code >> 32 != leading[0] for code in rule))]
+    return rules
 
 
 def _parts(rule: Codes) -> set[Codes]:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from abml.learn.space import Fold, Space
-from abml.search.compiled import size
+from abml.search.compiled import size, unpack
 from abml.search.encoding import Codes, codes_of
+from abml.search.encoding_kernels import ABOVE, AT_MOST
 
 _MOST_RULES = 50
 
@@ -29,3 +30,24 @@ def covering_rules(space: Space, fold: Fold, conclusion: int, explained: np.ndar
         rules.append(codes_of(beams.rules[depth, 0]))
         among = among & ~(beams.covers[depth, 0] & positive)
     return rules
+
+
+def separating_rule(space: Space, fold: Fold, conclusion: int, attribute: int) -> Codes:
+    """Exact bounds on this attribute that hold all the positives and nothing else; empty if there are none.
+
+    The search's grid of thresholds could only come near them.
+    """
+    table, positive = space.table, fold.positive[conclusion]
+    if not table.reaches[attribute]:
+        return ()
+    inside, outside = (
+        table.ranks[attribute][unpack(fold.among & side, fold.length)] for side in (positive, ~positive)
+    )
+    low, high = int(inside.min()), int(inside.max())
+    if low < 0 or ((outside >= low) & (outside <= high)).any() or (outside < 0).all():
+        return ()
+    below, above = outside[(outside >= 0) & (outside < low)], outside[outside > high]
+    bounds = [((int(below.max()) + low - 1) // 2, ABOVE)] if len(below) else []
+    bounds += [((high + int(above.min()) - 1) // 2, AT_MOST)] if len(above) else []
+    rule = tuple(sorted(attribute << 32 | rank << 2 | test for rank, test in bounds))
+    return rule if len(rule) <= space.settings.max_conditions else ()

@@ -1,6 +1,6 @@
 """The learner as a scikit-learn classifier."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -26,7 +26,7 @@ from abml.learn.settings import Settings, parse_flag
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 
-_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "exactly", "note", "by", "at")
+_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "exactly", "counter_examples", "note", "by", "at")
 
 
 class ABCN2Classifier(ClassifierMixin, BaseEstimator):
@@ -81,6 +81,8 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         names = [cell_text(label) for label in self.classes_.tolist()]
         if len(set(names)) < len(names):
             raise AbmlError("some classes differ only in spaces or in type", "give each class one spelling")
+        if not isinstance(self.components, Mapping | None):
+            raise AbmlError("`components` is not a mapping", 'write {"name": [classes]}')
         components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
         task = Task(infer_cases(table), labels, Outcomes.checked(names, components))
         for number, step in enumerate(
@@ -167,6 +169,8 @@ def _with_argument(task: Task, given: Mapping[str, Any]) -> Task:
         raise AbmlError("it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}')
     step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
     ids = task.cases.ids
+    if not isinstance(step["argue"], Hashable):
+        raise AbmlError("it names several cases", "give each case an argument of its own")
     rows = np.flatnonzero(
         ids == step["argue"] if step["argue"] in ids else ids.map(str) == str(step["argue"])
     )

@@ -58,9 +58,7 @@ class Learner:
         drafts.sort(
             key=lambda draft: (order(draft.conclusion), not draft.argued, -draft.weight, -draft.quality)
         )
-        rules = with_stand_ins(
-            [self._rule(draft) for draft in drafts], [draft.cover for draft in drafts], combiner
-        )
+        rules = with_stand_ins(self.space, [*map(self._rule, drafts)], [draft.cover for draft in drafts])
         attributes, needed = needed_parts(rules, self.task.cases.attributes, derivations)
         return Model(rules, combiner, attributes, needed, remarks=remarks(self.space, rules))
 

@@ -45,10 +45,9 @@ class Penalties(NamedTuple):
         return self._replace(ridge=ridge)
 
 
-def penalties_for(
-    space: Space, fold: Fold, pool: Pool, priors: np.ndarray, singles: Sequence[Singles]
-) -> Penalties:
+def penalties_for(space: Space, fold: Fold, pool: Pool, singles: Sequence[Singles]) -> Penalties:
     _, covered, quality, _ = pool.measures
+    priors = space.priors(fold)[pool.conclusions]
     argued, lengths, trust = len(pool.argued), pool.lengths, _trust(space, pool, singles)
     # The more else there is to read, the more a condition must earn.
     crowding = (len(space.task.outcomes.components) or 1) ** 2 + _PRICE_PER_ARGUED_RULE * argued

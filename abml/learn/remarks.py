@@ -6,44 +6,51 @@ from dataclasses import replace
 import numpy as np
 
 from abml.learn.space import Space
-from abml.rules.combine import Combiner
 from abml.rules.rule import Rule
 from abml.search.compiled import size
 
 
-def with_stand_ins(
-    rules: Sequence[Rule], covers: Sequence[np.ndarray], combiner: Combiner
-) -> tuple[Rule, ...]:
+def with_stand_ins(space: Space, rules: Sequence[Rule], covers: Sequence[np.ndarray]) -> tuple[Rule, ...]:
     """Name, for each argued rule that adds nothing, the rule that covers for it."""
     marked = list(rules)
     for position, rule in enumerate(rules):
-        if not rule.arguments:
+        if not rule.arguments or _is_chance(space, rule):
             continue
-        weightless = combiner.method == "pilar" and rule.weight == 0 and not rule.decisive
-        shared = [
-            (size(covers[position] & covers[other]), peer.quality, -other)
+        overlaps = {
+            other: size(covers[position] & covers[other])
             for other, peer in enumerate(marked)
             if other != position and peer.conclusion == rule.conclusion and not peer.stand_in
+        }
+        weightless = space.settings.combine == "pilar" and rule.weight == 0 and not rule.decisive
+        able = [
+            o
+            for o, overlap in overlaps.items()
+            if (weightless and overlap) or _outdoes(rules[o], rule, overlap)
         ]
-        overlap, quality, other = max(shared, default=(0, 0.0, 0))
-        if overlap and (weightless or (overlap == rule.covered and quality >= rule.quality)):
-            marked[position] = replace(rule, stand_in=str(rules[-other]))
+        if able:
+            marked[position] = replace(rule, stand_in=str(rules[max(able, key=overlaps.__getitem__)]))
     return tuple(marked)
+
+
+def _outdoes(peer: Rule, rule: Rule, overlap: int) -> bool:
+    """It covers all the rule's cases, and settles them at least as firmly."""
+    firm = peer.decisive or (not rule.decisive and (bool(peer.arguments) or peer.weight >= rule.weight))
+    return overlap == rule.covered and peer.quality >= rule.quality and firm
+
+
+def _is_chance(space: Space, rule: Rule) -> bool:
+    positive = space.task.positive[space.task.outcomes.conclusions.index(rule.conclusion)]
+    return bool(rule.right <= rule.covered * positive.mean())
 
 
 def remarks(space: Space, rules: Sequence[Rule]) -> tuple[str, ...]:
     """Why there are no rules, and which arguments the data does not bear out."""
-    task = space.task
     if not rules:
         return (f"No rule was found, because {_why_none(space)}.",)
     return tuple(
-        f"The rule {rule} is right in {rule.right} of {rule.covered} cases, no better than chance: it has no weight."
+        f"The argued rule {rule} is right in {rule.right} of {rule.covered} cases, which is no better than chance."
         for rule in rules
-        if rule.arguments
-        and rule.weight == 0
-        and not (rule.stand_in or rule.decisive)
-        and space.settings.combine == "pilar"
-        if rule.right <= rule.covered * task.positive[task.outcomes.conclusions.index(rule.conclusion)].mean()
+        if rule.arguments and _is_chance(space, rule)
     )
 
 
@@ -52,5 +59,5 @@ def _why_none(space: Space) -> str:
     if task.labels.min() == task.labels.max():
         return f"every case is {task.label(0)}"
     if not any(allowed.any() for allowed in space.allowed):
-        return "no attribute that the learner may use has two different values"
+        return "no attribute that the learner may use splits the cases into groups"
     return f"in these {len(task.cases)} cases no condition tells the classes apart better than chance would"

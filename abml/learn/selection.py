@@ -31,21 +31,15 @@ class Selection(NamedTuple):
 def select(space: Space, fold: Fold, contest: Contest, argued: Sequence[ArguedRule]) -> Selection:
     singles = [best_singles(space, fold, conclusion) for conclusion in contest.conclusions]
     pool = gather(space, fold, contest.conclusions, argued, singles)
-    priors = contest.counts(fold)[contest.outcome_of(pool.conclusions)] / fold.total
-    # A rule that is worse than chance could still mend its neighbours' sum, but no reader would believe it.
-    sound = pool.measures.right > priors * pool.measures.covered
-    sound[: len(argued)] = True
-    pool, priors = pool.take(sound), priors[sound]
-    penalties = penalties_for(space, fold, pool, priors, singles)
+    penalties = penalties_for(space, fold, pool, singles)
     chosen = Selection(pool, penalties, contest.weigh(fold, pool, penalties, _ROUGHLY * _scale(fold)))
     chosen = _pruned(fold, contest, chosen)
     relaxed = chosen.penalties.relaxed(chosen.weighing.weights, len(argued))
     chosen = _reweighed(fold, contest, chosen._replace(penalties=relaxed))
 
-    # Rules that stood on either side of a true threshold may now meet there, and then one is enough.
     if (moved := _with_exact_thresholds(space, fold, contest, chosen)) is not None:
-        chosen = _pruned(fold, contest, _reweighed(fold, contest, chosen._replace(pool=moved)))
-        chosen = _reweighed(fold, contest, chosen)
+        chosen = _reweighed(fold, contest, _merged(chosen._replace(pool=moved)))
+        chosen = _reweighed(fold, contest, _pruned(fold, contest, chosen))
     return chosen
 
 
@@ -65,6 +59,18 @@ def _pruned(fold: Fold, contest: Contest, chosen: Selection) -> Selection:
     ridge = penalties.ridge * _RIDGE_SHARE_IN_PRUNING
     kept, weighing = contest.prune(fold, pool, weighing, used, ridge, penalties.price)
     return Selection(pool, penalties, weighing).take(kept)
+
+
+def _merged(chosen: Selection) -> Selection:
+    """Rules that stood on either side of a true threshold may have met there; the first takes their weight."""
+    pool, weights = chosen.pool, chosen.weighing.weights.copy()
+    firsts: dict[object, int] = {position: position for position in range(len(pool.argued))}
+    for position in range(len(pool.argued), len(weights)):
+        first = firsts.setdefault((pool.conclusions[position], pool.covers[position].tobytes()), position)
+        weights[first] += weights[position] * (first != position)
+    return chosen._replace(weighing=chosen.weighing._replace(weights=weights)).take(
+        np.array([*firsts.values()])
+    )
 
 
 def _with_exact_thresholds(space: Space, fold: Fold, contest: Contest, chosen: Selection) -> Pool | None:

@@ -64,6 +64,10 @@ class Space:
         """Over all the task's cases."""
         return Fold(pack(train), pack(self.task.positive), self._count(self.task.labels[train]), len(train))
 
+    def priors(self, fold: Fold) -> np.ndarray:
+        """Each conclusion's share of the training cases."""
+        return fold.class_counts @ self.task.outcomes.membership / fold.total
+
     def searching_m(self, cases: int) -> float:
         """With a fixed small m, the search on a long table would prefer pure slivers."""
         return max(float(self.settings.m), 0.02 * cases)

@@ -130,7 +130,7 @@ def fit_weights(
     )
     sums = np.zeros(len(among) * 256, np.float64)
     loss = _objective(covers, outcome, linear, ridge, weights, among, chances)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MOST_STEPS if rules else 0):
         for one in range(chances.shape[0]):
             _tabulate(chances, one, np.int64(-1), sums)
             for rule in range(rules):

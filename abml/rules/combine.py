@@ -123,13 +123,13 @@ class Combiner:
 
     def beliefs(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
         """Each conclusion's probability."""
+        beliefs = self.weighed(rules, fired)
         if self.method == "best-rule":
             best = self._best_quality(rules, fired)
-            if self.outcomes.components:
-                return best
             total = best.sum(axis=1, keepdims=True)
-            return np.divide(best, total, out=self.weighed([], fired[:0]), where=total > 0)
-        beliefs = self.weighed(rules, fired)
+            beliefs = (
+                best if self.outcomes.components else np.divide(best, total, out=beliefs, where=total > 0)
+            )
         decisive = [position for position, rule in enumerate(rules) if rule.decisive]
         if not decisive:
             return beliefs

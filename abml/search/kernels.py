@@ -15,6 +15,7 @@ GUMBEL_MEDIAN = -2 * math.log(math.log(2))  # above its location, at scale 2
 UNCORRECTED = -math.inf  # the Gumbel location of a rule that was not searched for
 BY_LIKELIHOOD = -1.0  # in place of m: rank rules by their likelihood-ratio statistic
 _CHANCE_SCALE = 1e-9
+_THREE_DEVIATIONS = 9.0  # as a chi-square value
 _KEY, _PARENT, _CANDIDATE = range(3)  # what the beam keeps of each rule
 
 
@@ -146,7 +147,8 @@ def beam_search(
                 break
             cover = covers[depth - 1, parent] if depth else among
             covered = _size(cover, cover)
-            if _size(cover, positive) < covered:
+            right = _size(cover, positive)
+            if right < covered:
                 count_columns(bits, cover, positive, counts)
                 held = rules[max(depth - 1, 0), parent, :depth]
                 _offer(
@@ -156,6 +158,7 @@ def beam_search(
                     allowed,
                     held,
                     parent,
+                    right,
                     covered,
                     positives,
                     total,
@@ -193,6 +196,7 @@ def _offer(
     allowed: np.ndarray,
     held: np.ndarray,
     parent: int,
+    parent_right: int,
     parent_covered: int,
     positives: int,
     total: int,
@@ -211,12 +215,15 @@ def _offer(
     spread = prior * (1 - prior) / (2 * total)
     for attribute in range(len(first) - 1):
         known = counts[first[attribute]]
+        lift = _lift_of_being_known(known >> 32, known & 0xFFFFFFFF, parent_right, parent_covered)
         for negated in range(2):
             best, best_column, best_count = beam[len(beam) - 1], np.int64(-1), 0
             least = spread * _least_statistic(best, by_likelihood, location)
             for column in range(np.uint64(first[attribute] + 1), np.uint64(first[attribute + 1])):
                 count = known - counts[column] if negated else counts[column]
                 right, covered = count >> 32, count & 0xFFFFFFFF
+                if lift:
+                    right -= int(covered * lift + 0.5)
                 # Twice Pearson's statistic bounds ours, and the plain m-estimate bounds the corrected one.
                 excess = right - 0.5 - covered * prior
                 hopeless = excess * abs(excess) <= least * (covered * (total - covered))
@@ -226,6 +233,8 @@ def _offer(
                     continue
                 base = margin - half_xlogx[2 * covered] - half_xlogx[2 * (total - covered)]
                 score = statistic = 2 * (base + _cells(2 * right - 1, covered, positives, total, half_xlogx))
+                if lift and statistic < _THREE_DEVIATIONS:
+                    continue
                 if not by_likelihood and statistic - location <= GUMBEL_MEDIAN:
                     score = statistic * _CHANCE_SCALE
                 elif not by_likelihood:
@@ -248,6 +257,23 @@ def _offer(
                 for earlier in held:
                     key += 0 if earlier == NO_CONDITION or _merges(earlier, condition) else _scramble(earlier)
                 _enter(beam, entries, best, key, parent, 2 * best_column + negated)
+
+
+@kernel
+def _lift_of_being_known(known_right: int, known: int, right: int, covered: int) -> float:
+    """How much likelier the conclusion is where an attribute is merely known; 0 unless by three deviations.
+
+    Any condition on the attribute would get that for free, and so pass off a gap as a finding.
+    """
+    if known == covered or known == 0:
+        return 0.0
+    share = right / covered
+    lift = known_right / known - share
+    return (
+        lift
+        if lift * abs(lift) * known * covered > _THREE_DEVIATIONS * (covered - known) * share * (1 - share)
+        else 0.0
+    )
 
 
 @kernel

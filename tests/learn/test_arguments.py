@@ -112,3 +112,23 @@ def test_a_right_expert_is_heard_on_welfare(shared, seed):
     before, after = np.reshape(welfare.accuracies(seed, stated=True), (2, 3))
     assert after.min() >= 0.98
     assert before[2] < 0.6
+
+
+def test_only_a_rule_that_is_outdone_is_said_to_add_nothing():
+    table = pd.DataFrame({"x": np.arange(100)})
+    [decisive] = argued_rule(table, table.x >= 50, {"argue": 99, "because": "x > 70"})
+    assert (decisive.decisive, decisive.stand_in) == (True, "")
+    wrong = {"argue": 1, "because": "x > 0", "exactly": True}
+    model = ABCN2Classifier().fit(table, table.x < 50, arguments=[wrong]).model_
+    assert "no better than chance" in model.remarks[0]
+    assert not any(rule.stand_in for rule in model.rules)
+
+
+def test_is_high_means_the_value_where_a_scale_has_one():
+    scale = pd.Categorical(["low", "medium", "high"] * 20, ["low", "medium", "high"], ordered=True)
+    table, labels = pd.DataFrame({"s": scale}), scale != "low"
+    assert (
+        str(argued_rule(table, labels, {"argue": 2, "because": "s is high"})[0]) == "IF s >= high THEN True"
+    )
+    with pytest.raises(AbmlError, match="false of it"):
+        argued_rule(table, labels, {"argue": 1, "because": "s is high"})

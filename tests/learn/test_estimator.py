@@ -115,3 +115,27 @@ def test_an_unseen_category_counts_as_unknown_and_is_reported():
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(AbmlError, match=next(iter(wrong))):
         ABCN2Classifier(**wrong).fit(*mixed_table(0))
+
+
+@pytest.mark.parametrize("combine", ["pilar", "best-rule"])
+@pytest.mark.parametrize(("rows", "cut"), [(16, 8), (16, 12), (24, 7), (40, 31), (100, 50), (1000, 990)])
+def test_one_separating_column_gets_its_exact_threshold(rows, cut, combine):
+    table = pd.DataFrame({"x": np.arange(rows)})
+    fitted = ABCN2Classifier(combine=combine).fit(table, table.x >= cut)
+    assert fitted.score(table, table.x >= cut) == 1
+    assert {condition.value for rule in fitted.rules_ for condition in rule.conditions} == {cut - 1}
+
+
+def test_no_rule_is_listed_twice():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.random((80, 2)))
+        rules = ABCN2Classifier().fit(table, (table[0] > 0.43) ^ (random.random(80) < 0.04)).rules_
+        assert 0 < len(rules) == len({rule.key for rule in rules})
+
+
+def test_noise_that_is_mostly_measured_in_one_class_is_no_sign():
+    random, labels = np.random.default_rng(0), np.arange(300) % 2
+    measured = random.random(300) < np.where(labels, 0.9, 0.2)
+    table = pd.DataFrame({"x": np.where(measured, random.random(300), np.nan)})
+    assert ABCN2Classifier().fit(table, labels).rules_ == []

@@ -35,3 +35,9 @@ def test_best_rule_takes_the_best_quality_or_nothing():
     rules = [Rule((), "EMT", 0.8), Rule((), "EMT", 0.9), Rule((), "PMT", 0.7)]
     fired = np.array([[True, True], [True, False], [True, False]])
     assert Combiner(TREMOR, (5, 5), "best-rule").beliefs(rules, fired).tolist() == [[0.9, 0.7], [0.8, 0]]
+
+
+def test_a_decisive_rule_holds_under_best_rule_too():
+    rules = [Rule((), "a", 0.98, decisive=True), Rule((), "b", 0.9)]
+    probabilities = Combiner(CLASSES, (0, 0, 0), "best-rule").probabilities(rules, np.ones((2, 1), bool))
+    assert probabilities[0] == pytest.approx([0.98, 0.02, 0])
