@@ -24,5 +24,5 @@ def announce_compilation() -> None:
     from abml.search.compiled import on_first_compilation
 
     on_first_compilation(
-        lambda: tell("Compiling the search for this machine. This happens once, and takes some seconds.")
+        lambda: tell("Compiling part of abml for this machine. It is kept, so this wait comes only once.")
     )

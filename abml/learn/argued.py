@@ -12,6 +12,8 @@ from abml.search.compiled import pack, size
 from abml.search.encoding import Codes, codes_of, shortest_between
 from abml.search.kernels import GUMBEL_MEDIAN, likelihood_ratio
 
+_MOST_COVERED = 0.8
+
 
 class ArguedRule(NamedTuple):
     arguments: tuple[Argument, ...]
@@ -92,6 +94,10 @@ class _Bound:
         self.attribute, self.high = cases.attributes[reason.attribute], reason.operator == HIGH
         column = cases.columns[reason.attribute] * (-1.0 if self.high else 1.0)
         levels = np.unique(column[column >= column[row]])
+        # True of nearly everyone, a value would be neither high nor low.
+        known = np.sort(column[~np.isnan(column)])
+        loosest = known[min(int(_MOST_COVERED * len(known)), len(known) - 1)]
+        levels = levels[: max(2, np.searchsorted(levels, loosest) + 1)]
         self.ranks = np.searchsorted(levels, column)  # unknown values sort last
         if len(levels) == 1:  # nothing lies beyond the case among these cases, so keep to its own value
             levels = np.append(levels, np.inf)

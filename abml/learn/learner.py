@@ -50,6 +50,9 @@ class Learner:
         self.task, self.settings = task, settings
         self.space = Space(task, settings)
         self.contests = contests(task.outcomes)
+        self._base_rates = dict(
+            zip(task.outcomes.conclusions, task.positive.mean(axis=1).round(3).tolist(), strict=True)
+        )
         self.arguers = [Arguer(self.space, row, argument) for row, argument in task.arguments]
 
     def model(self, derivations: Sequence[Derivation] = ()) -> Model:
@@ -149,6 +152,7 @@ class Learner:
             arguments,
             learned if arguments else (),
             draft.decisive,
+            base_rate=self._base_rates[draft.conclusion],
         )
 
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import find, match
+from abml.data.cases import Cases
 from abml.data.identity import id_texts
 from abml.data.table import Table
-from abml.errors import AbmlError, located
+from abml.errors import AbmlError, listing, located, notify
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 
@@ -52,15 +53,39 @@ def predictions(
     model: Model, table: Table, id_column: str | None = None, min_confidence: float = 0.0
 ) -> pd.DataFrame:
     """The id, `prediction`, `p_<class>` for each class, and the `rules` that fired."""
-    patterns, pattern_of = distinct_patterns(model.fired(model.prepare(table)))
+    cases, ids = model.prepare(table), table_ids(model, table, id_column)
+    if len(rows := _decided_by_gaps(model, cases)):
+        notify(
+            f"{table.source}: unknown values could change the answer for {len(rows)} of {len(cases)} cases "
+            f"({listing(ids[rows[:5]])}{', ...' * (len(rows) > 5)}); `abml explain` says which"
+        )
+    patterns, pattern_of = distinct_patterns(model.fired(cases))
     probabilities = model.probabilities(patterns)
     answers = pd.DataFrame(probabilities.round(8), columns=[f"p_{name}" for name in model.classes])
     answers.insert(0, "prediction", answer_names(model, probabilities, min_confidence))
     answers["rules"] = [" ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T]
     answers = answers.take(pattern_of).reset_index(drop=True)
-    ids = table_ids(model, table, id_column)
     answers.insert(0, "id" if ids.name in answers else ids.name, ids)
     return answers
+
+
+def _decided_by_gaps(model: Model, cases: Cases) -> np.ndarray:
+    """The rows whose answer would differ if the rules that only gaps hold back fired for one conclusion."""
+    gaps = {name: np.isnan(column) for name, column in cases.columns.items()}
+    rows = np.flatnonzero(np.any(list(gaps.values()), axis=0)) if gaps else np.empty(0, dtype=np.intp)
+    if not len(rows):
+        return rows
+    cases = cases.take(rows)
+    fired = model.fired(cases)
+    possible = np.ones_like(fired)
+    for rule, might in zip(model.rules, possible, strict=True):
+        for condition in rule.conditions:
+            might &= condition.holds(cases) | gaps[condition.attribute][rows]
+    answers, fragile = model.decide(model.probabilities(fired)), np.zeros(len(rows), dtype=bool)
+    for conclusion in {rule.conclusion for rule in model.rules}:
+        own = np.array([[rule.conclusion == conclusion] for rule in model.rules])
+        fragile |= model.decide(model.probabilities(fired | (possible & own))) != answers
+    return rows[fragile]
 
 
 def distinct_patterns(fired: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

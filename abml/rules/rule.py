@@ -23,6 +23,7 @@ class Rule:
     decisive: bool = False
     stand_in: str = ""  # where an argued rule adds nothing: the rule that covers for it
     exception: bool = False  # the expert's, from a probe: it concludes a class, and decides alone
+    base_rate: float = 0.0  # the conclusion's share of all learning cases; 0 where it was not measured
 
     @property
     def covered(self) -> int:

@@ -38,7 +38,9 @@ def rule_figures(rule: Rule, weighted: bool = True) -> str:
     covers = f"covers {rule.covered} ({rule.right} right, {rule.wrong} wrong)"
     if rule.exception:
         return f"an exception, which overrules the other rules; {covers}"
-    figures = [*[f"weight {rule.weight:.2f}"] * weighted, f"quality {rule.quality:.3f}", covers]
+    # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
+    against = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
+    figures = [*[f"weight {rule.weight:.2f}"] * weighted, f"quality {rule.quality:.3f}{against}", covers]
     return ", ".join(figures + ["decisive"] * rule.decisive)
 
 

@@ -102,3 +102,12 @@ def test_every_command_is_in_the_manual():
     names += [group.name for group in app.registered_groups]
     assert len(names) > 10
     assert [name for name in names if f"`abml {name}" not in manual] == []
+
+
+def test_predict_names_the_cases_that_gaps_decide(abml, tmp_path):
+    known = pd.DataFrame({"x": range(60), "class": ["well"] * 40 + ["ill"] * 20})
+    known.assign(x=known.x / 2).to_csv(tmp_path / "known.csv", index=False)
+    abml("learn", tmp_path / "known.csv", "--target", "class", "--out", tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("id,x\nlow,1\nblank,\nhigh,29\n")
+    result = abml("predict", tmp_path / "model.json", tmp_path / "new.csv")
+    assert "could change the answer for 1 of 3 cases (blank)" in result.err

@@ -132,3 +132,10 @@ def test_is_high_means_the_value_where_a_scale_has_one():
     )
     with pytest.raises(AbmlError, match="false of it"):
         argued_rule(table, labels, {"argue": 1, "because": "s is high"})
+
+
+def test_is_high_is_never_true_of_nearly_everyone():
+    table = pd.DataFrame({"x": np.arange(300)})
+    labels = (table.x > 1) & (table.x % 10 > 0)
+    [rule] = argued_rule(table, labels, {"argue": 251, "because": "x is high", "exactly": True})
+    assert rule.covered <= 240
