@@ -72,6 +72,8 @@ def rebuild(root: Path) -> Study:
         del unasked[:2]
     for name in DERIVED:
         expert.derive(name)
+    for lock in study.path.parent.glob(".*.lock"):  # or the wheel would carry it
+        lock.unlink()
     return study
 
 
