@@ -10,6 +10,8 @@ from abml.rules.model import Model
 from abml.study.evaluation import Evaluation
 from abml.study.study import Study
 
+_EMPTY_WORDS = {"abml", "copy", "data", "my", "new", "of", "rules", "study", "table", "untitled"}
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -28,7 +30,9 @@ class Findings:
     @property
     def title(self) -> str:
         header = self.study.header
-        return header.title or f"Rules for {header.target}: {self.study.path.stem}"
+        stem = self.study.path.stem
+        telling = _words(stem) - _words(header.target) - _EMPTY_WORDS
+        return header.title or f"Rules for {header.target}" + f": {stem}" * bool(telling)
 
     def note(self, text: str) -> str:
         """The expert's words, less any case's id. A bare number is left, since it may well be a value."""
@@ -45,3 +49,7 @@ class Findings:
         return sorted(
             (case for case in ids if len(case) > 1 and as_number(case) is None), key=len, reverse=True
         )
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))

@@ -8,6 +8,8 @@ from abml.report.blocks import Span, Text, joined
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.rules.wording import conclusion_words, reason_words
+from abml.study.state import State
+from abml.study.wording import class_words
 
 NONE = "–"
 
@@ -35,6 +37,17 @@ def counted(number: int, noun: str) -> str:
 
 def listed(words: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def of_class(number: str, name: str, state: State) -> str:
+    """So many cases of a class."""
+    words = class_words(state, name)
+    return f"{number} {name}" if words == name else f"{number} with {words}"
+
+
+def base_rate(rule: Rule, model: Model, state: State) -> str:
+    """What the share right among a rule's learning cases has to beat."""
+    return f"against {percent(model.supports(rule)[state.task.labels].mean())} of all"
 
 
 def interval(estimate: Estimate, as_share: bool = False) -> str:
@@ -66,20 +79,22 @@ def difference(estimate: Estimate | None, as_share: bool = False) -> Text:
     return [value, " ", Span(f"({low} to {high})", "soft")]
 
 
-def sentence(rule: Rule, attributes: Mapping[str, Attribute]) -> Text:
+def sentence(rule: Rule, attributes: Mapping[str, Attribute], state: State) -> Text:
     """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
     parts = [
         Span(reason_words(c, attributes), "added" if c in rule.added else "strong") for c in rule.conditions
     ]
-    outcome = f"{'the answer is' if rule.exception else 'that points to'} {rule.conclusion}."
+    outcome = (
+        f"{'the answer is' if rule.exception else 'that points to'} {class_words(state, rule.conclusion)}."
+    )
     return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
 
 
-def rule_groups(model: Model) -> dict[str, list[int]]:
+def rule_groups(model: Model, state: State) -> dict[str, list[int]]:
     """The rules' positions, under a title for each conclusion and one for the exceptions."""
     groups: dict[str, list[int]] = {}
     for position, rule in enumerate(model.rules):
-        title = f"Rules for {conclusion_words(rule.conclusion, model.outcomes)}"
+        title = f"Rules for {class_words(state, conclusion_words(rule.conclusion, model.outcomes))}"
         groups.setdefault("Exceptions, which overrule the rest" if rule.exception else title, []).append(
             position
         )

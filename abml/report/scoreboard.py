@@ -3,11 +3,15 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+import numpy as np
+
 from abml.data.attributes import number_text
 from abml.evaluate.baselines import NO_FINDINGS
 from abml.report.blocks import Band, Block, Notice, Span, Table, Text
 from abml.report.phrases import NONE, count, counted, difference, figure, interval, percent
 from abml.study.evaluation import RULES, Evaluation, Result
+from abml.study.protocols import optimism
+from abml.study.wording import class_words
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
 
@@ -36,7 +40,8 @@ def warnings(evaluation: Evaluation) -> list[Block]:
     unsealed, why = not len(evaluation.study.cohort.sealed_ids), evaluation.headline.optimism
     opening = "No cases are sealed. " * unsealed
     if why:
-        remedy = " An honest figure needs new cases, named under the study's holdout." * unsealed
+        seen = unsealed and bool(optimism(evaluation.study, evaluation.plan, "after"))
+        remedy = " An honest figure needs new cases, named under the study's holdout." * seen
         return [Notice([Span(f"{opening}These figures may be optimistic:", "strong"), f" {why}.{remedy}"])]
     text = " These figures are cross-validated, and stay honest only until the first argument or derived attribute."
     return [Notice([Span(opening.strip(), "strong"), text])] if unsealed else []
@@ -163,9 +168,20 @@ def withholding(evaluation: Evaluation) -> str:
     return f"{text}. All other figures count every case."
 
 
+def always_commonest(evaluation: Evaluation) -> str:
+    """The accuracy that needs no rule."""
+    scores, state = evaluation.headline.scores, evaluation.study.state
+    commonest = int(np.bincount(state.task.labels).argmax())
+    name = class_words(state, scores.truth.classes[commonest])
+    share = percent(scores.truth.counts[commonest] / len(scores.right))
+    return f"Always answering {name}, the commonest class in learning, would give an accuracy of {share}."
+
+
 def headline(evaluation: Evaluation) -> str:
     scores, cases = evaluation.headline.scores, len(evaluation.ids)
     kind = "learning case" if evaluation.plan.protocol == "folds" else "sealed case"
     text = f"The final rules on {counted(cases, kind)}: accuracy {percent(scores.accuracy.value)}"
     text += f" (95% CI {interval(scores.accuracy, as_share=True)})"
-    return text + ". This may be optimistic" * bool(evaluation.headline.optimism) + "."
+    text += f", balanced accuracy {percent(scores.balanced_accuracy.value)}. {always_commonest(evaluation)}"
+    why = evaluation.headline.optimism
+    return text + f" The rules' figures may be optimistic: {why}." * bool(why)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
+from abml.data.screening import shared_stem
 from abml.errors import listing
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
 from abml.evaluate.intervals import group_codes
@@ -22,9 +23,12 @@ from abml.learn.task import Task
 from abml.rules.model import Model
 from abml.rules.predictions import check_confidence
 from abml.rules.rule import Rule
+from abml.study.cohort import Cohort
 from abml.study.judgement import with_exceptions
 from abml.study.protocols import Plan, copies_across_folds, make_plan, optimism, stages
+from abml.study.state import State
 from abml.study.study import Study
+from abml.study.wording import class_words
 
 RULES = "Rules"
 FEW_CASES = 10
@@ -120,13 +124,14 @@ def evaluate(
     ]
     entries += [(stage, _baselines) for stage in _baseline_stages(tasks) if baselines]
     found = _predict(plan, tasks, entries, study.header.settings, runner)
-    truth, copies = _truth(plan, study.model), copies_across_folds(plan, plan.task(study.at(0).state))
+    truth = _truth(plan, study.model)
+    leak = _rows_of_one_person(study.cohort) or copies_across_folds(plan, plan.task(study.at(0).state))
     results = tuple(
         Result(
             learner,
             stage,
             _scores(truth, study.model, _by_repeat(plan, parts)),
-            copies or optimism(study, plan, stage),
+            "; also, ".join(filter(None, (optimism(study, plan, stage), leak))),
         )
         for (learner, stage), parts in found.items()
         if all(part is not None for part in parts)
@@ -135,10 +140,24 @@ def evaluate(
         learner for (learner, _), parts in found.items() if any(p is None for p in parts)
     )
     notes = [f"{learner} is left out: it could not be fitted to so few cases." for learner in unfitted]
-    notes += _notes(plan, truth, tasks["after"], baselines)
+    notes += _notes(plan, truth, study.state, baselines)
     return Evaluation(
         study, plan, tasks["after"].cases.ids[plan.scored], results, tuple(notes), min_confidence
     )
+
+
+def _rows_of_one_person(cohort: Cohort) -> str:
+    """Why every figure may be too good, if ids seem to number each person's rows. No id is quoted."""
+    header, frames = cohort.header, (cohort.table.frame, cohort.sealed_table.frame)
+    ignored = [name for name, attribute in header.attributes.items() if attribute.kind == "ignore"]
+    for name in [] if header.group else filter(None, [header.id, *ignored]):
+        parts = [frame[name] for frame in frames if name in frame and len(frame)]
+        if parts and (shared_stem(parts[0]) or shared_stem(pd.concat(parts))):
+            return (
+                f"the ids in “{name}” seem to number several rows a person, so one person may be both learned "
+                "from and scored; if so, add a column that names the person, and run abml init again with --group"
+            )
+    return ""
 
 
 def _truth(plan: Plan, model: Model) -> Truth:
@@ -220,14 +239,15 @@ def _by_repeat(plan: Plan, parts: list[np.ndarray]) -> np.ndarray:
     return probabilities[:, plan.scored]
 
 
-def _notes(plan: Plan, truth: Truth, task: Task, baselines: bool) -> list[str]:
-    notes, counts = [], dict(zip(truth.classes, truth.counts.tolist(), strict=True))
+def _notes(plan: Plan, truth: Truth, state: State, baselines: bool) -> list[str]:
+    names = [class_words(state, name) for name in truth.classes]
+    notes, counts = [], dict(zip(names, truth.counts.tolist(), strict=True))
     if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_CASES]:
         notes.append(
             f"Few scored cases are {listing(few)}. Balanced accuracy and AUC weigh each scored class alike, so one "
             "case can move them far: read them with the figures for each class."
         )
-    if unlearned := plan.classes[len(task.outcomes.classes) :]:
+    if unlearned := names[len(state.task.outcomes.classes) :]:
         notes.append(f"No learning case is {' or '.join(unlearned)}, so no learner can give that answer.")
     if baselines:
         from abml.evaluate.baselines import MOST_CASES

@@ -175,7 +175,7 @@ def test_a_study_without_sealed_cases_is_marked(tmp_path, abml):
     study = study_of(tmp_path, frame, history=[argument(frame)], description="All is simulated.")
     text = abml("evaluate", study.path, "--no-baselines").out
     assert "All is simulated." in text and "No cases are sealed. These figures may be optimistic" in text
-    assert " ".join(text.split()).endswith("This may be optimistic.")
+    assert "may be optimistic: the expert saw" in " ".join(text.split("\n\n")[-1].split())
 
 
 def test_a_tiny_study_with_no_rules_has_a_report(tmp_path):

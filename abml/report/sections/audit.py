@@ -127,10 +127,10 @@ def _affordable(findings: Findings) -> discovery.Discovery | None:
 
 
 def _regularity_row(findings: Findings, regularity: Regularity) -> TableRow:
-    rule, stated_by = regularity.rule, regularity.stated_by
+    rule, stated_by, state = regularity.rule, regularity.stated_by, findings.study.state
     said = "" if stated_by is None else f" ({rule_name(stated_by)})"
     return [
-        [sentence(rule, findings.study.state.task.cases.attributes), Span(said, "soft")],
+        [sentence(rule, state.task.cases.attributes, state), Span(said, "soft")],
         [percent(rule.quality), " ", Span(f"({rule.right:,} of {rule.covered:,})", "soft")],
         percent(regularity.expected),
         regularity.p_text,

@@ -9,7 +9,7 @@ from abml.report.findings import Findings
 from abml.report.phrases import counted, sentence
 from abml.rules.model import Model
 from abml.study.evidence import history_points
-from abml.study.state import standing
+from abml.study.state import State, standing
 from abml.study.steps import Argue, Derive, Relabel, Skip, Step
 
 
@@ -28,19 +28,28 @@ def history(findings: Findings) -> Section | None:
     blocks: list[Block] = [
         Figure("The score along the history", plot, caption, wide=True),
         Heading("The rules before and after"),
-        Row([_rules("Before", before, after, "dropped"), _rules("After", after, before, "new")]),
+        Row(
+            [
+                _rules("Before", before, after, "dropped", study.state),
+                _rules("After", after, before, "new", study.state),
+            ]
+        ),
         Heading("The steps"),
         _steps(findings),
     ]
     return Section("What the expert changed", blocks)
 
 
-def _rules(title: str, model: Model, other: Model, mark: str) -> Block:
+def _rules(title: str, model: Model, other: Model, mark: str, state: State) -> Block:
     if not model.rules:
         return Paragraph(f"{title}: no rules.")
     shared = {rule.key for rule in other.rules}
     items = [
-        [sentence(rule, model.attributes), " ", Span(f"({'kept' if rule.key in shared else mark})", "soft")]
+        [
+            sentence(rule, model.attributes, state),
+            " ",
+            Span(f"({'kept' if rule.key in shared else mark})", "soft"),
+        ]
         for rule in model.rules
     ]
     return Bullets(items, f"{title}: {counted(len(items), 'rule')}")

@@ -1,12 +1,14 @@
 """How well the rules do."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from abml.errors import listing
 from abml.report import figures, scoreboard
 from abml.report.blocks import Block, Figure, Heading, Paragraph, Row, Section
 from abml.report.findings import Findings
+from abml.study.wording import class_words
 
 _MOST_CLASSES_IN_A_MATRIX = 12
 
@@ -32,6 +34,8 @@ def performance(findings: Findings) -> Section:
 
 def _figures(findings: Findings) -> list[Block]:
     evaluation, scores = findings.evaluation, findings.evaluation.headline.scores
+    names = tuple(class_words(findings.study.state, name) for name in scores.truth.classes)
+    scores = replace(scores, truth=replace(scores.truth, classes=names))
     title = findings.title + " (may be optimistic)" * bool(evaluation.headline.optimism)
 
     def figure(name: str, draw: Callable[..., Any], caption: str, wide: bool = False) -> Figure:

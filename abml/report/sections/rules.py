@@ -2,7 +2,7 @@
 
 from abml.report.blocks import BREAK, Aside, Band, Paragraph, Section, Span, Table, TableRow, Text
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, figure, listed, percent, rule_groups, sentence
+from abml.report.phrases import NONE, base_rate, figure, listed, percent, rule_groups, sentence
 from abml.rules.argument import Argument
 from abml.rules.arithmetic import exact
 from abml.rules.rule import Rule
@@ -11,18 +11,23 @@ from abml.study.evidence import Evidence, Tally, rule_evidence
 
 
 def rules(findings: Findings) -> Section | None:
-    model = findings.model
+    model, state = findings.model, findings.study.state
     if not model.rules:
         return None
     evidence = rule_evidence(findings.study, findings.runner)
     sealed, weighted = evidence[0].sealed is not None, model.combiner.method == "pilar"
     rows: list[TableRow] = []
-    for title, positions in rule_groups(model).items():
-        rows.append(Band(title + _base_rate(findings, model.rules[positions[0]])))
+    for title, positions in rule_groups(model, state).items():
+        rows.append(Band(title))
         for position in positions:
             rule = model.rules[position]
-            statement: Text = [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes)]
-            rows += [[statement, *_figures(evidence[position], weighted)], Aside(_origin(findings, rule))]
+            statement: Text = [
+                Span(rule_name(position), "soft"),
+                " ",
+                sentence(rule, model.attributes, state),
+            ]
+            figures = _figures(evidence[position], base_rate(rule, model, state), weighted)
+            rows += [[statement, *figures], Aside(_origin(findings, rule))]
     header = [
         "Rule",
         "Learning cases",
@@ -34,7 +39,8 @@ def rules(findings: Findings) -> Section | None:
     runs = max(found.resamples for found in evidence)
     guide = (
         "The cases that each rule covers, how many have its conclusion (right) and how many do not (wrong), and the "
-        "share right with its 95% interval. The learning cases flatter a rule, since it was chosen to fit them. "
+        "share right with its 95% interval, against the share of all learning cases that have that conclusion. "
+        "The learning cases flatter a rule, since it was chosen to fit them. "
         f"Quality is its estimated chance of being right on a new case. Found again is the share of {runs} runs, "
         "each without a fifth of the learning cases, that gave the rule again, "
         "perhaps with other thresholds."
@@ -46,16 +52,11 @@ def rules(findings: Findings) -> Section | None:
     return Section("The rules, one by one", [Paragraph(guide), Table(header, rows)])
 
 
-def _base_rate(findings: Findings, rule: Rule) -> str:
-    """What a rule's share of right cases has to beat."""
-    share = findings.model.supports(rule)[findings.study.state.task.labels].mean()
-    return "" if rule.exception else f", which {percent(share)} of the learning cases have"
-
-
-def _figures(evidence: Evidence, weighted: bool) -> list[Text]:
+def _figures(evidence: Evidence, against: str, weighted: bool) -> list[Text]:
     rule = evidence.rule
     return [
-        *(_tally(tally) for tally in (evidence.learning, evidence.sealed) if tally),
+        [_tally(evidence.learning), BREAK, against] if evidence.learning.share else _tally(evidence.learning),
+        *([_tally(evidence.sealed)] if evidence.sealed else []),
         NONE
         if rule.exception
         else [exact(rule.quality, 3), *[BREAK, Span("decisive", "soft")] * rule.decisive],

@@ -6,11 +6,24 @@ from abml.evaluate.baselines import NO_FINDINGS
 from abml.report import scoreboard
 from abml.report.blocks import Block, Bullets, KeyFigures, Notice, Paragraph, Row, Span, Text
 from abml.report.findings import Findings
-from abml.report.phrases import count, counted, decimal, interval, listed, percent, rule_groups, sentence
+from abml.report.phrases import (
+    base_rate,
+    count,
+    counted,
+    decimal,
+    interval,
+    listed,
+    of_class,
+    percent,
+    rule_groups,
+    sentence,
+)
 from abml.rules.arithmetic import exact
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.evaluation import RULES, Evaluation
+from abml.study.state import State
+from abml.study.wording import class_words
 
 _MOST_CLASSES_NAMED = 8
 
@@ -31,7 +44,7 @@ def summary(findings: Findings) -> list[Block]:
         _key_figures(evaluation),
         Paragraph([Span("Result.", "strong"), " ", _verdict(evaluation)]),
         *(Paragraph([Span("Caution.", "strong"), f" {note}"]) for note in evaluation.notes),
-        *_rules(findings.model),
+        *_rules(findings.model, findings.study.state),
         *(Paragraph(remark) for remark in findings.model.remarks if remark.strip() != description),
     ]
 
@@ -43,9 +56,8 @@ def _question(findings: Findings) -> str:
     target = stated.description if stated and stated.description else header.target
     many = len(classes) > _MOST_CLASSES_NAMED
     choice = f"which of {len(classes)} classes" if many else listed(classes, "or")
-    shares = (
-        "" if many else f" ({', '.join(f'{n:,} {name}' for name, n in zip(classes, counts, strict=True))})"
-    )
+    sizes = [of_class(f"{n:,}", name, findings.study.state) for name, n in zip(classes, counts, strict=True)]
+    shares = "" if many else f" ({', '.join(sizes)})"
     sources = [counted(len(findings.study.cohort.task.cases.attributes), "attribute")]
     sources += [counted(len(task.arguments), "argument")] if task.arguments else []
     learned = f"Learned from {counted(len(task.cases), 'case')}{shares}, with {listed(sources)}."
@@ -68,7 +80,9 @@ def _key_figures(evaluation: Evaluation) -> KeyFigures:
 def _verdict(evaluation: Evaluation) -> str:
     scores = evaluation.headline.scores
     found = [
-        f"{count(scores.confusion[label, label])} of {row.cases:,} {row.name}"
+        of_class(
+            f"{count(scores.confusion[label, label])} of {row.cases:,}", row.name, evaluation.study.state
+        )
         for label, row in enumerate(scores.by_class)
         if row.cases
     ]
@@ -82,10 +96,7 @@ def _verdict(evaluation: Evaluation) -> str:
 
 
 def _rivals(evaluation: Evaluation) -> str:
-    scores, task = evaluation.headline.scores, evaluation.study.state.task
-    commonest = int(np.bincount(task.labels).argmax())
-    always = percent(scores.truth.counts[commonest] / len(scores.right))
-    text = f"Always answering {scores.truth.classes[commonest]}, the commonest class in learning, would give {always}."
+    scores, text = evaluation.headline.scores, scoreboard.always_commonest(evaluation)
     others = [result for result in evaluation.results if result.learner not in (RULES, NO_FINDINGS)]
     if not others:
         return text
@@ -95,27 +106,41 @@ def _rivals(evaluation: Evaluation) -> str:
     return f"The most accurate other learner ({best.learner}) had {accuracy}: {clear} difference. {text}"
 
 
-def _rules(model: Model) -> list[Block]:
+def _rules(model: Model, state: State) -> list[Block]:
+    default = class_words(state, model.default[0])
     if not model.rules:
-        return [Paragraph(f"No rule was found, so the answer is always {model.default[0]}.")]
+        return [Paragraph(f"No rule was found, so the answer is always {default}.")]
     lists = [
-        Bullets([_rule(model, p) for p in sorted(positions, key=lambda p: -model.rules[p].weight)], title)
-        for title, positions in rule_groups(model).items()
+        Bullets(
+            [_rule(model, state, p) for p in sorted(positions, key=lambda p: -model.rules[p].weight)], title
+        )
+        for title, positions in rule_groups(model, state).items()
     ]
     key: list[Text] = []
     if model.combiner.method == "pilar":
-        key.append(
-            "Each rule that fits a patient adds its weight, shown in brackets; the heaviest come first. "
-        )
+        key.append("Each rule that fits a patient adds its weight (+); the heaviest come first. ")
     if any(rule.decisive for rule in model.rules):
         key.append("A decisive rule also makes its conclusion nearly certain. ")
     if any(rule.added for rule in model.rules):
         key += [Span("Italics", "added"), " mark what the learner added to an argument. "]
-    return [Row(lists), Paragraph([*key, f"Where no rule fits, the answer is {model.default[0]}."])]
+    scope = (
+        " They only tell these classes apart among cases like these, so a finding may point to one class merely "
+        "because it is rarer in the others. In brackets: the share with the rule's conclusion among the learning "
+        "cases that it fits, against that share among all of them."
+    )
+    return [
+        Paragraph([Span("Rules.", "strong"), scope]),
+        Row(lists),
+        Paragraph([*key, f"Where no rule fits, the answer is {default}."]),
+    ]
 
 
-def _rule(model: Model, position: int) -> Text:
+def _rule(model: Model, state: State, position: int) -> Text:
     rule = model.rules[position]
     strength = f"+{exact(rule.weight)}" if model.combiner.method == "pilar" else f"quality {rule.quality:.3f}"
-    remark = "" if rule.exception else f" ({strength}{', decisive' * rule.decisive})"
-    return [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes), Span(remark, "soft")]
+    remarks = (
+        [f"{percent(rule.right / rule.covered)}, {base_rate(rule, model, state)}"] if rule.covered else []
+    )
+    remarks += [] if rule.exception else [strength + ", decisive" * rule.decisive]
+    remark = Span(f" ({'; '.join(remarks)})" * bool(remarks), "soft")
+    return [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes, state), remark]
