@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import log_softmax, logsumexp
+from scipy.special import log_softmax
 
 from abml.data.attributes import Attribute, text_key
 from abml.data.columns import type_column
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import MISSING, Condition
+from abml.rules.condition import Condition
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.series.cuts import entropy_cuts
@@ -24,14 +24,13 @@ from abml.series.people import describe, split_name
 
 _RIDGE = 2.0
 _LASSO = 1.0
-_MOST_CUTS = {1: 8, 2: 4}  # in each step, for each contrast
-_ANY_SPIRAL = "mean_err"  # known of anyone with a spiral
+_MOST_CUTS = {1: 8, 2: 4}  # for tremor or none, and for each kind
 _KIND_COST = 0.001  # next to nothing, so that the answer is healthy just where tremor is the less likely
 
 
 @dataclass(frozen=True)
 class _Cut:
-    """A threshold, with what each side speaks for. All its rules have one weight."""
+    """A threshold, with what each side speaks for, if anything. All its rules have one weight."""
 
     attribute: str
     threshold: float
@@ -59,19 +58,19 @@ def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | No
     cuts = _candidate_cuts(measured, outcomes, has, healthy)
     # A study's share of patients says nothing of those who will be screened, so both sides weigh the same.
     importance = np.where(has[healthy], 0.5 / has[healthy].mean(), 0.5 / (~has[healthy]).mean())
-    cuts, weights, priors = _select(cuts, _votes(cuts, measured, outcomes), truth, importance)
+    ill = np.array(outcomes.classes) != healthy
+    cuts, weights, priors = _select(cuts, _votes(cuts, measured, outcomes), truth, importance, ill)
     rules = [
         _rule(condition, conclusion, weight, has[conclusion], covers)
         for cut, weight in zip(cuts, weights, strict=True)
         for condition, conclusion, covers in cut.sides(measured)
     ]
-    prior_of = dict(zip(outcomes.classes, priors - priors[outcomes.classes.index(healthy)], strict=True))
+    # Rounded down, so that rounding cannot tip even odds towards a kind of tremor.
+    prior_of = dict(zip(outcomes.classes, np.floor(1000 * priors) / 1000, strict=True))
     kinds = [name for name in outcomes.classes if name != healthy]
-    if len(kinds) > 1 and rules and _ANY_SPIRAL in measured:
-        rules += _even_odds(outcomes.conclusions[0], [prior_of[kind] for kind in kinds])
     return Model(
         rules=tuple(sorted(rules, key=lambda r: (outcomes.conclusions.index(r.conclusion), -r.weight))),
-        combiner=Combiner(outcomes, tuple(round(float(prior_of.get(c, 0)), 3) for c in outcomes.conclusions)),
+        combiner=Combiner(outcomes, tuple(float(prior_of.get(c, 0)) for c in outcomes.conclusions)),
         attributes={c.attribute: describe(c.attribute) for rule in rules for c in rule.conditions},
         target=target.name,
         id_column="id",
@@ -122,7 +121,9 @@ def _candidate_cuts(
     across = measured.loc[has[tremor], [name for name in names if scopes[name] in (*SUMMARIES, "")]]
     for kind in kinds if len(kinds) > 2 else kinds[1:]:
         others = tuple(other for other in kinds if other != kind)
-        cuts += _contrast(across, has[kind][has[tremor]], (kind,), others, 2)
+        # A rule for a kind also speaks against health, so each side must earn its own place.
+        for cut in _contrast(across, has[kind][has[tremor]], (kind,), others, 2):
+            cuts += [replace(cut, below=()), replace(cut, above=())]
     return cuts
 
 
@@ -150,13 +151,13 @@ def _votes(cuts: list[_Cut], measured: pd.DataFrame, outcomes: Outcomes) -> np.n
 
 
 def _select(
-    cuts: list[_Cut], votes: np.ndarray, truth: np.ndarray, importance: np.ndarray
+    cuts: list[_Cut], votes: np.ndarray, truth: np.ndarray, importance: np.ndarray, ill: np.ndarray
 ) -> tuple[list[_Cut], np.ndarray, np.ndarray]:
     """Drop the lightest cuts and refit, until few enough are left to read."""
     kept, steps = np.arange(len(cuts)), np.array([cut.step for cut in cuts])
-    contrasts = {1: 1, 2: votes.shape[1] - 2}
+    contrasts = {1: 1, 2: int(ill.sum())}
     while True:
-        weights, priors = _fit(votes[:, :, kept], truth, importance)
+        weights, priors = _fit(votes[:, :, kept], truth, importance, ill)
         stays = weights >= 0.05
         for step in (1, 2):
             rivals = np.flatnonzero(steps[kept] == step)
@@ -167,22 +168,34 @@ def _select(
         kept = kept[stays]
 
 
-def _fit(votes: np.ndarray, truth: np.ndarray, importance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fit(
+    votes: np.ndarray, truth: np.ndarray, importance: np.ndarray, ill: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Multinomial logistic regression with an elastic net: a weight for each cut, a prior for each class."""
     _, classes, count = votes.shape
     wanted = np.eye(classes)[truth] * importance[:, None]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, priors = parameters[:count], parameters[count:]
+        weights, priors = parameters[:count], _priors(parameters[count:], ill)
         logs = log_softmax(votes @ weights + priors, axis=1)
         surplus = np.exp(logs) * importance[:, None] - wanted
         penalty = _LASSO * weights.sum() + _RIDGE * weights @ weights / 2
         slopes = np.tensordot(surplus, votes, 2) + _LASSO + _RIDGE * weights
-        return penalty - (wanted * logs).sum(), np.append(slopes, surplus.sum(axis=0))
+        pull = surplus.sum(axis=0)
+        if ill.sum() > 1:
+            pull = ill * (pull - np.exp(priors) * pull[ill].sum())
+        return penalty - (wanted * logs).sum(), np.append(slopes, pull)
 
     bounds = [(0, None)] * count + [(None, None)] * classes
     best = minimize(loss, np.zeros(count + classes), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[:count], best[count:]
+    return best[:count], _priors(best[count:], ill)
+
+
+def _priors(free: np.ndarray, ill: np.ndarray) -> np.ndarray:
+    """Log-odds against health. Several kinds share even odds, so that their rules cannot lean on a low start."""
+    if ill.sum() == 1:
+        return free - free[~ill]
+    return np.where(ill, log_softmax(np.where(ill, free, -np.inf)), 0)
 
 
 def _rule(condition: Condition, conclusion: str, weight: float, has: np.ndarray, covers: np.ndarray) -> Rule:
@@ -191,19 +204,13 @@ def _rule(condition: Condition, conclusion: str, weight: float, has: np.ndarray,
     return Rule((condition,), conclusion, quality, round(float(weight), 3), right, covered - right)
 
 
-def _even_odds(tremor: str, priors: list[float]) -> list[Rule]:
-    """The second step's rules add to tremor on both sides, so a person with no spiral would seem healthy."""
-    shortfall = round(-float(logsumexp(priors)), 3) + 0.001
-    return [Rule((Condition(_ANY_SPIRAL, MISSING),), tremor, 0.5, shortfall)] * (shortfall > 0)
-
-
 def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:
     remarks = [
         HEALTHY_REMARK.format(healthy),
         "The probabilities assume that half of all people are healthy.",
     ]
     if kinds > 1:
-        remarks.append("The answer is healthy where that is likelier than all kinds of tremor together.")
+        remarks.append("The answer is healthy unless all kinds of tremor together are likelier.")
     remarks.append("The answer for a person with no measured spiral means nothing.")
     if not has_rules:
         remarks.append("No attribute tells the classes apart beyond chance; more people may help.")

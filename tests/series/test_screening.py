@@ -52,11 +52,17 @@ def test_a_missing_spiral_speaks_for_neither_side():
     assert chances.tolist() == pytest.approx([0, 0.5, 1], abs=0.12)
 
 
-def test_a_person_without_a_spiral_is_not_called_healthy():
-    measured, labels = cohort(["healthy", "PT", "ET"], 0)
+@pytest.mark.parametrize("classes", [["healthy", "PT", "ET"], ["healthy", "a", "b", "c"]])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_person_without_a_spiral_fires_no_rule_and_stays_at_even_odds(classes, seed):
+    measured, labels = cohort(classes, seed)
     measured["mean_err"] = measured["template_err"]
-    model = learn_screening(measured, labels)
-    assert model.predict_proba(measured[:1] * np.nan)["healthy"].item() == pytest.approx(0.5, abs=0.01)
+    model, nobody = learn_screening(measured, labels), measured[:1] * np.nan
+    assert all(rule.covered for rule in model.rules)
+    assert not model.fired(model.prepare(nobody)).any()
+    chances = model.predict_proba(nobody).iloc[0]
+    assert chances["healthy"] == pytest.approx(0.5, abs=0.01)
+    assert model.predict(nobody).item() == chances.idxmax()
 
 
 def test_noise_gives_no_rules_and_says_so():
