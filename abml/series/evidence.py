@@ -65,12 +65,20 @@ def _evidence(spiral: Spiral, measure: str, keep: float) -> _Evidence:
     if measure == "percneg":
         return _Evidence(attributes.inward_lengths(spiral), 1, 0.5)
     if measure in _WINDOWS:
-        window = _WINDOWS[measure]
-        # As a ratio, since in plain units a harmless straight bit outweighs the tightest zigzag.
-        radii, least = attributes.curve_radii(spiral)[window], 0.01 * spiral.radius.max()
-        misfit = np.log(np.maximum(radii, least) / np.maximum(radii - off_line(spiral.angle, radii), least))
-        return _Evidence(misfit**2, 2, 0.6 if window <= 100 else 0.3)
+        return _bend_evidence(spiral, _WINDOWS[measure])
     return _swing_evidence(spiral, *measure.split("_"))
+
+
+def _bend_evidence(spiral: Spiral, window: int) -> _Evidence:
+    """How much more or less the pen turns in each window than it would on the ideal spiral.
+
+    The radii themselves mislead: a harmless straight bit outweighs the tightest zigzag, above all near the centre.
+    """
+    least = 0.01 * spiral.radius.max()
+    drawn = np.maximum(attributes.curve_radii(spiral)[window], least)
+    ideal = np.maximum(spiral.radius - off_line(spiral.angle, spiral.radius), least)
+    turning = (1 / drawn - 1 / ideal) * uniform_filter1d(spiral.speeds["speed"], window)
+    return _Evidence(turning**2, 2, 0.6 if window <= 100 else 0.3)
 
 
 def _swing_evidence(spiral: Spiral, speed: str, name: str) -> _Evidence:

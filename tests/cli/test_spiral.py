@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.ndimage import uniform_filter1d
 
 from abml import load_model, save_model
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import Condition
 from abml.rules.rule import Rule
-from abml.series.people import describe, spiral_features
+from abml.series.evidence import mark_spiral
+from abml.series.manifest import read_manifest
+from abml.series.people import Person, describe, spiral_features
 from abml.series.screening import learn_screening
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "spirals" / "simulate.py"))
@@ -177,3 +180,11 @@ history:
     )
     assert marks()["bumpy = true"] == [worse.removesuffix("_wobble")]
     assert not any(marks("--healthy", "PT").values())
+
+
+def test_uneven_bending_is_marked_on_the_zigzags_of_the_inner_turns_too(manifest):
+    spiral = Person.read(read_manifest(manifest).files["S03"]).spirals["right_template"]
+    shaking = uniform_filter1d(np.abs(spiral.speeds["radial"]), 21)
+    marked = mark_spiral(spiral, "rmse10", 0.7, np.zeros(len(shaking), dtype=bool))
+    assert marked[spiral.angle < 2.5 * np.pi].mean() > 0.25
+    assert (shaking[marked] > np.median(shaking)).mean() > 0.9
