@@ -1,4 +1,4 @@
-"""Argue a case of the simulated example in a pseudo-terminal, and put the screens into the tutorial.
+"""Argue a case of the simulated example in a pseudo-terminal, and put its lines and screens into the tutorial.
 
 Run from the repository's root: python -m docs.refine_screens
 """
@@ -22,13 +22,13 @@ _SIGNS = ("rigidity_up", "bradykinesia")
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         study = copy_example(Path(folder)).fresh
-        screens, picture = _argue(study, _mixed_case(Study.open(study)))
+        blocks, picture = _argue(study, _mixed_case(Study.open(study)))
     page = DOCS / "refine.md"
     text = page.read_text(encoding="utf-8")
-    for name, screen in screens.items():
-        start = f"<!-- screen: {name} -->\n```text\n"
+    for name, block in blocks.items():
+        start = f"<!-- {name} -->\n```text\n"
         before, _, rest = text.partition(start)
-        text = f"{before}{start}{screen}\n{rest[rest.index('```') :]}"
+        text = f"{before}{start}{block}\n{rest[rest.index('```') :]}"
     page.write_text(text, encoding="utf-8")
     (DOCS / "images").mkdir(exist_ok=True)
     (DOCS / "images" / "refine.svg").write_text(_svg(picture), encoding="utf-8")
@@ -44,25 +44,26 @@ def _mixed_case(study: Study) -> str:
 
 def _argue(study: Path, case: str) -> tuple[dict[str, str], str]:
     with Window(study, "--by", "A. Reader") as window:
+        blocks: dict[str, str] = {}
 
-        def since(start: str) -> str:
-            return window.text[window.text.rindex(start) :]
+        def play(name: str, *lines: str, start: str = "") -> None:
+            """The page lists the very lines that are typed here, and the screen from `start` on."""
+            for line in lines:
+                window.enter(line)
+            blocks[f"type: {name}"] = "\n".join(lines)
+            if start:
+                blocks[f"screen: {name}"] = window.text[window.text.rindex(start) :]
 
-        window.enter(f"argue {case} for PMT")
-        screens = {"case": since(f"── {case} is")}
+        play("case", f"argue {case} for PMT", start=f"── {case} is")
         picture = window.raw[: window.raw.rindex("\r\n")].rpartition("argue for")
         shown = picture[0].rpartition("\r\n")[2] + picture[1] + picture[2]
-        for sign in reversed(_SIGNS):
-            window.enter(f"derive {sign} as any({sign}_left > 0, {sign}_right > 0)")
-            screens["derive"] = since(f"{case} is PMT because> derive")
-            window.enter("replace")
-        screens["answer"] = window.enter(_SIGNS[0])
-        window.enter(_SIGNS[1])
-        window.enter("accept Slow and stiff.")
-        screens["accept"] = since(f"{case} is PMT also because> accept")
-        window.enter(f"object R{len(Study.open(study).model.rules)}")
-        screens["object"] = since("── You object")
-    return screens, f"{shown}\n\x1b[1m{case} is PMT because>\x1b[0m"
+        first, second = (f"derive {sign} as any({sign}_left > 0, {sign}_right > 0)" for sign in _SIGNS)
+        play("derive", first, start=f"── {_SIGNS[0]} in each class")
+        play("replace", "replace", second, "replace")
+        play("answer", _SIGNS[0], start="── Your rule")
+        play("accept", _SIGNS[1], "accept Slow and stiff.", start="Saved step")
+        play("object", f"object R{len(Study.open(study).model.rules)}", start="── You object")
+    return blocks, f"{shown}\n\x1b[1m{case} is PMT because>\x1b[0m"
 
 
 def _svg(screen: str) -> str:

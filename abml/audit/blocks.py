@@ -20,6 +20,7 @@ from abml.rules.predictions import distinct_patterns
 
 MOST_ROWS = 8192
 _FEW_VALUES = 12
+_REAL_ROWS = 500
 _QUANTILES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 
 
@@ -46,6 +47,7 @@ def make_blocks(
     conditions: Sequence[Condition],
     real: Cases,
     derivations: Sequence[Derivation],
+    ordered: set[str],
     random: np.random.RandomState,
 ) -> list[Block]:
     tied: list[set[str]] = []
@@ -53,7 +55,8 @@ def make_blocks(
         names = with_sources([name], derivations)
         tied = [group for group in tied if not group & names] + [names.union(*(g for g in tied if g & names))]
     return [
-        _block(names, conditions, real, [d for d in derivations if d.name in names], random) for names in tied
+        _block(names, conditions, real, [d for d in derivations if d.name in names], ordered, random)
+        for names in tied
     ]
 
 
@@ -62,6 +65,7 @@ def _block(
     conditions: Sequence[Condition],
     real: Cases,
     derivations: list[Derivation],
+    ordered: set[str],
     random: np.random.RandomState,
 ) -> Block:
     own = [position for position, condition in enumerate(conditions) if condition.attribute in names]
@@ -69,6 +73,9 @@ def _block(
     levels = {name: _levels(name, [conditions[p] for p in own], derivations, real) for name in raw}
     listed = math.prod(map(len, levels.values())) <= MOST_ROWS or len(raw) == 1
     cells = _grid(levels) if listed else _sample(levels, real, random)
+    if names & ordered:  # two numbers may lie so close that the levels of one fit none of the other's
+        some = random.permutation(len(real))[:_REAL_ROWS]
+        cells = {name: np.append(column, real.columns[name][some]) for name, column in cells.items()}
     cases = Cases(real.attributes, cells, pd.RangeIndex(len(cells[raw[0]])))
     strain = np.isnan(np.array(list(cells.values()))).sum(axis=0)
     for derivation in derivations:

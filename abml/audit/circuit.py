@@ -34,7 +34,7 @@ class Target(NamedTuple):
 
     def __str__(self) -> str:
         name = rule_name(self.rule)
-        return f"{name} lacks only {self.failing}" if self.failing else f"{name} fires"
+        return f"{name} would fire if {self.failing}" if self.failing else f"{name} fires"
 
 
 class Found(NamedTuple):
@@ -53,9 +53,8 @@ class Circuit:
         self._position = {condition: position for position, condition in enumerate(self.conditions)}
         self._wiring = np.array([self._mask(gate) for gate in gates], dtype=np.float32)
         self._wiring = self._wiring.reshape(len(gates), len(self.conditions))
-        self.blocks = make_blocks(
-            self.conditions, self._with_formulas(base.cases), self.derivations, self.random
-        )
+        real, ordered = self._with_formulas(base.cases), {name for pair in base.orderings for name in pair}
+        self.blocks = make_blocks(self.conditions, real, self.derivations, ordered, self.random)
         self.targets = [
             Target(position, failing)
             for position, rule in enumerate(self.model.rules)
@@ -204,11 +203,12 @@ def _bearing_on_rules(base: RuleBase) -> list[Combination]:
     """The impossible combinations that a choice of the rules' attributes could run into, however indirectly."""
     read = with_sources((c.attribute for rule in base.model.rules for c in rule.conditions), base.derivations)
     blank = imagined([{}], base.cases.attributes, base.derivations)
+    breaches = [ordering.breach(base.cases.attributes) for ordering in base.orderings]
     rest = {
         combination: with_sources(
             (c.attribute for c in combination.conditions), (*base.derivations, *combination.formulas)
         )
-        for combination in base.impossible
+        for combination in (*base.impossible, *breaches)
     }
     bearing: list[Combination] = []
     while touching := [c for c, names in rest.items() if names & read or c.holds(blank)[0]]:

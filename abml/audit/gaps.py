@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from abml.audit.blocks import shortened
+from abml.audit.orderings import clashing
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
 from abml.rules.condition import Condition, all_hold
@@ -38,6 +39,7 @@ class Gaps:
         self._owners = pd.factorize(np.array([finding.attribute for finding in self.findings], dtype=object))[
             0
         ]
+        self._clash = clashing(self.findings, base.orderings)
         has, within = self._read(spread_over(base.cases, MOST_CASES))
         self._share = has.mean(axis=1)
         gaps = [np.hstack([self._singles(has[:, inside]), self._pairs(has[:, inside])]) for inside in within]
@@ -78,6 +80,18 @@ class Gaps:
             if not self._is_impossible(tried):
                 cells, most, has[best] = tried, most - 1, True
                 free &= self._owners != self._owners[best]
+        return self._squeezed(cells, fixed, most)
+
+    def _squeezed(self, cells: dict[str, float], fixed: Collection[str], most: int) -> dict[str, float]:
+        """A number whose orderings leave room for none of its usual values takes the value at their limit."""
+        orderings = self.base.orderings
+        for name in dict.fromkeys(finding.attribute for finding in self.findings) if orderings else ():
+            if most and name not in cells and name not in fixed:
+                floors = [cells[low] for low, high in orderings if high == name and low in cells]
+                ceilings = [cells[high] for low, high in orderings if low == name and high in cells]
+                tried = {**cells, name: max(floors, default=min(ceilings, default=np.nan))}
+                if (floors or ceilings) and not self._is_impossible(tried):
+                    cells, most = tried, most - 1
         return cells
 
     def shown_by(self, probe: Cases) -> Iterator[Gap]:
@@ -105,6 +119,7 @@ class Gaps:
         common = np.argsort(-counts, kind="stable")[: min(_MOST_PAIRED, np.count_nonzero(counts))]
         cells = has[common].astype(np.float32)
         apart = (cells @ cells.T == 0) & (self._owners[common, None] < self._owners[common])
+        apart &= ~self._clash[np.ix_(common, common)]
         first, second = (common[side] for side in np.nonzero(apart))
         by_chance = (1 - counts[first] / max(has.shape[1], 1)) ** counts[second]
         weight = 2 * (1 - by_chance) ** len(common)
@@ -121,6 +136,8 @@ class Gaps:
 
     def _is_impossible(self, cells: Mapping[str, float]) -> bool:
         if any(j.label is None and j.cells == cells for j in self.base.judgements):
+            return True
+        if any(ordering.broken_by(cells) for ordering in self.base.orderings):
             return True
         if not self.base.impossible:
             return False

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from abml.audit.orderings import Ordering, find_orderings
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.learn.settings import Settings
@@ -47,6 +48,12 @@ class RuleBase:
     @property
     def cases(self) -> Cases:
         return self.task.cases
+
+    @cached_property
+    def orderings(self) -> tuple[Ordering, ...]:
+        derived = {derivation.name for derivation in self.derivations}
+        numbers = [name for name, attribute in self.cases.attributes.items() if attribute.kind == "number"]
+        return find_orderings(self.cases, [name for name in numbers if name not in derived])
 
     @cached_property
     def fired(self) -> np.ndarray:

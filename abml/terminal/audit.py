@@ -56,14 +56,20 @@ def probe_remarks(probe: Probe) -> dict[str, str]:
 def _probe_lines(number: int, probe: Probe) -> list[str]:
     head = f"{number}. The rules answer {probe.answer} ({probe.probability:.2f})."
     lines = [f"{head} The nearest real case is {probe.nearest}, at distance {probe.distance:.2f}."]
-    for title, findings in (("Findings", probe.findings), ("Derived", probe.derived)):
-        # With its spaces hidden, a finding is never split between lines.
-        text = ", ".join(finding.replace(" ", "\0") for finding in finding_texts(findings))
-        wrapped = textwrap.wrap(f"{title}: {text}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-        lines += [f"   {line}".replace("\0", " ") for line in wrapped if findings]
+    lines += _wrapped("Findings", finding_texts(probe.findings), ", ")
+    lines += _wrapped("Derived", finding_texts(probe.derived), ", ")
     lines.append(f"   Rules that fire: {' '.join(map(rule_name, probe.fired)) or 'none'}")
-    lines += [f"   The answer turns on: {'; '.join(map(str, probe.tests))}"] * bool(probe.tests)
+    deciding = " ".join(rule_name(test.rule) for test in probe.tests if not test.failing)
+    lines += [f"   The answer rests on: {deciding}"] * bool(deciding)
+    lines += _wrapped("Near misses", [str(test) for test in probe.tests if test.failing], "; ")
     return lines + [f"   {title}: {text}" for title, text in probe_remarks(probe).items()]
+
+
+def _wrapped(title: str, items: Sequence[str], separator: str) -> list[str]:
+    # With its spaces hidden, an item is never split between lines.
+    text = separator.join(item.replace(" ", "\0") for item in items)
+    wrapped = textwrap.wrap(f"{title}: {text}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return [f"   {line}".replace("\0", " ") for line in wrapped if items]
 
 
 def discovery_lines(discovery: Discovery, most: int | None = None) -> list[str]:

@@ -1,9 +1,12 @@
 import io
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from abml import Study
+from abml.study.example import copy_example
 
 
 @pytest.fixture
@@ -84,3 +87,17 @@ def test_the_report_has_both_sections_and_the_exception(clinic, abml, tmp_path):
     ):
         assert part in text
     assert "is called impossible" in text and "P30" not in text
+
+
+def test_a_near_miss_is_worded_as_what_would_make_the_rule_fire(clinic, abml):
+    assert "would fire if slow = yes" in abml("audit", clinic().path).out
+
+
+def test_the_manual_s_python_runs_on_the_example(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "audit.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    copy_example(tmp_path / "abml-demo")
+    first, second = {}, {}
+    for snippet, names in zip(re.findall(r"```python\n(.*?)```", page, re.S), (first, second), strict=True):
+        exec(snippet, names)
+    assert first["step"]["verdict"] == "wrong" and second["probes"]

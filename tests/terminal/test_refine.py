@@ -97,7 +97,7 @@ def test_mistakes_get_a_way_forward(refine, study):
         "accept": "type a reason first",
         "undo": "nothing to undo",
         "object R99": "there is no rule R99",
-        "harmonics": "E61 has no harmonics, so your reason reads harmonics = no",
+        "harmonics": "E61's value is `no`, so your reason reads harmonics = no",
     }
     result = refine("argue E61", *answers)
     assert [

@@ -111,3 +111,15 @@ def test_sixty_attributes_fit_the_window_and_the_rest_is_an_enter_away(study):
         window.process.sendeof()
         assert "1 new step saved" in window.wait(pexpect.EOF)
         assert window.process.wait() == 0
+
+
+def test_a_probe_keeps_its_heading_in_a_low_window_and_the_rest_is_an_enter_away(study):
+    with Window(study, columns=60, lines=9) as window:
+        first = window.enter("probes")
+        assert "An imagined patient" in first and "more: press Enter" in first
+        pages = ""
+        while "more: press" in window.raw:
+            pages += window.enter()
+        assert "THEN" in pages and pages.endswith("the answer is>")
+        window.enter("right")
+    assert [step.verdict for step in Study.open(study).steps] == ["right"]

@@ -39,7 +39,8 @@ def because(dialogue: Dialogue, typed: str) -> None:
     if not revised.because:
         raise AbmlError("an argument starts with a reason for it", "give one, and then what it holds despite")
     for reason in named_but_absent(fors, state, row) if fors else ():
-        dialogue.screen.complain(f"{turn.case} has no {reason.attribute}, so your reason reads {reason}")
+        value = state.task.cases.show(reason.attribute, row)
+        dialogue.screen.complain(f"{turn.case}'s value is `{value}`, so your reason reads {reason}")
     dialogue.revise(revised.noting(words))
 
 

@@ -20,7 +20,7 @@ from abml.terminal.completion import starting
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.keyboard import Offer
 from abml.terminal.registry import command, split_command
-from abml.terminal.screen import FAINT, STRONG, advice, cell, counted, heading, line
+from abml.terminal.screen import FAINT, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import rule_text
 from abml.terminal.views.steps import change_report
 
@@ -65,21 +65,21 @@ def probes(dialogue: Dialogue, _: str) -> None:
 
 def _show(dialogue: Dialogue, probe: Probe, more: int) -> None:
     screen, model = dialogue.screen, dialogue.study.model
-    screen.forget_rest()
-    screen.say(
-        heading("An imagined patient", f"{more} more after this", screen.width),
+    partial = len(probe.findings) < len(dialogue.study.cohort.task.cases.attributes)
+    rows = [
         *_columns(finding_texts(probe.findings), screen.width),
         *[line(("Derived: ", FAINT), ", ".join(finding_texts(probe.derived)))] * bool(probe.derived),
-        *[line(("All else is unknown.", FAINT))]
-        * (len(probe.findings) < len(dialogue.study.cohort.task.cases.attributes)),
-        *(line(" ", (f"{rule_name(p):<4}", STRONG), rule_text(model.rules[p])) for p in probe.fired),
-        *[line("No rule fires.")] * (not probe.fired),
+        *[line(("All else is unknown.", FAINT))] * partial,
         *(line((f"{title}: ", FAINT), text) for title, text in probe_remarks(probe).items()),
-        line(
-            (f"The rules answer {probe.answer} ({probe.probability:.2f}). ", STRONG),
-            advice("{right}, {wrong} or {impossible}? Or {next}, {stop}."),
-        ),
+        line(("Rules that fire:", FAINT)) if probe.fired else line("No rule fires."),
+        *(line(" ", (f"{rule_name(p):<4}", STRONG), rule_text(model.rules[p])) for p in probe.fired),
+    ]
+    question = line(
+        (f"The rules answer {probe.answer} ({probe.probability:.2f}). ", STRONG),
+        advice("{right}, {wrong} or {impossible}? Or {next}, {stop}."),
     )
+    title = heading("An imagined patient", f"{more} more after this", screen.width)
+    screen.show(Page.listing(title, [[row] for row in rows], question))
 
 
 def _columns(texts: list[str], width: int) -> list[Text]:
@@ -113,6 +113,8 @@ def _read_verdict(dialogue: Dialogue) -> tuple[str, str, str]:
     """The verdict, what follows it, and the expert's own words. Any other command ends the judging, and runs."""
     while True:
         typed = dialogue.keyboard.read("the answer is> ", lambda typed: starting(typed, _VERDICTS))
+        if typed.casefold() in ("", "more") and dialogue.screen.show_more():
+            continue
         text, words = split_note(typed)
         parts = _ANSWER.fullmatch(text)
         found = [offer.text for offer in starting(parts[1], _VERDICTS)] if parts and parts[1] else []
