@@ -13,13 +13,14 @@ from abml.study.review import Review
 from abml.study.snapshot import Score
 from abml.study.state import State
 from abml.study.study import Study
+from abml.study.wording import class_words
 from abml.terminal.completion import starting
 from abml.terminal.draft import Draft
 from abml.terminal.keyboard import Keyboard, Offers
 from abml.terminal.registry import split_command
 from abml.terminal.screen import FAINT, GOOD, STRONG, TYPED, Screen, advice, line
 from abml.terminal.views.answer import answer_page, nearest
-from abml.terminal.views.case import case_page, class_words
+from abml.terminal.views.case import case_page
 from abml.terminal.views.steps import change_report
 
 

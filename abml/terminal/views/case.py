@@ -6,22 +6,16 @@ from dataclasses import replace
 import numpy as np
 from rich.text import Text
 
-from abml.data.attributes import as_number
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.critical import CriticalCase
 from abml.study.snapshot import Snapshot
-from abml.study.state import State
+from abml.study.wording import class_words
 from abml.terminal.screen import BAD, GOOD, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import conditions_text, rule_block
 from abml.terminal.views.values import values_page
 
 _MOST_RULES, _MOST_CLASSES = 3, 4
-
-
-def class_words(state: State, name: str) -> str:
-    """A class that is a number is named with the target, or it would run into the ids and shares around it."""
-    return name if as_number(name) is None else f"“{state.cohort.header.target} {name}”"
 
 
 def case_page(
