@@ -60,7 +60,7 @@ def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
             )
     axes.set(xscale="log", xlabel="Conditions in the model", ylabel="Accuracy, mean of twelve tables")
     axes.set_xticks(ticks := [5, 10, 20, 50, 100, 200], labels=map(str, ticks))
-    axes.margins(0.08, 0.12)
+    axes.margins(0.13, 0.12)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(ROOT / "docs/images/accuracy-against-size.png", dpi=130, metadata={"Software": None})
 
