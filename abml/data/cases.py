@@ -9,6 +9,11 @@ import pandas as pd
 from abml.data.attributes import Attribute
 
 
+def positions(column: np.ndarray) -> np.ndarray:
+    """A category's column as indexes. Unknown is -1, so it picks whatever follows the values in a lookup."""
+    return np.nan_to_num(column, nan=-1).astype(np.intp)
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """Each column is floats: a number, or a position in its attribute's values; NaN is unknown."""
@@ -40,6 +45,6 @@ class Cases:
             column = self.columns[name]
             if attribute.kind != "number":
                 texts = np.array([*attribute.values, None], dtype=object)
-                column = texts[np.nan_to_num(column, nan=-1).astype(np.intp)]
+                column = texts[positions(column)]
             columns[name] = column
         return pd.DataFrame(columns, index=self.ids)

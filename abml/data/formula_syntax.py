@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 
 from abml.data.attributes import as_number
-from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, unquote
+from abml.data.quoting import COMPARISON, COMPARISONS, QUOTED_NAME, QUOTED_VALUE, comparison, unquote
 from abml.errors import AbmlError, suggestion
 
 MAX_FORMULA_DEPTH = 100
 MAX_FORMULA_LENGTH = 20_000
 FUNCTIONS = ("abs", "missing", "any", "all", "count", "sum", "min", "max", "mean")
-COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 
 _BINDING = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6}
 _PREFIX_BINDING = {"not": 3, "-": 7}

@@ -1,6 +1,5 @@
 """Derived attributes: what a formula means, with unknown values."""
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -9,17 +8,11 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import TRUTH_VALUES, Attribute, as_number, find, find_value, match, text_key
-from abml.data.cases import Cases
-from abml.data.formula_syntax import COMPARISONS, Node, parse_formula
+from abml.data.cases import Cases, positions
+from abml.data.formula_syntax import Node, parse_formula
+from abml.data.quoting import COMPARISONS
 from abml.errors import AbmlError
 
-_COMPARE = dict(
-    zip(
-        COMPARISONS,
-        (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
-        strict=True,
-    )
-)
 _ARITHMETIC: dict[str, Callable[..., np.ndarray]] = {
     "+": np.add,
     "-": np.subtract,
@@ -91,7 +84,9 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
     name, inputs = node.text, [_evaluate(child, cases) for child in node.inputs]
     if name in COMPARISONS:
         left, right = _comparable(node, inputs)
-        return _Typed(_TRUTH, np.where(np.isnan(left) | np.isnan(right), np.nan, _COMPARE[name](left, right)))
+        return _Typed(
+            _TRUTH, np.where(np.isnan(left) | np.isnan(right), np.nan, COMPARISONS[name](left, right))
+        )
     if name in _ARITHMETIC:
         terms = [_numbers(typed) for typed in inputs]
         return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*terms), terms if name in ("+", "-") else ()))
@@ -182,7 +177,7 @@ def _truths(typed: _Typed, wanted: str = "yes or no") -> np.ndarray:
 
 
 def _recode(typed: _Typed, by_position: list[float]) -> np.ndarray:
-    return np.array([*by_position, np.nan])[np.nan_to_num(typed.column, nan=-1).astype(np.intp)]
+    return np.array([*by_position, np.nan])[positions(typed.column)]
 
 
 def _tidy(numbers: np.ndarray, terms: Sequence[np.ndarray]) -> np.ndarray:

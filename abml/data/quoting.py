@@ -1,11 +1,20 @@
-"""How awkward names and values are written in reasons, rules and formulas."""
+"""How comparisons, and awkward names and values, are written in reasons, rules and formulas."""
 
+import operator
 import re
 
 # A quote mark inside is doubled. Word processors turn straight marks into the curly ones.
 QUOTED_NAME = r"`(?:[^`]|``)*+`"
 QUOTED_VALUE = r'"(?:[^"]|"")*+"|\'[^\']*\'|[“„][^“”]*[“”]|[‘‚][^‘’]*[‘’]'
 COMPARISON = r"<=|>=|!=|==|<>|[=<>≤≥≠]"
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 _SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _KEYWORDS = frozenset({"if", "and", "or", "not", "then", "is", "always"})

@@ -1,6 +1,5 @@
 """A test of one attribute."""
 
-import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,16 +7,8 @@ import numpy as np
 
 from abml.data.attributes import number_text
 from abml.data.cases import Cases
-from abml.data.quoting import quote_name, quote_value
+from abml.data.quoting import COMPARISONS, quote_name, quote_value
 
-COMPARISONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 MISSING = "is missing"
 
 

@@ -20,13 +20,15 @@ from abml.search.encoding_kernels import (
     rank_values,
 )
 
-MAX_CASES = 2**15 - 1  # ranks are 16-bit
 Codes = tuple[int, ...]  # a rule's encoded conditions
 _OPERATORS = ("<=", ">", "=", "!=")
 
 
 class Encoding:
-    """The search may use each column of `bits` as it is or negated; candidate `2 * column + negated`."""
+    """The search may use each column of `bits` as it is or negated; candidate `2 * column + negated`.
+
+    Ranks are 16-bit, so it takes at most 32,767 cases.
+    """
 
     def __init__(self, cases: Cases, names: Iterable[str], most_cuts: int) -> None:
         self.names = sorted(names)  # ties are broken by position, which must not depend on column order

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from abml.data.attributes import Attribute
+from abml.data.cases import positions
 from abml.data.columns import type_column
 from abml.data.reading import read_table
 from abml.data.scales import evident_order
@@ -116,8 +117,8 @@ def _typed_cohort(header: Header, table: Table, reasons: Mapping[str, str]) -> C
     cases = cohort.task.cases
     for name, attribute in cases.attributes.items():
         if attribute.kind == "category" and (order := evident_order(attribute.values)):
-            positions = np.array([*map(order.index, attribute.values), np.nan])
-            column = positions[np.nan_to_num(cases.columns[name], nan=-1).astype(np.intp)]
+            reordered = np.array([*map(order.index, attribute.values), np.nan])
+            column = reordered[positions(cases.columns[name])]
             cases = cases.with_column(replace(attribute, kind="ordinal", values=order), column)
     return replace(cohort, task=replace(cohort.task, cases=cases))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from abml.data.attributes import Attribute, as_number, text_key
+from abml.data.cases import positions
 from abml.errors import AbmlError, listing
 from abml.study.document import Section
 
@@ -68,13 +69,13 @@ def column_mark(attribute: Attribute, column: np.ndarray) -> str:
     """
     if attribute.kind == "number":
         return _numbers_mark(column)
-    positions = np.nan_to_num(column, nan=-1).astype(np.intp)
-    numbers = np.array([*map(as_number, attribute.values), None], dtype=float)[positions]
+    indexes = positions(column)
+    numbers = np.array([*map(as_number, attribute.values), None], dtype=float)[indexes]
     words = np.array([*(zlib.crc32(text_key(value).encode()) + 0.25 for value in attribute.values), np.nan])[
-        positions
+        indexes
     ]
     whole = _numbers_mark(np.where(np.isnan(numbers), words, numbers))
-    numerals, known = np.count_nonzero(~np.isnan(numbers)), np.count_nonzero(positions >= 0)
+    numerals, known = np.count_nonzero(~np.isnan(numbers)), np.count_nonzero(indexes >= 0)
     return f"{_numbers_mark(numbers)}-{whole}" if known > numerals >= known / 2 else whole
 
 
