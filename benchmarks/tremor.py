@@ -1,57 +1,59 @@
 """What a scripted expert's arguments are worth, on simulated cohorts."""
 
 import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from abml import Study
-from benchmarks.peers import logistic_regression
+from abml.learn.learner import learn
+from abml.learn.settings import Settings
+from abml.learn.task import Task
 from benchmarks.support import print_table
-from examples.tremor.expert import DERIVED, ScriptedExpert
+from examples.tremor.expert import GRAPHS, ScriptedExpert
 from examples.tremor.simulate import CLASS_SIZES, simulate
 
-COHORTS = range(1000, 1010)
-COHORT_SIZES = {"ET": 47, "PT": 38, "MT": 22}
+COHORTS = range(1000, 1020)
+COHORT_SIZES = ({"ET": 22, "PT": 12, "MT": 13}, {"ET": 47, "PT": 38, "MT": 22})
 MOST_CRITICAL_CASES = 19
 STUDY = "format: 1\ndata: cohort.csv\nid: id\ntarget: diagnosis\ncomponents: {EMT: [ET, MT], PMT: [PT, MT]}\n"
+# A small cohort may lack a reading that the expert's formulas name.
+READINGS = "attributes:\n" + "".join(f"  {graph}: {{values: [essential, neither, parkinsonian]}}\n" for graph in GRAPHS)
 
 
-def open_cohort(folder: Path, cohort: pd.DataFrame) -> Study:
+def open_cohort(folder: Path, cohort: pd.DataFrame, method: str = "default") -> Study:
     cohort.to_csv(folder / "cohort.csv")
-    (folder / "study.yaml").write_text(STUDY)
+    (folder / "study.yaml").write_text(f"{STUDY}{READINGS}settings: {{method: {method}}}\n")
     return Study.open(folder / "study.yaml")
 
 
-def trial(seed: int, new_patients: pd.DataFrame) -> list[float]:
-    """Accuracy before and after, rules, critical cases, and logistic regression before and after."""
-    truth = new_patients["diagnosis"]
-    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        study, new = (
-            open_cohort(Path(first), simulate(seed, COHORT_SIZES)),
-            open_cohort(Path(second), new_patients),
-        )
+def trial(cohort: pd.DataFrame, new_patients: pd.DataFrame, method: str) -> list[float]:
+    """Accuracy at the start, with the history's derived attributes, and with its arguments too; then the rules."""
+    with tempfile.TemporaryDirectory() as folder:
+        study = open_cohort(Path(folder), cohort, method)
+        ScriptedExpert(study).run(MOST_CRITICAL_CASES)
 
-        def accuracies() -> tuple[float, float]:
-            names = list(study.state.attributes)
-            peer = logistic_regression().fit(study.cases[names], study.cases["diagnosis"])
-            return (study.model.predict(new_patients) == truth).mean(), peer.score(new.cases[names], truth)
+    def accuracy(task: Task) -> float:
+        model = learn(task, Settings(method=method), study.state.derivations)
+        return float((model.predict(new_patients) == new_patients["diagnosis"]).mean())
 
-        before = accuracies()
-        answered = ScriptedExpert(study).run(MOST_CRITICAL_CASES)
-        for derivation in study.state.derivations:
-            new.record({"derive": derivation.name, **DERIVED[derivation.name]})
-        after = accuracies()
-    return [before[0], after[0], len(study.model.rules), answered, before[1], after[1]]
+    argued = study.state.task
+    return [*map(accuracy, (study.cohort.task, replace(argued, arguments=()), argued)), len(study.model.rules)]
+
+
+def rows() -> Iterator[list[object]]:
+    new_patients = simulate(999, {name: size * 20 for name, size in CLASS_SIZES.items()})
+    for method in ("default", "thesis"):
+        for sizes in COHORT_SIZES:
+            results = np.array([trial(simulate(seed, sizes), new_patients, method) for seed in COHORTS])
+            *accuracies, rules = results.mean(axis=0)
+            gains = results[:, 2] - results[:, 1]
+            gain = f"{gains.mean():+.3f} ± {gains.std(ddof=1) / np.sqrt(len(gains)):.3f}"
+            yield [method, sum(sizes.values()), *accuracies, gain, f"{rules:.1f}"]
 
 
 def run() -> None:
-    new_patients = simulate(999, {name: size * 20 for name, size in CLASS_SIZES.items()})
-    results = np.array([trial(seed, new_patients) for seed in COHORTS])
-    header = ["Cohort", "Before", "After", "Rules", "Critical cases", "Logistic before", "Logistic after"]
-    rows = [
-        [seed, *row[:2], int(row[2]), int(row[3]), *row[4:]]
-        for seed, row in zip(COHORTS, results, strict=True)
-    ]
-    print_table(header, [*rows, ["mean", *results.mean(axis=0)]])
+    print_table(["Method", "Cases", "At the start", "Derived attributes", "And arguments", "Their gain", "Rules"], rows())

@@ -34,7 +34,7 @@ def candidates(cases: Cases, names: Sequence[str], cuts: int, not_equal: bool) -
         return []
     encoding = Encoding(spread_over(cases, _CASES_FOR_CUTS), names, cuts)
     usable = np.flatnonzero(encoding.usable(not_equal))
-    return list(encoding.decode((encoding.conditions[usable >> 1] ^ usable & 1).tolist()))
+    return list(map(encoding.condition, usable.tolist()))
 
 
 def work(conditions: int, length: int, cases: int) -> float:

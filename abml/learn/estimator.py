@@ -26,7 +26,7 @@ from abml.learn.settings import Settings, parse_flag
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 
-_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "exactly", "counter_examples", "note", "by", "at")
+_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "hinted", "exactly", "always", "counter_examples", "note", "by", "at")
 
 
 class ABCN2Classifier(ClassifierMixin, BaseEstimator):
@@ -34,11 +34,12 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
+    method : "default", or "thesis" for ABCN2 as Groznik's thesis defines it.
     detail : the one setting that trades size for accuracy; above 1 gives more rules, below 1 fewer.
     max_conditions : the longest rule that the learner may make.
     beam_width : rules kept at each step of the search.
     m : the m of the m-estimate of a rule's quality.
-    evc : extreme value correction. Off, and without arguments, this is plain CN2.
+    evc : extreme value correction. Off, a rule pays nothing for having been searched for.
     not_equal : whether learned conditions may use `!=`.
     combine : "pilar" for weights, or "best-rule".
     components : conditions that can occur together, each with the classes that have it.
@@ -53,6 +54,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
+        method: str = Settings.method,
         detail: float = Settings.detail,
         max_conditions: int = Settings.max_conditions,
         beam_width: int = Settings.beam_width,
@@ -63,6 +65,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         components: Mapping[str, Sequence[Any]] | None = None,
         seed: int = Settings.seed,
     ) -> None:
+        self.method = method
         self.detail = detail
         self.max_conditions = max_conditions
         self.beam_width = beam_width
@@ -98,7 +101,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         """A DataFrame's columns are matched by name, and only those that the rules use are needed."""
         check_is_fitted(self)
         model = self.model_
-        return model.probabilities(model.fired(model.prepare(self._table(X, fitting=False))))
+        return model.probabilities(model.truth(model.prepare(self._table(X, fitting=False))))
 
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self.predict_proba(X)
@@ -181,7 +184,10 @@ def _with_argument(task: Task, given: Mapping[str, Any]) -> Task:
         None if step.get("for") is None else cell_text(step["for"]),
         _texts(step.get("because")),
         _texts(step.get("despite")),
-        parse_flag(str(step.get("exactly", False)), "exactly"),
-        str(step.get("note", "")),
-        str(step.get("by", "")),
+        _texts(step.get("hinted")),
+        exactly=parse_flag(str(step.get("exactly", False)), "exactly"),
+        always=parse_flag(str(step.get("always", False)), "always"),
+        dodged=tuple(_texts(step.get("counter_examples"))),
+        note=str(step.get("note", "")),
+        by=str(step.get("by", "")),
     )

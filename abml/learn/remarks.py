@@ -1,57 +1,75 @@
 """What the learner has to tell its user besides the rules."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from abml.learn.space import Space
+from abml.learn.task import Task
 from abml.rules.rule import Rule
-from abml.search.compiled import size
+
+_SUPPORTING_DEVIATIONS = 1.28  # one in ten reasons that mean nothing gets so far above chance
 
 
-def with_stand_ins(space: Space, rules: Sequence[Rule], covers: Sequence[np.ndarray]) -> tuple[Rule, ...]:
-    """Name, for each argued rule that adds nothing, the rule that covers for it."""
+def with_doubts(task: Task, rules: Sequence[Rule], covers: Sequence[np.ndarray]) -> list[Rule]:
+    """Say of each argued rule that the table does not bear out why that is."""
+    return [
+        replace(rule, doubt=_doubt(task, rule, covered)) if rule.arguments else rule
+        for rule, covered in zip(rules, covers, strict=True)
+    ]
+
+
+def _doubt(task: Task, rule: Rule, covered: np.ndarray) -> str:
+    """Its own case proves nothing, and a case that it leaves unknown is no comparison."""
+    others = ~np.any([condition.is_unknown(task.cases) for condition in rule.conditions], axis=0)
+    others[next(row for row, argument in task.arguments if argument in rule.arguments)] = False
+    positive = task.positive[task.outcomes.conclusions.index(rule.conclusion), others]
+    count, right = np.count_nonzero(covered[others]), np.count_nonzero(covered[others] & positive)
+    if not count:
+        return "it covers no case but its own"
+    share = positive.mean()
+    deviation = math.sqrt(count * (1 - count / len(positive)) * share * (1 - share))
+    if right - count * share > _SUPPORTING_DEVIATIONS * deviation + 1e-9:
+        return ""
+    verdict = "no better than chance" if right <= count * share else "too near chance to tell"
+    return f"its own case aside, it is right in {right} of {count}, which is {verdict} ({share:.0%})"
+
+
+def with_stand_ins(rules: Sequence[Rule], covers: Sequence[np.ndarray], weighted: bool) -> tuple[Rule, ...]:
+    """Name, for each argued rule that is sound but adds nothing, the rule that covers for it."""
     marked = list(rules)
     for position, rule in enumerate(rules):
-        if not rule.arguments or _is_chance(space, rule):
+        if not rule.arguments or rule.doubt:
             continue
         overlaps = {
-            other: size(covers[position] & covers[other])
+            other: np.count_nonzero(covers[position] & covers[other])
             for other, peer in enumerate(marked)
-            if other != position and peer.conclusion == rule.conclusion and not peer.stand_in
+            if other != position and peer.conclusion == rule.conclusion and not (peer.against or peer.stand_in)
         }
-        weightless = space.settings.combine == "pilar" and rule.weight == 0 and not rule.decisive
-        able = [
-            o
-            for o, overlap in overlaps.items()
-            if (weightless and overlap) or _outdoes(rules[o], rule, overlap)
-        ]
+        if weighted and not rule.decisive:
+            able = [o for o, overlap in overlaps.items() if overlap and not rule.weight and _counts(rules[o])]
+        else:
+            able = [o for o, overlap in overlaps.items() if overlap == rule.covered and _outdoes(rules[o], rule)]
         if able:
             marked[position] = replace(rule, stand_in=str(rules[max(able, key=overlaps.__getitem__)]))
     return tuple(marked)
 
 
-def _outdoes(peer: Rule, rule: Rule, overlap: int) -> bool:
-    """It covers all the rule's cases, and settles them at least as firmly."""
-    firm = peer.decisive or (not rule.decisive and (bool(peer.arguments) or peer.weight >= rule.weight))
-    return overlap == rule.covered and peer.quality >= rule.quality and firm
+def _counts(rule: Rule) -> bool:
+    return bool(rule.weight) or rule.decisive
 
 
-def _is_chance(space: Space, rule: Rule) -> bool:
-    positive = space.task.positive[space.task.outcomes.conclusions.index(rule.conclusion)]
-    return bool(rule.right <= rule.covered * positive.mean())
+def _outdoes(peer: Rule, rule: Rule) -> bool:
+    return peer.quality >= rule.quality and peer.decisive >= rule.decisive
 
 
 def remarks(space: Space, rules: Sequence[Rule]) -> tuple[str, ...]:
-    """Why there are no rules, and which arguments the data does not bear out."""
+    """Why there are no rules, and which arguments the table does not bear out."""
     if not rules:
         return (f"No rule was found, because {_why_none(space)}.",)
-    return tuple(
-        f"The argued rule {rule} is right in {rule.right} of {rule.covered} cases, which is no better than chance."
-        for rule in rules
-        if rule.arguments and _is_chance(space, rule)
-    )
+    return tuple(f"The table gives no support to the argued rule {rule}: {rule.doubt}." for rule in rules if rule.doubt)
 
 
 def _why_none(space: Space) -> str:

@@ -18,11 +18,13 @@ _RANGES = {
     "m": (0, 1e9),
     "detail": (0.01, 100),
 }
+_CHOICES = {"method": ("default", "thesis"), "combine": COMBINERS}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
 class Settings:
+    method: str = "default"
     detail: float = 1.0
     max_conditions: int = 4
     beam_width: int = 4
@@ -62,7 +64,7 @@ def _check(name: str, kind: object, value: Any) -> None:
     if kind is bool:
         valid, wanted = isinstance(value, bool | np.bool_), "true or false"
     elif kind is str:
-        valid, wanted = value in COMBINERS, " or ".join(COMBINERS)
+        valid, wanted = value in _CHOICES[name], " or ".join(_CHOICES[name])
     else:
         low, high = _RANGES[name]
         valid = isinstance(value, Integral if kind is int else Real) and low <= value <= high  # type: ignore[operator]

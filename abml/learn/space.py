@@ -1,107 +1,74 @@
 """A task prepared for the search: encoded once, whatever folds are then learned from it."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.chance import Chance, shuffled, uncorrected
+from abml.learn.chance import chance_locations
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.search.beam import Search
 from abml.search.compiled import pack
 from abml.search.encoding import Encoding
-from abml.search.kernels import measure
+from abml.search.kernels import UNCORRECTED
 
+# Limits on the work, which hardly change the result.
 SEARCHED_CASES = 16_000
-_MOST_CUTS = 32
-
-
-class Measures(NamedTuple):
-    right: np.ndarray
-    covered: np.ndarray
-    quality: np.ndarray
-    statistic: np.ndarray
-
-
-class Fold(NamedTuple):
-    """Training cases, as bitsets over some rows."""
-
-    among: np.ndarray
-    positive: np.ndarray  # for each conclusion
-    class_counts: np.ndarray
-    length: int  # rows, training or not
-
-    @property
-    def total(self) -> int:
-        return int(self.class_counts.sum())
+_MOST_CUTS, _MOST_EXHAUSTIVE_CUTS = 32, 1000
+_SHUFFLED_WIDTH = 2  # ranking by the statistic itself, a narrow beam gets as far as the learner's wide one
 
 
 class Space:
-    """The search sees `rows` of the task: all its cases or, of a long table, a sample."""
+    """The search sees `rows` of the task: all its cases or, of a long table, a sample.
 
-    def __init__(self, task: Task, settings: Settings) -> None:
-        self.task, self.settings = task, settings
+    Unless it is `exhaustive`, a number gets a grid of thresholds, and the shuffles take short cuts.
+    """
+
+    def __init__(self, task: Task, settings: Settings, exhaustive: bool = False) -> None:
+        self.task, self.settings, self._exhaustive = task, settings, exhaustive
         self.rows = _searched_rows(task, settings.seed)
         self.is_sample = len(self.rows) < len(task.cases)
-        self._labels = task.labels[self.rows]
-        self._positive = pack(task.outcomes.membership.T[:, self._labels])
+        self.cases, self.labels = task.cases.take(self.rows), task.labels[self.rows]
+        self.positive = task.outcomes.membership.T[:, self.labels]  # conclusions by rows
+        self.positive_bits = pack(self.positive)
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
         cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
-        self.table = Encoding(task.cases.take(self.rows), names, cuts)
+        self.table = Encoding(self.cases, names, _MOST_EXHAUSTIVE_CUTS if exhaustive else cuts)
         self.search = Search(self.table, settings.max_conditions, settings.beam_width)
         usable = self.table.usable(settings.not_equal)
         self.allowed = [self._without_forbidden(usable, name) for name in task.outcomes.conclusions]
-        self.chances = self._chances(usable)
-        self.locations = np.array([chance.locations for chance in self.chances])
+        self.locations = self._locations(usable)  # conclusions by numbers of searched conditions
 
-    def fold(self, train: np.ndarray) -> Fold:
-        """Over the searched rows; `train` masks the task's cases."""
-        inside = train[self.rows]
-        return Fold(pack(inside), self._positive, self._count(self._labels[inside]), len(inside))
+    def kept_shares(self, train: np.ndarray, conclusion: int) -> np.ndarray:
+        """Of the training cases without the conclusion and of those with it, the share that the search sees."""
+        if not self.is_sample:
+            return np.ones(2)
+        has = self.task.positive[conclusion]
+        sides = np.array([train & ~has, train & has])
+        return np.maximum(sides[:, self.rows].sum(axis=1), 1) / np.maximum(np.count_nonzero(sides, axis=1), 1)
 
-    def whole_fold(self, train: np.ndarray) -> Fold:
-        """Over all the task's cases."""
-        return Fold(pack(train), pack(self.task.positive), self._count(self.task.labels[train]), len(train))
-
-    def priors(self, fold: Fold) -> np.ndarray:
-        """Each conclusion's share of the training cases."""
-        return fold.class_counts @ self.task.outcomes.membership / fold.total
-
-    def searching_m(self, cases: int) -> float:
-        """With a fixed small m, the search on a long table would prefer pure slivers."""
-        return max(float(self.settings.m), 0.02 * cases)
-
-    def measure(
-        self, fold: Fold, covers: np.ndarray, conclusions: np.ndarray, lengths: np.ndarray
-    ) -> Measures:
-        """`lengths` count only the conditions that the learner chose."""
-        out, locations = np.empty((4, len(covers))), self.locations[conclusions, lengths]
-        measure(covers, conclusions, locations, fold.positive, fold.among, float(self.settings.m), out)
-        return Measures(*out)
-
-    def _count(self, labels: np.ndarray) -> np.ndarray:
-        return np.bincount(labels, minlength=len(self.task.outcomes.classes))
+    def sampling_shift(self, train: np.ndarray, conclusion: int, competing: bool = False) -> float:
+        """What takes a score from the sample to the whole table. `competing` classes each shift their own."""
+        without, having = self.kept_shares(train, conclusion)
+        return math.log((1 if competing else without) / having)
 
     def _without_forbidden(self, usable: np.ndarray, conclusion: str) -> np.ndarray:
         banned = [name for name, scope in self.task.forbidden if scope == conclusion]
         return usable & ~self.table.about(banned) if banned else usable
 
-    def _chances(self, usable: np.ndarray) -> list[Chance]:
-        """For each conclusion. Those of about the same frequency share their shuffles."""
+    def _locations(self, usable: np.ndarray) -> np.ndarray:
         total, random = len(self.rows), np.random.PCG64(self.settings.seed)
-        by_odds: dict[int | None, Chance] = {None: uncorrected(self.search)}
-        chances = []
-        for count in (self._count(self._labels) @ self.task.outcomes.membership).tolist():
-            odds = (
-                round(math.log(count / (total - count)) / 2)
-                if self.settings.evc and 0 < count < total
-                else None
-            )
-            if odds not in by_odds:
-                by_odds[odds] = shuffled(self.search, usable, count, random)
-            chances.append(by_odds[odds])
-        return chances
+        width = self.search.width if self._exhaustive else min(self.search.width, _SHUFFLED_WIDTH)
+        locations = np.full((len(self.positive), self.settings.max_conditions + 1), UNCORRECTED)
+        shuffled: dict[int, np.ndarray] = {}
+        for conclusion, count in enumerate(self.positive.sum(axis=1).tolist()):
+            if self.settings.evc and 0 < count < total:
+                # Conclusions of about the same frequency may share their shuffles.
+                kind = count if self._exhaustive else round(math.log(count / (total - count)) / 2)
+                if kind not in shuffled:
+                    shuffled[kind] = chance_locations(self.search, usable, count, width, random)
+                locations[conclusion] = shuffled[kind]
+        return locations
 
 
 def _searched_rows(task: Task, seed: int) -> np.ndarray:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from abml.data.cases import Cases
 from abml.errors import AbmlError, located_at
+from abml.learn.hints import Hints
 from abml.rules.argument import Argument, Reason
 from abml.rules.combine import Outcomes
 from abml.rules.syntax import parse_reason, split_reasons
@@ -37,13 +39,15 @@ class Task:
         return self.outcomes.classes[self.labels[row]]
 
     def take(self, rows: np.ndarray) -> "Task":
-        """The task on these rows alone, which must include every argued case."""
+        """The task on these rows alone. An argument is left out where its case is."""
         position = np.full(len(self.cases), -1)
         position[rows] = np.arange(len(rows))
-        if (position[self.argued] < 0).any():
-            raise ValueError("argued cases must stay on the training side")
-        arguments = tuple((int(position[row]), argument) for row, argument in self.arguments)
+        arguments = tuple((int(position[row]), a) for row, a in self.arguments if position[row] >= 0)
         return replace(self, cases=self.cases.take(rows), labels=self.labels[rows], arguments=arguments)
+
+    def barred(self, conclusion: str) -> set[str]:
+        """The attributes that the learner may not use for a conclusion."""
+        return {name for name, scope in self.forbidden if scope in (None, conclusion)}
 
     def with_argument(
         self,
@@ -51,22 +55,28 @@ class Task:
         conclusion: str | None,
         because: Iterable[str],
         despite: Iterable[str] = (),
-        exactly: bool = False,
-        note: str = "",
-        by: str = "",
+        hinted: Iterable[str] = (),
+        **stated: Any,
     ) -> "Task":
-        """Check an argument against its case. `conclusion` may be None where the case has only one."""
+        """Check an argument against its case. `conclusion` may be None where the case has only one.
+
+        `stated` are the other fields of an `Argument`.
+        """
         case = str(self.cases.ids[row])
-        reasons, objections = self._reasons(row, because), self._reasons(row, despite)
+        reasons, objections, taken = (self._reasons(row, texts) for texts in (because, despite, hinted))
         if not reasons:
             raise AbmlError(f"the argument for {case} gives no reason", "list its reasons under `because`")
         if both := [reason for reason in reasons if reason in objections]:
             raise AbmlError(f"`{both[0]}` stands under both `because` and `despite`", "keep one of them")
         with located_at(conclusion):
-            argument = Argument(
-                case, self._conclusion(row, conclusion), reasons, objections, exactly, note, by
-            )
+            argument = Argument(case, self._conclusion(row, conclusion), reasons, objections, **stated)
+        taken += self.hints(row, argument).taken()
+        argument = replace(argument, hinted=tuple(reason for reason in reasons if reason in taken))
         return replace(self, arguments=(*self.arguments, (row, argument)))
+
+    def hints(self, row: int, argument: Argument) -> Hints:
+        positive = self.positive[self.outcomes.conclusions.index(argument.conclusion)]
+        return Hints(self.cases, positive, self.barred(argument.conclusion), row, argument)
 
     def _reasons(self, row: int, texts: Iterable[str]) -> tuple[Reason, ...]:
         reasons = []

@@ -1,101 +1,112 @@
-"""PILAR: weights for rules that are fitted together, so that overlapping rules share their evidence."""
+"""Weights for rules, fitted together so that overlapping rules share their evidence."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from abml.learn.candidates import Pool
-from abml.learn.penalties import Penalties
-from abml.learn.space import Fold
-from abml.learn.weight_kernels import curvature, fit_weights, prune
 from abml.rules.combine import Outcomes
+from abml.search.compiled import kernel
 
+_MOST_STEPS, _MOST_SWEEPS = 50, 200
 _PSEUDO_COUNT = 0.01  # keeps a class that has no training case at a small, finite probability
-# Intercepts are drawn towards the classes' shares, or a case of which little is known would go to whichever class
-# has the fewest rules. A component has rules only for it, so its intercept must be free to fall.
-_CLASS_ANCHOR, _COMPONENT_ANCHOR = 2.0, 0.01
+INTERCEPT_RIDGE = 1e-3
+
+
+class Scores:
+    """The log-odds that the rules so far give to each case.
+
+    Each component has a score, and so has each of several classes. Two classes share one, which is the second's.
+    """
+
+    def __init__(self, outcomes: Outcomes, cases: int) -> None:
+        self.is_shared = not outcomes.components and len(outcomes.classes) == 2
+        self.conclusions = [1] if self.is_shared else list(range(len(outcomes.conclusions)))
+        self.compete = not outcomes.components and len(self.conclusions) > 1
+        self._odds = np.ones((len(outcomes.conclusions), cases))
+
+    def sides(self, conclusion: int) -> dict[int, int]:
+        """The conclusions whose rules bear on this one's score, each with the sign that they have there."""
+        return {0: -1, 1: 1} if self.is_shared else {conclusion: 1}
+
+    def set(self, conclusion: int, score: np.ndarray) -> None:
+        self._odds[conclusion] = np.exp(score)
+
+    def offset(self, conclusion: int) -> np.ndarray:
+        """What the other classes take off a conclusion's score, to make it the log-odds of that conclusion."""
+        if not self.compete:
+            return np.zeros(self._odds.shape[1])
+        return -np.log((np.arange(len(self._odds)) != conclusion) @ self._odds)
+
+    def intercepts(self, fitted: list[float]) -> tuple[float, ...]:
+        """One for each conclusion, from one for each score. That of the first class is 0."""
+        shifted = np.array([0.0, *fitted] if self.is_shared else fitted) - (fitted[0] if self.compete else 0)
+        return tuple((shifted.round(2) + 0.0).tolist())
+
+
+def prior_log_odds(positive: np.ndarray) -> float:
+    return float(np.log((positive.sum() + _PSEUDO_COUNT) / (len(positive) - positive.sum() + _PSEUDO_COUNT)))
 
 
 class Weighing(NamedTuple):
-    intercepts: np.ndarray  # for each outcome but the first, whose own is 0
     weights: np.ndarray
-    chances: np.ndarray  # outcomes by cases
-
-    def take(self, rows: np.ndarray) -> "Weighing":
-        return Weighing(self.intercepts, self.weights[rows], self.chances)
+    chances: np.ndarray  # each case's fitted probability
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """Outcomes that share one model: all the classes, or a component's absence and its presence."""
+def fit_weights(
+    columns: np.ndarray,
+    target: np.ndarray,
+    offset: np.ndarray,
+    ridge: np.ndarray,
+    cost: np.ndarray,
+    start: np.ndarray,
+    tolerance: float,
+) -> Weighing:
+    """Maximise the logistic likelihood of `target`, less `cost * w + ridge * w**2 / 2` for each weight `w`.
 
-    conclusions: range
-    membership: np.ndarray  # whether each class (row) has each outcome (column)
-    anchor: float  # the ridge on its intercepts
+    `columns` are rules by cases. The first is the intercept; no other weight may be negative.
+    """
 
-    @property
-    def free(self) -> int:
-        """How many intercepts it has."""
-        return self.membership.shape[1] - 1
+    def loss(weights: np.ndarray, scores: np.ndarray) -> float:
+        misfit = np.log1p(np.exp(-np.abs(scores))).sum() + np.maximum(scores, 0).sum() - target @ scores
+        return misfit + weights @ (cost + ridge * weights / 2)
 
-    def outcome_of(self, conclusions: np.ndarray) -> np.ndarray:
-        return conclusions + (self.free + 1 - self.conclusions.stop)
-
-    def counts(self, fold: Fold) -> np.ndarray:
-        return fold.class_counts @ self.membership
-
-    def prior_intercepts(self, fold: Fold) -> np.ndarray:
-        counts = self.counts(fold) + _PSEUDO_COUNT
-        return np.log(counts[1:] / counts[0])
-
-    def weigh(
-        self, fold: Fold, pool: Pool, penalties: Penalties, tolerance: float, start: Weighing | None = None
-    ) -> Weighing:
-        free, priors = self.free, self.prior_intercepts(fold)
-        begun = start[:2] if start else (priors, np.zeros(len(pool.rules)))
-        weights, chances = np.concatenate(begun), np.empty((free + 1, fold.length))
-        linear = np.concatenate(
-            [-self.counts(fold)[1:] - self.anchor * priors, penalties.cost - pool.measures.right]
-        )
-        ridge = np.concatenate([[self.anchor] * free, penalties.ridge])
-        fit_weights(
-            *self._with_intercepts(fold, pool), linear, ridge, fold.among, tolerance, weights, chances
-        )
-        return Weighing(weights[:free], weights[free:], chances)
-
-    def prune(
-        self,
-        fold: Fold,
-        pool: Pool,
-        weighing: Weighing,
-        used: np.ndarray,
-        ridge: np.ndarray,
-        prices: np.ndarray,
-    ) -> tuple[np.ndarray, Weighing]:
-        """The rows of the `used` rules that are worth their price, and about what the weights become."""
-        free, rows = self.free, used.nonzero()[0]
-        working = np.concatenate([np.arange(free), rows + free])
-        hessian = curvature(*self._with_intercepts(fold, pool), working, fold.among, weighing.chances)
-        hessian.flat[:: len(working) + 1] += np.concatenate([[self.anchor] * free, ridge[rows]])
-        weights, kept = (
-            np.concatenate([weighing.intercepts, weighing.weights[rows]]),
-            np.ones(len(working), bool),
-        )
-        prune(hessian, np.concatenate([[0.0] * free, prices[rows]]), weights, kept)
-        shifted = np.zeros(len(used))
-        shifted[rows] = np.maximum(weights[free:], 0)
-        return rows[kept[free:]], Weighing(weights[:free], shifted, weighing.chances)
-
-    def _with_intercepts(self, fold: Fold, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
-        covers = np.concatenate([fold.among[None].repeat(self.free, axis=0), pool.covers])
-        return covers, np.concatenate([np.arange(1, self.free + 1), self.outcome_of(pool.conclusions)])
+    weights, scores = start, offset + start @ columns
+    lowest = loss(weights, scores)
+    for _ in range(_MOST_STEPS):
+        chances = expit(scores)
+        slope = columns @ (chances - target) + cost + ridge * weights
+        aim = weights.copy()
+        descend(curvature(columns, chances, ridge), slope, aim, tolerance / 100)
+        for _ in range(_MOST_STEPS):
+            scores = offset + aim @ columns
+            if (reached := loss(aim, scores)) <= lowest + 1e-9:
+                break
+            aim = (aim + weights) / 2
+        weights, gain, lowest = aim, lowest - reached, reached
+        if gain < tolerance:
+            break
+    return Weighing(weights, expit(scores))
 
 
-def contests(outcomes: Outcomes) -> list[Contest]:
-    if not outcomes.components:
-        return [Contest(range(len(outcomes.classes)), outcomes.membership, _CLASS_ANCHOR)]
-    return [
-        Contest(range(position, position + 1), np.column_stack([~has, has]), _COMPONENT_ANCHOR)
-        for position, has in enumerate(outcomes.membership.T)
-    ]
+def curvature(columns: np.ndarray, chances: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    hessian = (columns * (chances * (1 - chances))) @ columns.T
+    hessian.flat[:: len(ridge) + 1] += ridge
+    return hessian
+
+
+@kernel
+def descend(hessian: np.ndarray, slope: np.ndarray, weights: np.ndarray, tolerance: float) -> None:
+    """Move `weights` to the lowest point of a quadratic at which none but the first is negative."""
+    for _ in range(_MOST_SWEEPS):
+        gain = 0.0
+        for one in range(len(weights)):
+            moved = weights[one] - slope[one] / hessian[one, one]
+            step = (moved if one == 0 or moved > 0 else 0.0) - weights[one]
+            if step != 0:
+                weights[one] += step
+                gain += step * step * hessian[one, one]
+                for other in range(len(weights)):
+                    slope[other] += step * hessian[one, other]
+        if gain < tolerance:
+            return

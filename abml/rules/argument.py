@@ -1,6 +1,6 @@
 """An expert's reasons for a case's conclusion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,7 +21,8 @@ class Tendency:
     operator: str
 
     def stands_for(self, condition: Condition) -> bool:
-        return condition.attribute == self.attribute and condition.operator[0] == "<>"[self.operator == HIGH]
+        upwards = condition.value == 1 if condition.operator == "=" else condition.operator.startswith(">")
+        return condition.attribute == self.attribute and upwards == (self.operator == HIGH)
 
     def __str__(self) -> str:
         return f"{quote_name(self.attribute)} {self.operator}"
@@ -39,6 +40,10 @@ class Argument:
     exactly: bool = False  # the learner may not add conditions
     note: str = ""
     by: str = ""
+    always: bool = False  # a law: the expert's word, not an estimate
+    # What the table lent to it. The learner needs these; a saved model does not keep them.
+    hinted: tuple[Reason, ...] = field(default=(), compare=False)  # reasons that a hint offered
+    dodged: tuple[str, ...] = field(default=(), compare=False)  # counter-examples that the expert answered
 
     def __str__(self) -> str:
         despite = f", despite {', '.join(map(str, self.despite))}" if self.despite else ""

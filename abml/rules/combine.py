@@ -9,17 +9,20 @@ import numpy as np
 
 from abml.data.attributes import find, match_value
 from abml.errors import AbmlError, suggestion
+from abml.rules.condition import TRUE
 
 COMBINERS = ("pilar", "best-rule")
 
 
 class Vote(Protocol):
-    """The part of a rule that counts once it has fired."""
+    """The part of a rule that counts towards an answer."""
 
     @property
     def conclusion(self) -> str: ...
     @property
     def weight(self) -> float: ...
+    @property
+    def if_unknown(self) -> float: ...
     @property
     def quality(self) -> float: ...
     @property
@@ -100,32 +103,33 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Combiner:
-    """`fired` is always a boolean matrix of rules by cases; results are cases by conclusions or classes."""
+    """`truth` is always a matrix of rules by cases, as `truth_of` gives; results are cases by conclusions or classes."""
 
     outcomes: Outcomes
     intercepts: tuple[float, ...]  # one for each conclusion
     method: str = "pilar"
 
-    def scores(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
-        """Each conclusion's intercept plus the weights of its rules that fire."""
-        scores = np.repeat(np.array(self.intercepts, dtype=float)[:, None], fired.shape[1], axis=1)
-        for rule, fires in zip(rules, fired, strict=True):
-            scores[self.outcomes.conclusions.index(rule.conclusion)] += rule.weight * fires
+    def scores(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+        """Each conclusion's intercept plus what its rules add."""
+        scores = np.repeat(np.array(self.intercepts, dtype=float)[:, None], truth.shape[1], axis=1)
+        for rule, row in zip(rules, truth, strict=True):
+            added = np.array([0.0, rule.weight, rule.if_unknown]).take(row)
+            scores[self.outcomes.conclusions.index(rule.conclusion)] += added
         return scores.T
 
-    def weighed(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+    def weighed(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
         """Each conclusion's probability from the weights alone."""
-        scores = self.scores(rules, fired)
+        scores = self.scores(rules, truth)
         if self.outcomes.components:
             return 1 / (1 + np.exp(-np.maximum(scores, -700)))
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def beliefs(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
+    def beliefs(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
         """Each conclusion's probability."""
-        beliefs = self.weighed(rules, fired)
+        beliefs = self.weighed(rules, truth)
         if self.method == "best-rule":
-            best = self._best_quality(rules, fired)
+            best = self._best_quality(rules, truth)
             total = best.sum(axis=1, keepdims=True)
             beliefs = (
                 best if self.outcomes.components else np.divide(best, total, out=beliefs, where=total > 0)
@@ -133,22 +137,26 @@ class Combiner:
         decisive = [position for position, rule in enumerate(rules) if rule.decisive]
         if not decisive:
             return beliefs
-        floors = self._best_quality([rules[position] for position in decisive], fired[decisive])
+        floors = self._best_quality([rules[position] for position in decisive], truth[decisive])
         return np.maximum(beliefs, floors) if self.outcomes.components else _raise_to(floors, beliefs)
 
-    def probabilities(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
-        return self.outcomes.class_probabilities(self.beliefs(rules, fired))
+    def probabilities(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+        return self.outcomes.class_probabilities(self.beliefs(rules, truth))
 
-    def _best_quality(self, rules: Sequence[Vote], fired: np.ndarray) -> np.ndarray:
-        best = np.zeros((len(self.intercepts), fired.shape[1]))
-        for rule, fires in zip(rules, fired, strict=True):
+    def _best_quality(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+        best = np.zeros((len(self.intercepts), truth.shape[1]))
+        for rule, fires in zip(rules, truth == TRUE, strict=True):
             row = best[self.outcomes.conclusions.index(rule.conclusion)]
             np.maximum(row, rule.quality * fires, out=row)
         return best.T
 
 
 def _raise_to(floors: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
-    """Lift a class to its decisive rule's quality and shrink the others, unless decisive rules disagree."""
+    """Lift a class to its decisive rule's quality and shrink the others, unless decisive rules disagree.
+
+    A law, whose quality is 1, silences the others.
+    """
+    floors = np.where((floors < 1) & (floors == 1).any(axis=1, keepdims=True), 0, floors)
     rows = np.flatnonzero((np.count_nonzero(floors, axis=1) == 1) & (floors > beliefs).any(axis=1))
     lifted = floors[rows].argmax(axis=1)
     floor = floors[rows, lifted]

@@ -10,6 +10,7 @@ from abml.data.cases import Cases
 from abml.data.quoting import COMPARISONS, quote_name, quote_value
 
 MISSING = "is missing"
+FALSE, TRUE, UNKNOWN = range(3)  # what a rule can be of a case; a boolean stands for the first two
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Condition:
         )
         return passes & ~np.isnan(column) if self.operator == "!=" else passes
 
+    def is_unknown(self, cases: Cases) -> np.ndarray:
+        """Which cases lack the value that would settle it."""
+        return np.isnan(cases.columns[self.attribute]) & (self.value is not None)
+
     def stands_for(self, condition: "Condition") -> bool:
         """As a reason, whether this is what became that condition of its rule."""
         return self == condition
@@ -48,3 +53,17 @@ def all_hold(conditions: Iterable[Condition], cases: Cases) -> np.ndarray:
     for condition in conditions:
         covered &= condition.holds(cases)
     return covered
+
+
+def truth_of(conditions: Iterable[Condition], cases: Cases) -> np.ndarray:
+    """For each case: TRUE if all hold, FALSE if a known value fails one, and otherwise UNKNOWN."""
+    certain, possible = np.ones((2, len(cases)), dtype=bool)
+    for condition in conditions:
+        holds = condition.holds(cases)
+        certain &= holds
+        possible &= holds | condition.is_unknown(cases)
+    return as_truth(certain, possible)
+
+
+def as_truth(certain: np.ndarray, possible: np.ndarray) -> np.ndarray:
+    return certain + np.uint8(UNKNOWN) * (possible & ~certain)

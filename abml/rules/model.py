@@ -13,6 +13,7 @@ from abml.data.columns import conform_cases
 from abml.data.formulas import Derivation
 from abml.data.table import Table
 from abml.rules.combine import Combiner, Outcomes
+from abml.rules.condition import TRUE, truth_of
 from abml.rules.rule import Rule
 
 Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unstated mistakes cost 1
@@ -47,10 +48,10 @@ class Model:
         return replace(self, rules=self.rules[: len(self.rules) - len(self.exceptions)])
 
     def supports(self, rule: Rule) -> np.ndarray:
-        """Whether each class has the rule's conclusion."""
+        """Whether the rule is right on each class."""
         if rule.exception:
             return np.array([name == rule.conclusion for name in self.classes])
-        return self.outcomes.membership[:, self.outcomes.conclusions.index(rule.conclusion)]
+        return self.outcomes.membership[:, self.outcomes.conclusions.index(rule.conclusion)] != rule.against
 
     @property
     def inputs(self) -> tuple[Attribute, ...]:
@@ -61,16 +62,16 @@ class Model:
 
     @property
     def default(self) -> tuple[str, np.ndarray]:
-        """The answer and the class probabilities where no rule fires."""
+        """The answer and the class probabilities where all is known and no rule fires."""
         probabilities = self.probabilities(np.zeros((len(self.rules), 1), dtype=bool))
         return self.classes[self.decide(probabilities)[0]], probabilities[0]
 
     def predict(self, frame: pd.DataFrame) -> pd.Series:
-        answers = self.decide(self.probabilities(self.fired(self.prepare(frame))))
+        answers = self.decide(self.probabilities(self.truth(self.prepare(frame))))
         return pd.Series(pd.Index(self.classes).take(answers), index=frame.index, name="prediction")
 
     def predict_proba(self, frame: pd.DataFrame) -> pd.DataFrame:
-        probabilities = self.probabilities(self.fired(self.prepare(frame)))
+        probabilities = self.probabilities(self.truth(self.prepare(frame)))
         return pd.DataFrame(probabilities, index=frame.index, columns=list(self.classes))
 
     def prepare(self, table: Table | pd.DataFrame) -> Cases:
@@ -84,14 +85,17 @@ class Model:
 
     def fired(self, cases: Cases) -> np.ndarray:
         """Whether each rule (row) covers each case (column)."""
-        return np.array([rule.covers(cases) for rule in self.rules], dtype=bool).reshape(
-            len(self.rules), len(cases)
-        )
+        return self.truth(cases) == TRUE
 
-    def probabilities(self, fired: np.ndarray) -> np.ndarray:
+    def truth(self, cases: Cases) -> np.ndarray:
+        """What each rule (row) is of each case (column): TRUE, FALSE or UNKNOWN."""
+        rows = [truth_of(rule.conditions, cases) for rule in self.rules]
+        return np.array(rows, dtype=np.uint8).reshape(len(self.rules), len(cases))
+
+    def probabilities(self, truth: np.ndarray) -> np.ndarray:
         count = len(self.rules) - len(self.exceptions)
-        weighed = self.combiner.probabilities(self.rules[:count], fired[:count])
-        return overruled(weighed, self.classes, self.exceptions, fired[count:])
+        weighed = self.combiner.probabilities(self.rules[:count], truth[:count])
+        return overruled(weighed, self.classes, self.exceptions, truth[count:] == TRUE)
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """Each case's answer as a position in `classes`: the likeliest, or the cheapest under costs."""

@@ -15,28 +15,40 @@ class Rule:
     conditions: tuple[Condition, ...]
     conclusion: str  # a class, or a component
     quality: float = 0.0  # its chance of being right on a new case that it covers
-    weight: float = 0.0  # what it adds to its conclusion's log-odds
-    right: int = 0  # learning cases covered that have the conclusion
+    weight: float = 0.0  # what it adds to its conclusion's log-odds; below 0 if it is against
+    right: int = 0  # learning cases covered that have the conclusion or, if it is against, that lack it
     wrong: int = 0
     arguments: tuple[Argument, ...] = ()  # those that led to it; none for a learned rule
     added: tuple[Condition, ...] = ()  # the learner's conditions in an argued rule
     decisive: bool = False
     stand_in: str = ""  # where an argued rule adds nothing: the rule that covers for it
     exception: bool = False  # the expert's, from a probe: it concludes a class, and decides alone
-    base_rate: float = 0.0  # the conclusion's share of all learning cases; 0 where it was not measured
+    base_rate: float = 0.0  # the share of all learning cases that it would be right on; 0 if not measured
+    against: bool = False  # it speaks against its conclusion
+    if_unknown: float = 0.0  # what it adds where unknown values leave it open: its mean over the known cases
+    doubt: str = ""  # why the table does not bear an argued rule out
 
     @property
     def covered(self) -> int:
         return self.right + self.wrong
 
     @property
-    def key(self) -> tuple[frozenset[Condition], str, bool]:
+    def is_law(self) -> bool:
+        return any(argument.always for argument in self.arguments)
+
+    @property
+    def outcome(self) -> str:
+        """What follows THEN."""
+        return f"NOT {quote_value(self.conclusion)}" if self.against else quote_value(self.conclusion)
+
+    @property
+    def key(self) -> tuple[frozenset[Condition], str, bool, bool]:
         """What makes it the same rule in another model."""
-        return frozenset(self.conditions), self.conclusion, self.exception
+        return frozenset(self.conditions), self.conclusion, self.against, self.exception
 
     def covers(self, cases: Cases) -> np.ndarray:
         return all_hold(self.conditions, cases)
 
     def __str__(self) -> str:
         conditions = " AND ".join(map(str, self.conditions)) or "ALWAYS"
-        return f"IF {conditions} THEN {quote_value(self.conclusion)}"
+        return f"IF {conditions} THEN {self.outcome}"

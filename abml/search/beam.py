@@ -20,6 +20,9 @@ class Beams(NamedTuple):
         """Where the best rule is; of equals, the shortest."""
         return int(self.scores[:, 0].argmax())
 
+    def beats(self, quality: float) -> bool:
+        return bool(self.scores.max() > quality)
+
 
 class Search:
     """Bitsets give the cases to search `among` and the `positive` ones; `allowed` masks the candidates."""
@@ -28,7 +31,6 @@ class Search:
         self.encoding, self.max_conditions, self.width = encoding, max_conditions, width
         halves = np.arange(2 * encoding.length + 1) / 2
         self._half_xlogx = halves * np.log(np.maximum(halves, 0.5))
-        self._uncorrected = np.full(max_conditions + 1, UNCORRECTED)
 
     def by_quality(
         self,
@@ -38,45 +40,35 @@ class Search:
         m: float,
         locations: np.ndarray,
         depths: int = 0,
+        start: np.ndarray | None = None,
     ) -> Beams:
-        """The rules of highest corrected quality, with at most `depths` conditions."""
+        """The rules of highest corrected quality, with at most `depths` conditions added to the cover `start`."""
+        start = among if start is None else among & start
         return self._run(
-            among, positive, allowed, m, locations, depths or self.max_conditions, self.width, self.width
+            among, start, positive, allowed, m, locations, depths or self.max_conditions, self.width
         )
 
-    def by_likelihood(
-        self, among: np.ndarray, positive: np.ndarray, allowed: np.ndarray, singles: int, width: int = 0
-    ) -> Beams:
-        """The rules of highest statistic: so many `singles` and, given a `width`, longer rules too."""
-        depths = self.max_conditions if width else 1
-        return self._run(among, positive, allowed, BY_LIKELIHOOD, self._uncorrected, depths, singles, width)
+    def by_likelihood(self, among: np.ndarray, positive: np.ndarray, allowed: np.ndarray, width: int) -> Beams:
+        """The rules of highest likelihood-ratio statistic."""
+        uncorrected = np.full(self.max_conditions + 1, UNCORRECTED)
+        return self._run(among, among, positive, allowed, BY_LIKELIHOOD, uncorrected, self.max_conditions, width)
 
     def _run(
         self,
         among: np.ndarray,
+        start: np.ndarray,
         positive: np.ndarray,
         allowed: np.ndarray,
         m: float,
         locations: np.ndarray,
         depths: int,
-        singles: int,
         width: int,
     ) -> Beams:
-        table, shape = self.encoding, (depths, max(singles, width))
+        table, shape = self.encoding, (depths, width)
         rules = np.empty((*shape, self.max_conditions), dtype=np.int64)
         covers = np.empty((*shape, len(among)), dtype=np.int64)
         beams = Beams(rules, np.zeros(shape), covers)
         beam_search(
-            table.bits,
-            table.conditions,
-            table.first,
-            allowed,
-            among,
-            positive,
-            m,
-            locations,
-            self._half_xlogx,
-            width,
-            *beams,
+            table.bits, table.conditions, table.first, allowed, among, start, positive, m, locations, self._half_xlogx, *beams
         )
         return beams

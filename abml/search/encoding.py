@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from decimal import ROUND_HALF_EVEN, Decimal
-from functools import cached_property
 
 import numpy as np
 
@@ -14,13 +13,12 @@ from abml.search.encoding_kernels import (
     EQUAL,
     NO_CONDITION,
     RANK_MASK,
+    UNEQUAL,
     choose_columns,
     fill_bits,
-    fill_covers,
     rank_values,
 )
 
-Codes = tuple[int, ...]  # a rule's encoded conditions
 _OPERATORS = ("<=", ">", "=", "!=")
 
 
@@ -49,15 +47,16 @@ class Encoding:
         self.first = np.empty(len(values) + 1, dtype=np.int64)
         choose_columns(self.ranks, self.sizes, self.ordered, most_cuts, conditions, self.first)
         self.conditions = conditions[: self.first[-1]].copy()
-        # Ranks spanned by two steps of the grid of thresholds; 0 where the search tries them all.
-        self.reaches = (self.ordered & (self.sizes > most_cuts + 1)) * (2 * self.sizes // most_cuts)
         self.bits = np.zeros((len(self.everyone), len(self.conditions)), dtype=np.int64)
-        fill_bits(self.ranks, self.conditions, self.first, self.bits)
+        self.bins = np.full(values.shape, len(self.conditions), dtype=np.uint32)  # unknown is past the last
+        fill_bits(self.ranks, self.conditions, self.first, self.bits, self.bins)
+        self.owners = self.conditions >> 32  # each column's attribute
+        self._decoded: dict[int, Condition] = {}
 
     def usable(self, not_equal: bool) -> np.ndarray:
         """The candidates that say something. With two values, `!=` would only repeat the other's `=`."""
         usable = np.ones((len(self.conditions), 2), dtype=bool)
-        owner = self.conditions >> 32
+        owner = self.owners
         usable[:, 1] = self.ordered[owner] | (not_equal & (self.sizes[owner] > 2))
         usable[self.first[:-1]] = False
         usable[self.sizes[owner] < 2] = False  # its only message would be that it is known
@@ -66,42 +65,34 @@ class Encoding:
     def about(self, names: Iterable[str]) -> np.ndarray:
         """The candidates that test any of these attributes."""
         wanted = set(names)
-        return np.array([name in wanted for name in self.names], dtype=bool)[self.conditions >> 32].repeat(2)
+        return np.array([name in wanted for name in self.names], dtype=bool)[self.owners].repeat(2)
 
     def true_of(self, case: int) -> np.ndarray:
         passes = (self.bits[case >> 6] >> (case & 63) & 1).astype(bool)
-        known = passes[self.first[self.conditions >> 32]]
+        known = passes[self.first[self.owners]]
         return np.column_stack([passes, known & ~passes]).ravel()
 
-    def quartile_bounds(self, code: int) -> list[int]:
-        """Bounds on the same attribute and in the same direction, at its quartiles; none for a category."""
-        if code & 3 >= EQUAL:
-            return []
-        return [bound | code & 1 for bound in self._quartiles[code >> 32]]
+    def decode(self, rule: np.ndarray) -> tuple[Condition, ...]:
+        return tuple(self._remembered(code) for code in rule.tolist() if code != NO_CONDITION)
 
-    @cached_property
-    def _quartiles(self) -> list[list[int]]:
-        cuts = np.diff(self.first)[:, None] - 1
-        return self.conditions[self.first[:-1, None] + (cuts > 0) + cuts * np.arange(1, 4) // 4].tolist()
+    def condition(self, candidate: int) -> Condition:
+        return self._remembered(int(self.conditions[candidate >> 1]) + (candidate & 1))
 
-    def covers(self, rules: np.ndarray) -> np.ndarray:
-        covers = np.repeat(self.everyone[None], len(rules), axis=0)
-        fill_covers(self.ranks, rules, covers)
-        return covers
-
-    def decode(self, rule: np.ndarray | list[int]) -> tuple[Condition, ...]:
-        return tuple(map(self._condition, codes_of(np.asarray(rule))))
+    def _remembered(self, code: int) -> Condition:
+        if code not in self._decoded:
+            self._decoded[code] = self._condition(code)
+        return self._decoded[code]
 
     def _condition(self, code: int) -> Condition:
         position, rank, test = code >> 32, code >> 2 & RANK_MASK, code & 3
         attribute, levels = self.attributes[position], self.levels[position]
+        if test == UNEQUAL and self.sizes[position] == 2:
+            test, rank = EQUAL, 1 - rank
         if test >= EQUAL or attribute.kind == "ordinal":
             return Condition(attribute.name, _OPERATORS[test], attribute.values[int(levels[rank])])
+        if self.sizes[position] == 2 and (levels[0], levels[1]) == (0, 1):
+            return Condition(attribute.name, "=", float(test))  # at most 0 is `= 0`, and above it `= 1`
         return Condition(attribute.name, _OPERATORS[test], shortest_between(levels[rank], levels[rank + 1]))
-
-
-def codes_of(rule: np.ndarray) -> Codes:
-    return tuple(code for code in rule.tolist() if code != NO_CONDITION)
 
 
 def shortest_between(low: float, high: float) -> float:

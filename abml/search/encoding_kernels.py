@@ -71,8 +71,13 @@ def choose_columns(
 
 
 @kernel
-def fill_bits(ranks: np.ndarray, conditions: np.ndarray, first: np.ndarray, bits: np.ndarray) -> None:
-    """`bits[word, column]`: the cases that pass each listed condition."""
+def fill_bits(
+    ranks: np.ndarray, conditions: np.ndarray, first: np.ndarray, bits: np.ndarray, bins: np.ndarray
+) -> None:
+    """`bits[word, column]`: the cases that pass each listed condition.
+
+    `bins[attribute, case]`: the first column that a known value passes, or else the attribute's own first.
+    """
     column_of = np.empty(ranks.shape[1] + 1, np.int64)
     for attribute in range(ranks.shape[0]):
         known, end = first[attribute], first[attribute + 1]
@@ -84,33 +89,10 @@ def fill_bits(ranks: np.ndarray, conditions: np.ndarray, first: np.ndarray, bits
             column += listed
         for case in range(ranks.shape[1]):
             if ranks[attribute, case] != UNKNOWN_RANK:
-                bits[case >> 6, column_of[ranks[attribute, case]]] |= 1 << (case & 63)
+                bins[attribute, case] = column_of[ranks[attribute, case]]
+                bits[case >> 6, bins[attribute, case]] |= 1 << (case & 63)
         for word in range(bits.shape[0]):
             for column in range(known + 1, end):
                 if ordered and column > known + 1:
                     bits[word, column] |= bits[word, column - 1]
                 bits[word, known] |= bits[word, column]
-
-
-@kernel
-def fill_covers(ranks: np.ndarray, rules: np.ndarray, covers: np.ndarray) -> None:
-    """Narrow each rule's bitset in `covers` to the cases that pass all its conditions."""
-    cases = ranks.shape[1]
-    passes = np.zeros(covers.shape[1] * 64, np.uint8)
-    eights = passes.view(np.int64)
-    for rule in range(rules.shape[0]):
-        for condition in rules[rule]:
-            if condition == NO_CONDITION:
-                continue
-            column, rank, test = ranks[condition >> 32], condition >> 2 & RANK_MASK, condition & 3
-            low = np.int16(rank if test >= EQUAL else 0)
-            high, negated = np.int16(rank), test & 1 == 1
-            for case in range(cases):
-                passes[case] = (((column[case] >= low) & (column[case] <= high)) != negated) & (
-                    column[case] >= 0
-                )
-            for word in range(covers.shape[1]):
-                bits = 0
-                for byte in range(8):  # the product gathers eight flags into its top byte
-                    bits |= (eights[word * 8 + byte] * 0x0102040810204080 >> 56 & 255) << byte * 8
-                covers[rule, word] &= bits

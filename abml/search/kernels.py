@@ -121,31 +121,31 @@ def beam_search(
     first: np.ndarray,
     allowed: np.ndarray,
     among: np.ndarray,
+    start: np.ndarray,
     positive: np.ndarray,
     m: float,
     locations: np.ndarray,
     half_xlogx: np.ndarray,
-    width: int,
     rules: np.ndarray,
     scores: np.ndarray,
     covers: np.ndarray,
 ) -> None:
-    """Grow rules `among` these cases, adding one `allowed` condition at a time to the best `width` of them.
+    """Grow rules `among` these cases from the cover `start`, adding one `allowed` condition at a time to the best few of them.
 
     Fills `rules[d, k]`, `scores[d, k]` and `covers[d, k]` with the k-th best rule of d + 1 conditions; a score
     of 0 is no rule. Rules no better than chance score about 0, in the order of their statistic.
     `half_xlogx[i]` is `x log x` at `x = i / 2`.
     """
-    depths, room = scores.shape
+    depths, width = scores.shape
     total, positives = _size(among, among), _size(among, positive)
     counts = np.empty(len(conditions), np.int64)
-    entries = np.empty((3, room), np.int64)
+    entries = np.empty((3, width), np.int64)
     for depth in range(depths):
-        beam = scores[depth, : width if depth else room]
+        beam = scores[depth]
         for parent in range(width if depth else 1):
             if depth and scores[depth - 1, parent] == 0:
                 break
-            cover = covers[depth - 1, parent] if depth else among
+            cover = covers[depth - 1, parent] if depth else start
             covered = _size(cover, cover)
             right = _size(cover, positive)
             if right < covered:
@@ -184,7 +184,7 @@ def beam_search(
             for word in range(len(among)):
                 passes = bits[word, column] ^ (bits[word, first[condition >> 32]] if negated else 0)
                 covers[depth, place, word] = passes & (
-                    covers[depth - 1, parent, word] if depth else among[word]
+                    covers[depth - 1, parent, word] if depth else start[word]
                 )
 
 
@@ -327,26 +327,47 @@ def _enter(
 
 
 @kernel
-def measure(
-    covers: np.ndarray,
-    conclusions: np.ndarray,
-    locations: np.ndarray,
+def best_cuts(
+    ranks: np.ndarray,
+    choices: np.ndarray,
+    fixed: np.ndarray,
+    train: np.ndarray,
     positive: np.ndarray,
-    among: np.ndarray,
     m: float,
-    out: np.ndarray,
+    cuts: np.ndarray,
 ) -> None:
-    """`out[:, rule]`: right, covered, corrected quality and statistic. `positive` has a bitset for each conclusion."""
-    total = _size(among, among)
-    for rule in range(len(covers)):
-        right = covered = positives = 0
-        for word in range(len(among)):
-            has = positive[conclusions[rule], word] & among[word]
-            positives += count_bits(has)
-            right += count_bits(covers[rule, word] & has)
-            covered += count_bits(covers[rule, word] & among[word])
-        out[0, rule], out[1, rule] = right, covered
-        out[2, rule] = corrected_quality(
-            float(right), float(covered), float(positives), float(total), m, locations[rule]
-        )
-        out[3, rule] = likelihood_ratio(float(right), float(covered), float(positives), float(total))
+    """Fill in `cuts`, choosing each open bound in turn, given the others.
+
+    A case passes a bound if its rank is at most the cut. Of cuts that cover the same cases, the middle one wins.
+    """
+    bounds, cases = ranks.shape
+    positives = total = 0.0
+    for case in range(cases):
+        total, positives = total + train[case], positives + (train[case] and positive[case])
+    for bound in range(bounds):
+        cuts[bound] = choices[bound] - 1
+    for turn in range(1 if bounds == 1 else 3 * bounds):
+        bound = turn % bounds
+        counts = np.zeros((2, choices[bound]), np.float64)
+        cuts[bound] = choices[bound] - 1
+        for case in range(cases):
+            covered = fixed[case] and train[case]
+            for other in range(bounds):
+                covered = covered and ranks[other, case] <= cuts[other]
+            if covered:
+                counts[0, ranks[bound, case]] += 1
+                counts[1, ranks[bound, case]] += positive[case]
+        inside = right = 0.0
+        first = last = 0
+        best = -1.0
+        for cut in range(choices[bound]):
+            inside, right = inside + counts[0, cut], right + counts[1, cut]
+            if m == BY_LIKELIHOOD:
+                score = likelihood_ratio(right, inside, positives, total)
+            else:
+                score = (right + m * positives / total) / (inside + m)
+            if counts[0, cut] == 0 and last == cut - 1:
+                last = cut
+            elif counts[0, cut] > 0 and score >= best:
+                best, first, last = score, cut, cut
+        cuts[bound] = (first + last + 1) // 2

@@ -69,7 +69,7 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     values = person.attributes()
     row = _model_row(model, values, manifest.passed.loc[[case]], list(person.spirals))
     cases = model.prepare(row)
-    probabilities = model.probabilities(model.fired(cases))
+    probabilities = model.probabilities(model.truth(cases))
     answer = model.classes[model.decide(probabilities)[0]]
     findings = _findings(model, cases, answer, healthy, set(values))
     if answer != healthy:

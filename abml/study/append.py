@@ -51,7 +51,7 @@ def step_lines(step: Mapping[str, Any]) -> list[str]:
     lines = []
     for key, value in step.items():
         if isinstance(value, str | bool):
-            pair = {key: True if key == "exactly" and str(value).lower() == "true" else value}
+            pair = {key: True if key in ("exactly", "always") and str(value).lower() == "true" else value}
             lines += yaml.dump(pair, Dumper=_Dumper, width=2**30).rstrip("\n").split("\n")
         else:
             lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30)}".split("\n")

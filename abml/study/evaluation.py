@@ -213,7 +213,7 @@ def _rules(
     task: Task, new: Cases, settings: Settings, exceptions: Sequence[Rule]
 ) -> dict[str, np.ndarray | None]:
     model = with_exceptions(learn(task, settings), exceptions, task, ())
-    return {RULES: model.probabilities(model.fired(new))}
+    return {RULES: model.probabilities(model.truth(new))}
 
 
 def _baselines(task: Task, new: Cases, settings: Settings) -> dict[str, np.ndarray | None]:

@@ -9,7 +9,7 @@ from abml.evaluate.intervals import Estimate, group_codes, share
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import reappearances
 from abml.rules.rule import Rule
-from abml.study.snapshot import Score
+from abml.study.score import Score
 from abml.study.study import Study
 
 MOST_POINTS = 30
@@ -65,6 +65,6 @@ def _point(study: Study, number: int) -> Point:
     snapshot, sealed = study.at(number), study.cohort.sealed
     model, accuracy = snapshot.model, None
     if len(sealed.cases):
-        answers = model.decide(model.probabilities(model.fired(snapshot.state.extend(sealed.cases))))
+        answers = model.decide(model.probabilities(model.truth(snapshot.state.extend(sealed.cases))))
         accuracy = float((np.array(model.classes, dtype=object)[answers] == sealed.labels).mean())
     return Point(number, len(model.rules), snapshot.score, accuracy)

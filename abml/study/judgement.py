@@ -78,7 +78,7 @@ def retests(
     """The probes judged right or wrong, as regression tests."""
     tests = [judgement for judgement in judgements if judgement.label]
     probes = imagined([test.cells for test in tests], attributes, derivations)
-    answers = model.decide(model.probabilities(model.fired(probes)))
+    answers = model.decide(model.probabilities(model.truth(probes)))
     return [Retest(test, model.classes[answer]) for test, answer in zip(tests, answers, strict=True)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from abml.rules.model import Model
 from abml.rules.rule import Rule
-from abml.study.snapshot import Score
+from abml.study.score import Score
 from abml.study.steps import Step
 
 
@@ -18,6 +18,12 @@ class Change:
     before: tuple[Rule, ...]
     model: Model
     score: Score | None
+    score_before: Score | None
+
+    @property
+    def verdict(self) -> str:
+        """Helped, no clear change, or hurt; empty at the start, and where nothing can be scored."""
+        return self.score.verdict(self.score_before) if self.score and self.score_before else ""
 
     @property
     def gained(self) -> list[Rule]:

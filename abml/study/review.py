@@ -6,16 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from abml.data.attributes import Attribute
 from abml.data.likeness import distances
 from abml.errors import listing
 from abml.rules.argument import Argument
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import all_hold
 from abml.rules.rule import Rule
-from abml.search.encoding import shortest_between
 from abml.study.snapshot import Snapshot
-
-_MOST_REASONS_OFFERED = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,7 @@ class Review:
         self.rule: Rule = next(rule for rule in snapshot.model.rules if self.argument in rule.arguments)
         self._positive = self._task.positive[self._task.outcomes.conclusions.index(self.rule.conclusion)]
         self._covered = self.rule.covers(self._task.cases)
+        self._own = all_hold([c for c in self.rule.conditions if c not in self.rule.added], self._task.cases)
         self._counter_rows = self._nearest_first(self._covered & ~self._positive)
         self.counter_examples: list[str] = self._task.cases.ids[self._counter_rows].tolist()
 
@@ -52,8 +49,7 @@ class Review:
     @cached_property
     def hidden(self) -> list[str]:
         """Counter-examples to the expert's own reasons that only the learner's additions exclude, nearest first."""
-        own = all_hold([c for c in self.rule.conditions if c not in self.rule.added], self._task.cases)
-        return self._task.cases.ids[self._nearest_first(own & ~self._covered & ~self._positive)].tolist()
+        return self._task.cases.ids[self._nearest_first(self._own & ~self._covered & ~self._positive)].tolist()
 
     @cached_property
     def hints(self) -> list[Hint]:
@@ -66,26 +62,13 @@ class Review:
         apart = distances(cases.take([self._row]), cases, self.snapshot.state.attributes)[0]
         return rows[np.argsort(apart[rows], kind="stable")]
 
-    def _additions(self) -> list[Hint]:
-        task, rows = self._task, self._counter_rows
-        off_limits = {name for name, scope in task.forbidden if scope in (None, self.rule.conclusion)}
-        off_limits |= {reason.attribute for reason in self.argument.despite}
-        ranked = []
-        for name, attribute in task.cases.attributes.items():
-            column = task.cases.columns[name]
-            for condition in () if name in off_limits else _separating(attribute, column, self._row, rows):
-                fails = ~condition.holds(task.cases)
-                loses = int((self._covered & self._positive & fails).sum())
-                # A gap excludes a counter-example too, but is no reason to prefer the attribute.
-                differing = int((fails[rows] & ~np.isnan(column[rows])).sum())
-                ranked.append((-differing, loses, str(condition), rows[fails[rows]]))
-        ranked.sort(key=lambda entry: entry[:3])
-        # Among many counter-examples, what excludes them all leaves little of the rule; so the others weigh both.
-        ranked[1:] = sorted(ranked[1:], key=lambda entry: entry[0] / len(rows) + entry[1] / self.rule.right)
-        return [
-            Hint("add", reason, tuple(task.cases.ids[excluded]), loses)
-            for _, loses, reason, excluded in ranked[:_MOST_REASONS_OFFERED]
-        ]
+    def _additions(self) -> Iterator[Hint]:
+        """For the expert's own reasons, whatever the learner added."""
+        cases, counter_rows = self._task.cases, self._nearest_first(self._own & ~self._positive)
+        for condition in self._task.hints(self._row, self.argument).offered(self._own):
+            fails = ~condition.holds(cases)
+            excluded, lost = counter_rows[fails[counter_rows]], self._own & self._positive & fails
+            yield Hint("add", str(condition), tuple(cases.ids[excluded]), int(lost.sum()))
 
     def _idle_reasons(self) -> Iterator[Hint]:
         because = self.argument.because
@@ -93,25 +76,3 @@ class Review:
             rest = [condition for condition in self.rule.conditions if not reason.stands_for(condition)]
             if (all_hold(rest, self._task.cases) & ~self._positive).sum() == len(self._counter_rows):
                 yield Hint("drop", str(reason))
-
-
-def _separating(
-    attribute: Attribute, column: np.ndarray, row: int, others: np.ndarray
-) -> Iterator[Condition]:
-    """The loosest conditions that are true of the case and false of all others that differ from it that way."""
-    own, theirs = column[row], column[others]
-    below, above = theirs[theirs < own], theirs[theirs > own]
-    if attribute.kind == "category":
-        if len(below) or len(above):
-            yield Condition(attribute.name, "=", attribute.show(own))
-        return
-    is_number = attribute.kind == "number"
-    if len(below):
-        edge = below.max()
-        value = shortest_between(edge, column[column > edge].min()) if is_number else attribute.show(edge)
-        yield Condition(attribute.name, ">", value)
-    if len(above):
-        edge = column[column < above.min()].max()
-        yield Condition(
-            attribute.name, "<=", shortest_between(edge, above.min()) if is_number else attribute.show(edge)
-        )

@@ -1,7 +1,7 @@
 """What the learner makes of one state. Each part is worked out when first asked for."""
 
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,23 +10,12 @@ from abml.evaluate.folds import repeated_folds
 from abml.learn.learner import Learner
 from abml.rules.model import Model, overruled
 from abml.study.judgement import Retest, retests, with_exceptions
+from abml.study.score import Score
 from abml.study.state import State
 
-FOLDS, REPEATS = 5, 4
+FOLDS, MOST_REPEATS = 5, 4
+_ANSWERS_WANTED = 500  # a larger cohort gives a score as steady with fewer repeats
 _UNTOUCHED_BY_EXCEPTIONS = ("state", "learner", "_learned", "_held_out")
-
-
-@dataclass(frozen=True)
-class Score:
-    """Cross-validated on the cases not argued. It guides the loop, and flatters: the expert saw these cases."""
-
-    cases: int
-    misclassified: int
-    error: float  # the mean of 1 - P(the case's class)
-
-    @property
-    def accuracy(self) -> float:
-        return 1 - self.misclassified / self.cases
 
 
 class Snapshot:
@@ -59,22 +48,29 @@ class Snapshot:
 
     @cached_property
     def held_out(self) -> np.ndarray:
-        """Each case's mean class probabilities when left out of learning; NaN where it never is."""
+        """Each case's mean class probabilities when left out of learning; NaN where no fold can be made."""
+        return self._repeats.mean(axis=0)
+
+    @cached_property
+    def _repeats(self) -> np.ndarray:
         task, exceptions = self.state.task, self.state.exceptions
-        fired = [rule.covers(task.cases) & ~np.isnan(self._held_out[:, 0]) for rule in exceptions]
-        return overruled(self._held_out, task.outcomes.classes, exceptions, fired)
+        fired = [rule.covers(task.cases) & ~np.isnan(self._held_out[0, :, 0]) for rule in exceptions]
+        return np.array([overruled(once, task.outcomes.classes, exceptions, fired) for once in self._held_out])
 
     @cached_property
     def _held_out(self) -> np.ndarray:
+        """Repeats by cases by classes. The folds are the same at every step, and test argued cases too."""
         task, cohort = self.state.task, self.state.cohort
-        # Dealt by the original labels, so that a relabelling does not reshuffle the score.
-        seed = cohort.header.settings.seed
-        tests = list(repeated_folds(cohort.task.labels, cohort.groups, task.argued, FOLDS, REPEATS, seed))
-        total, times = np.zeros((len(task.cases), len(task.outcomes.classes))), np.zeros((len(task.cases), 1))
+        settings, none = cohort.header.settings, np.zeros(len(task.cases), dtype=bool)
+        needed = MOST_REPEATS if settings.method == "thesis" else round(_ANSWERS_WANTED / len(task.cases))
+        repeats = min(max(needed, 1), MOST_REPEATS)
+        tests = list(repeated_folds(cohort.task.labels, cohort.groups, none, FOLDS, repeats, settings.seed))
+        found = np.full((repeats, len(task.cases), len(task.outcomes.classes)), np.nan)
+        times = np.zeros(len(task.cases), dtype=np.intp)
         for test, probabilities in zip(tests, self.learner.held_out(tests), strict=True):
-            total[test] += probabilities
+            found[times[test], test] = probabilities
             times[test] += 1
-        return total / np.where(times > 0, times, np.nan)
+        return found
 
     @cached_property
     def errors(self) -> np.ndarray:
@@ -92,7 +88,6 @@ class Snapshot:
 
     @cached_property
     def score(self) -> Score | None:
-        scored = self.errors[~np.isnan(self.errors)]
-        return (
-            Score(len(scored), int(self.misclassified.sum()), float(scored.mean())) if len(scored) else None
-        )
+        """Against the classes in the table, or a relabelling would raise it by decree."""
+        cohort = self.state.cohort
+        return None if np.isnan(self.errors).any() else Score.of(self._repeats, cohort.task.labels, cohort.groups)

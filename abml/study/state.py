@@ -62,9 +62,7 @@ class State:
             case Derive():
                 return self._derive(step)
             case Argue():
-                row = self.cohort.row_of(step.case)
-                parts = step.conclusion, step.because, step.despite, step.exactly, step.note, step.by
-                return replace(self, task=self.task.with_argument(row, *parts))
+                return self._argue(step)
             case Forbid():
                 scope = self.task.outcomes.find_conclusion(step.conclusion) if step.conclusion else None
                 return self._forbid(self._names(step.attributes), scope)
@@ -78,6 +76,21 @@ class State:
                 judgement = judged(step, number, self.task, self.derivations, self.judgements)
                 return replace(self, judgements=(*self.judgements, judgement))
         return self
+
+    def _argue(self, step: Argue) -> "State":
+        task = self.task.with_argument(
+            self.cohort.row_of(step.case),
+            step.conclusion,
+            step.because,
+            step.despite,
+            step.hinted,
+            exactly=step.exactly,
+            always=step.always,
+            dodged=tuple(map(str, step.counter_examples)),
+            note=step.note,
+            by=step.by,
+        )
+        return replace(self, task=task)
 
     def _names(self, typed: Sequence[str]) -> list[str]:
         attributes = self.task.cases.attributes

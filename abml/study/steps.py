@@ -37,12 +37,15 @@ class Argue(Step):
     because: tuple[str, ...]
     despite: tuple[str, ...] = ()
     exactly: bool = False
-    counter_examples: tuple[str, ...] = ()  # those that shaped it; a record only
+    counter_examples: tuple[str, ...] = ()  # those that shaped it
+    always: bool = False
+    hinted: tuple[str, ...] = ()  # reasons that came from a hint
 
     def __str__(self) -> str:
         conclusion = f" for {self.conclusion}" if self.conclusion else ""
         despite = f", despite {', '.join(self.despite)}" if self.despite else ""
-        return f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}{' (exactly)' * self.exactly}"
+        manner = " (always)" if self.always else " (exactly)" if self.exactly else ""
+        return f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}{manner}"
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ class Note(Step):
 
 _COMMON_KEYS = ("note", "by", "at", "fingerprint")
 _KEYS = {
-    "argue": ("for", "because", "despite", "exactly", "counter_examples"),
+    "argue": ("for", "because", "despite", "hinted", "exactly", "always", "counter_examples"),
     "derive": ("as", "replaces", "description", "unit"),
     "forbid": ("for",),
     "probe": ("verdict", "is", "because"),
@@ -130,10 +133,9 @@ def parse_step(part: Part, source: str) -> Step:
         return _judge(step, common)
     subject = step.text(kind, required=True).strip()
     if kind == "argue":
-        with located(step.place("exactly")):
-            exactly = parse_flag(step.text("exactly") or "false", "exactly")
-        because, despite, shown = map(step.placed, ("because", "despite", "counter_examples"))
-        return Argue(subject, conclusion, because, despite, exactly, shown, **common)
+        exactly, always = _flag(step, "exactly"), _flag(step, "always")
+        because, despite, shown, hinted = map(step.placed, ("because", "despite", "counter_examples", "hinted"))
+        return Argue(subject, conclusion, because, despite, exactly, shown, always, hinted, **common)
     if kind == "derive":
         formula = step.placed_text("as", required=True)
         return Derive(
@@ -146,6 +148,11 @@ def parse_step(part: Part, source: str) -> Step:
             raise AbmlError(f"`{subject}` is not a step's number", "count the steps from 1", step.place())
         return Retract(int(subject), **common)
     return Skip(subject, **common) if kind == "skip" else Note(**common)
+
+
+def _flag(step: Section, key: str) -> bool:
+    with located(step.place(key)):
+        return parse_flag(step.text(key) or "false", key)
 
 
 def _judge(step: Section, common: dict) -> Judge:

@@ -122,8 +122,10 @@ class Study:
 
     def change(self, number: int) -> Change:
         """What one step changed."""
-        before, after = self.at(number - 1).model.rules if number else (), self.at(number)
-        return Change(number, self.steps[number - 1] if number else None, before, after.model, after.score)
+        if not number:
+            return Change(0, None, (), self.at(0).model, self.at(0).score, None)
+        before, after = self.at(number - 1), self.at(number)
+        return Change(number, self.steps[number - 1], before.model.rules, after.model, after.score, before.score)
 
     def _parse(self, text: str) -> tuple[Header, tuple[Step, ...]]:
         return parse_study(text, self.path if self.path.absolute() == self._home else self._home)

@@ -10,7 +10,7 @@ from datetime import datetime
 from abml.errors import AbmlError
 from abml.rules.wording import conclusion_words
 from abml.study.review import Review
-from abml.study.snapshot import Score
+from abml.study.score import Score
 from abml.study.state import State
 from abml.study.study import Study
 from abml.study.wording import class_words

@@ -3,7 +3,7 @@
 from abml.rules.wording import marked_rule, rule_figures
 from abml.study.critical import CriticalCase
 from abml.study.replay import Change
-from abml.study.snapshot import Score
+from abml.study.score import Score
 
 
 def change_lines(change: Change) -> list[str]:

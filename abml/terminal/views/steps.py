@@ -9,7 +9,7 @@ from rich.text import Text
 from abml.errors import listing
 from abml.learn.task import Task
 from abml.study.replay import Change
-from abml.study.snapshot import Score
+from abml.study.score import Score
 from abml.study.state import standing
 from abml.study.steps import Argue, Step
 from abml.terminal.screen import BAD, FAINT, GOOD, STRONG, Page, advice, cell, counted, heading, line

@@ -1,0 +1,79 @@
+"""Reasons that the table suggests for shedding an argument's counter-examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.learn.constants import Constants
+from abml.learn.thresholds import OpenReasons, bound_between
+from abml.rules.argument import Argument, Reason
+from abml.rules.condition import Condition, all_hold
+from abml.search.kernels import BY_LIKELIHOOD
+
+_MOST_OFFERED = 3
+_OPERATORS = ("=", ">", "<=")
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    cases: Cases
+    positive: np.ndarray
+    barred: set[str]
+    row: int
+    argument: Argument
+
+    def offered(self, covered: np.ndarray) -> list[Condition]:
+        """The reason that would exclude most counter-examples among these cases, then the best bargains.
+
+        Each is the loosest that is true of the case and false of all those that differ from it that way.
+        """
+        rights, wrongs = covered & self.positive, covered & ~self.positive
+        names = sorted(self.cases.attributes.keys() - self.barred - {r.attribute for r in self.argument.despite})
+        if not names or not wrongs.any():
+            return []
+        rows = np.concatenate([[self.row], np.flatnonzero(wrongs), np.flatnonzero(rights)])
+        values = np.array([self.cases.columns[name][rows] for name in names])
+        own, wrong, right = np.split(values, [1, 1 + wrongs.sum()], axis=1)
+        is_category = np.array([self.cases.attributes[name].kind == "category" for name in names])
+        below, above = wrong < own, wrong > own
+        floors = np.where(below, wrong, -np.inf).max(axis=1, keepdims=True)
+        ceilings = np.where(above, wrong, np.inf).min(axis=1, keepdims=True)
+        # Attributes by operators. A gap excludes a counter-example too, but is no reason to prefer the attribute.
+        shed = np.stack([below | above, below, above], axis=1).sum(axis=2)
+        shed *= np.column_stack([is_category, ~is_category, ~is_category])
+        lost = (~np.stack([right == own, right > floors, right < ceilings], axis=1)).sum(axis=2)
+        ranked = np.lexsort((lost.ravel(), -shed.ravel()))[: np.count_nonzero(shed)]
+        # Among many counter-examples, what excludes them all leaves little of the rule; so the others weigh both.
+        bargains = (lost / max(rights.sum(), 1) - shed / wrongs.sum()).ravel()[ranked[1:]]
+        ranked[1:] = ranked[1:][np.argsort(bargains, kind="stable")]
+        return [
+            self._condition(names[attribute], _OPERATORS[test], floors[attribute, 0], ceilings[attribute, 0])
+            for attribute, test in (divmod(best, len(_OPERATORS)) for best in ranked[:_MOST_OFFERED].tolist())
+        ]
+
+    def taken(self) -> tuple[Reason, ...]:
+        """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""
+        because = self.argument.because
+        return tuple(reason for count, reason in enumerate(because) if count and self._follows_hint(because[: count + 1]))
+
+    def _follows_hint(self, reasons: Sequence[Reason]) -> bool:
+        before, after = self._covered(reasons[:-1]), self._covered(reasons)
+        return any(
+            hint.attribute == reasons[-1].attribute and ((before & hint.holds(self.cases)) == after).all()
+            for hint in self.offered(before)
+        )
+
+    def _covered(self, reasons: Sequence[Reason]) -> np.ndarray:
+        everyone = np.ones(len(self.cases), dtype=bool)
+        opened = OpenReasons(reasons, self.cases, self.row, Constants.most_covered)
+        return all_hold(opened.settled(everyone, self.positive, BY_LIKELIHOOD), self.cases)
+
+    def _condition(self, name: str, operator: str, floor: float, ceiling: float) -> Condition:
+        column = self.cases.columns[name]
+        if operator == "=":
+            return Condition(name, "=", self.cases.show(name, self.row))
+        if operator == ">":
+            return bound_between(self.cases, name, ">", floor, column[column > floor].min())
+        return bound_between(self.cases, name, "<=", column[column < ceiling].max(), ceiling)

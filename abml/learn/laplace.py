@@ -1,0 +1,132 @@
+"""Bayesian logistic regression by Laplace's approximation, with priors whose scales give way to the cases."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.special import expit
+
+_MOST_STEPS = 20
+_TOLERANCE = 0.2  # in log-likelihood: what a further step may still promise
+_LONGEST_STEP = 6.0  # in any case's log-odds
+
+
+class Prior(NamedTuple):
+    """For each column, a weight that follows Student's t. The columns of a family share their true scale."""
+
+    means: np.ndarray
+    scales: np.ndarray
+    families: np.ndarray  # numbered from 0
+    pooled: np.ndarray  # whether the column's scale is multiplied by one that all such columns learn together
+
+    @classmethod
+    def of(cls, count: int, scale: float | np.ndarray, mean: float | np.ndarray = 0.0) -> "Prior":
+        """For columns that have nothing to do with each other."""
+        return cls(np.zeros(count) + mean, np.zeros(count) + scale, np.arange(count), np.zeros(count, dtype=bool))
+
+    def joined(self, other: "Prior") -> "Prior":
+        shifted = other._replace(families=other.families + self.families.max(initial=-1) + 1)
+        return Prior(*map(np.concatenate, zip(self, shifted, strict=True)))
+
+
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """The inverse of a symmetric matrix's lower Cholesky factor. The matrix is used up."""
+    return dtrtri(dpotrf(matrix.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]
+
+
+class Curvature:
+    """Of the log-posterior, factored over the columns or over the cases, whichever are fewer.
+
+    Its `rows` are the design's, scaled by each case's deviation and each column's prior deviation.
+    """
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self._by_cases = len(rows) < rows.shape[1]
+        self._rows = rows
+        gram = rows @ rows.T if self._by_cases else rows.T @ rows
+        gram.flat[:: len(gram) + 1] += 1
+        self._inverse_root = inverse_root(gram)
+        self._whitened = self._inverse_root @ rows if self._by_cases else self._inverse_root
+
+    @property
+    def log_determinant(self) -> float:
+        return -2 * np.log(self._inverse_root.diagonal()).sum()
+
+    def solve(self, slope: np.ndarray) -> np.ndarray:
+        product = self._whitened @ slope @ self._whitened
+        return slope - product if self._by_cases else product
+
+    def determined(self) -> np.ndarray:
+        """From 0 to 1: how far the cases, and not the prior, settle each weight."""
+        squares = np.einsum("ij,ij->j", self._whitened, self._whitened)
+        return squares if self._by_cases else 1 - squares
+
+    def unexplained(self, columns: np.ndarray) -> np.ndarray:
+        """The products of further columns (rows, scaled by the cases' deviations), less what the model can mimic."""
+        if self._by_cases:
+            left = columns @ self._inverse_root.T
+            return left @ left.T
+        mimicked = columns @ self._rows @ self._inverse_root.T
+        return columns @ columns.T - mimicked @ mimicked.T
+
+    def leverages(self) -> np.ndarray:
+        """From 0 to 1: how far each case's own label settles its fit."""
+        if self._by_cases:
+            return 1 - (self._inverse_root**2).sum(axis=0)
+        return ((self._inverse_root @ self._rows.T) ** 2).sum(axis=0)
+
+
+class Posterior(NamedTuple):
+    weights: np.ndarray
+    common: float  # by which the cases have multiplied the variance of the pooled columns
+    own: np.ndarray  # and that of each family
+    evidence: float  # the log of the labels' probability under the prior
+    scores: np.ndarray  # each case's log-odds
+    residuals: np.ndarray
+    deviations: np.ndarray  # of the cases' labels
+    curvature: Curvature
+
+    def left_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each case's score had it not been learned from, and the factor by which doubt about that shrinks it."""
+        leverages = np.clip(self.curvature.leverages(), 0, 1 - 1e-9)
+        variances = leverages / (1 - leverages) / self.deviations**2
+        return self.scores - variances * self.residuals, 1 / np.sqrt(1 + variances * np.pi / 8)
+
+
+def posterior(
+    design: np.ndarray, labels: np.ndarray, prior: Prior, tails: float, start: Posterior | None = None
+) -> Posterior:
+    """`design` is cases by columns; `start` may know the first of them.
+
+    Newton's steps for the weights take turns with MacKay's for the scales.
+    """
+    families, pooled = prior.families, prior.pooled
+    weights, common, own = prior.means.copy(), 1.0, np.ones(families.max() + 1)
+    if start:
+        weights[: len(start.weights)], common, own[: len(start.own)] = start.weights, start.common, start.own
+    scores = design @ weights
+    for turn in range(_MOST_STEPS):
+        stretch = own[families] * common**pooled
+        chances, spreads = expit(scores), prior.scales * np.sqrt(stretch)
+        deviations = np.sqrt(chances * (1 - chances) + 1e-12)
+        curvature = Curvature(design * deviations[:, None] * spreads)
+        slope = (labels - chances) @ design * spreads - (weights - prior.means) / spreads
+        step = curvature.solve(slope)
+        change = design @ (step * spreads)
+        share = _LONGEST_STEP / max(np.abs(change).max(), _LONGEST_STEP)
+        weights, scores = weights + share * step * spreads, scores + share * change
+        squares = ((weights - prior.means) / prior.scales) ** 2
+        if turn and (step @ slope < 2 * _TOLERANCE or turn == _MOST_STEPS - 1):
+            break
+        determined = curvature.determined()
+        common = (squares / own[families] @ pooled + tails) / (determined @ pooled + tails)
+        own = np.bincount(families, squares / common**pooled) + tails
+        own /= np.bincount(families, determined) + tails
+    stretches = np.append(own, common)
+    surprise = (squares / stretch).sum() + tails * (np.log(stretches) + 1 / stretches - 1).sum()
+    evidence = log_likelihood(labels, scores) - (surprise + curvature.log_determinant) / 2
+    return Posterior(weights, common, own, evidence, scores, labels - expit(scores), deviations, curvature)
+
+
+def log_likelihood(labels: np.ndarray, scores: np.ndarray) -> float:
+    return float(labels @ scores - np.logaddexp(0, scores).sum())

@@ -1,0 +1,130 @@
+"""Projection (Piironen and Vehtari): a few rules that give the reference model's probabilities.
+
+They are fitted to those and not to the labels, so choosing among many candidates adds little noise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.learn.forward import Bargain, best_bargains
+from abml.learn.laplace import inverse_root
+from abml.learn.weights import INTERCEPT_RIDGE, Scores, curvature, fit_weights, prior_log_odds
+from abml.search.signs import Signs
+
+_ROUNDS = 3  # of adding rules, at most
+_TOLERANCE = 1e-3  # in log-likelihood per case
+
+
+class Candidates(NamedTuple):
+    """Some whole rules, and after them all the signs."""
+
+    rules: np.ndarray  # by cases
+    signs: Signs
+    prices: np.ndarray  # in log-likelihood: a row for weights above 0, and one for those below
+    ridges: np.ndarray
+
+    def column(self, candidate: int) -> np.ndarray:
+        count = len(self.rules)
+        return self.rules[candidate] if candidate < count else self.signs.column(candidate - count)
+
+    def products(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([values @ self.rules.T, self.signs.products(values)], axis=-1)
+
+    def squares(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([self.rules**2 @ values, self.signs.squares(values)])
+
+
+class Projection:
+    """Of one score. The more rules there are to read, the more a further one must gain."""
+
+    def __init__(self, candidates: Candidates, target: np.ndarray, patience: float) -> None:
+        self._candidates, self._target, self._patience = candidates, target, patience
+        self._is_settled = False  # the last round changed so little that another would find nothing
+        self._chosen: list[Bargain] = []
+        self._columns = np.ones((1, len(target)))  # the intercept's, then the chosen ones in their directions
+        self._weights = np.array([prior_log_odds(target)])
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self._weights @ self._columns
+
+    @property
+    def intercept(self) -> float:
+        return float(self._weights[0])
+
+    @property
+    def weights(self) -> dict[int, float]:
+        """By candidate."""
+        pairs = zip(self._chosen, self._weights[1:].tolist(), strict=True)
+        return {chosen.column: chosen.direction * weight for chosen, weight in pairs}
+
+    def improve(self, offset: np.ndarray) -> None:
+        """Add the rules that are worth their price, and drop those that no longer are."""
+        if self._is_settled:
+            return
+        added = self._worth_adding(self.refit(offset))
+        self._is_settled = len(added) < 3
+        if added:
+            self._chosen += added
+            columns = [bargain.direction * self._candidates.column(bargain.column) for bargain in added]
+            self._columns = np.concatenate([self._columns, columns])
+            self._weights = np.append(self._weights, np.zeros(len(added)))
+            self._prune(self.refit(offset))
+
+    def refit(self, offset: np.ndarray) -> np.ndarray:
+        """Gives the cases' probabilities."""
+        ridges, tolerance = self._ridges(), _TOLERANCE * len(offset)
+        self._weights, chances = fit_weights(
+            self._columns, self._target, offset, ridges, np.zeros_like(ridges), self._weights, tolerance
+        )
+        return chances
+
+    def _ridges(self) -> np.ndarray:
+        return np.array([INTERCEPT_RIDGE, *(self._candidates.ridges[chosen.column] for chosen in self._chosen)])
+
+    def _needed(self, count: int) -> float:
+        return 1 + (count / self._patience) ** 2
+
+    def _worth_adding(self, chances: np.ndarray) -> list[Bargain]:
+        candidates, variances = self._candidates, chances * (1 - chances)
+        root = inverse_root(curvature(self._columns, chances, self._ridges()))
+        shared = candidates.products(root @ self._columns * variances)  # with the rules chosen already
+        bends = np.maximum(candidates.squares(variances) - (shared**2).sum(axis=0), 0) + candidates.ridges
+        prices = candidates.prices.copy()
+        prices[:, [chosen.column for chosen in self._chosen]] = np.inf
+
+        def products(candidate: int) -> np.ndarray:
+            return candidates.products(variances * candidates.column(candidate)) - shared[:, candidate] @ shared
+
+        added: list[Bargain] = []
+        for bargain in best_bargains(candidates.products(self._target - chances), bends, prices, products):
+            if bargain.worth <= self._needed(len(self._chosen) + len(added) + 1):
+                break
+            added.append(bargain)
+        return added
+
+    def _prune(self, chances: np.ndarray) -> None:
+        """One by one, the rule that the others can best make up for."""
+        root = inverse_root(curvature(self._columns, chances, self._ridges()))
+        inverse, weights, kept = root.T @ root, self._weights, list(range(1, len(self._weights)))
+        prices = np.array([0, *(self._candidates.prices[int(c.direction < 0), c.column] for c in self._chosen)])
+        while kept:
+            worth = (weights * np.abs(weights))[kept] / (2 * inverse.diagonal() * prices)[kept]
+            if worth.min() > self._needed(len(kept)):
+                break
+            gone = kept.pop(int(worth.astype(np.float32).argmin()))
+            shift = inverse[gone] / inverse[gone, gone]
+            weights, inverse = weights - shift * weights[gone], inverse - np.outer(shift, inverse[gone])
+        self._chosen = [self._chosen[position - 1] for position in kept]
+        self._columns, self._weights = self._columns[[0, *kept]], weights[[0, *kept]]
+
+
+def project(projections: list[Projection], scores: Scores) -> None:
+    """Classes take turns, so that each needs rules only for what the others' leave open."""
+    for conclusion, projection in zip(scores.conclusions, projections, strict=True):
+        scores.set(conclusion, projection.scores)
+    for action in [Projection.improve] * _ROUNDS + [Projection.refit] * (2 if scores.compete else 1):
+        for conclusion, projection in zip(scores.conclusions, projections, strict=True):
+            action(projection, scores.offset(conclusion))
+            scores.set(conclusion, projection.scores)

@@ -1,0 +1,57 @@
+"""Rules that are picked for fitting the labels, each with what it must pay for that."""
+
+from typing import NamedTuple
+
+from abml.learn.argued import with_additions
+from abml.learn.columns import Columns, Fold
+from abml.learn.constants import Constants
+from abml.learn.covering import covering_rules
+from abml.learn.statements import Testimony, search_cost
+from abml.rules.condition import Condition
+from abml.rules.rule import Rule
+from abml.search.compiled import pack, size
+from abml.search.kernels import BY_LIKELIHOOD
+
+
+class Searched(NamedTuple):
+    rule: Rule
+    sign: int  # -1 where it is for the other of two classes
+    cost: float  # what it must gain in log-likelihood before it is believed
+
+
+class Searcher:
+    """Among one fold's training cases."""
+
+    def __init__(self, columns: Columns, fold: Fold, constants: Constants) -> None:
+        self._columns, self._space, self._fold, self._constants = columns, columns.space, fold, constants
+        self._among = pack(fold.train[self._space.rows])
+        self._locations = self._space.locations + 2 * constants.search_margin
+
+    def found(self, conclusion: int, sign: int) -> list[Searched]:
+        """The rules of covering, their beginnings, and each with one condition left out."""
+        name, locations = self._space.task.outcomes.conclusions[conclusion], self._locations[conclusion]
+        parts: dict[frozenset[Condition], tuple[Condition, ...]] = {}
+        for rule in covering_rules(self._space, self._among, conclusion, self._m(self._fold.real), locations):
+            beginnings = [rule[:length] for length in range(1, len(rule) + 1)]
+            for part in beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]:
+                parts.setdefault(frozenset(part), part)
+        return [Searched(Rule(part, name), sign, search_cost(locations[len(part)])) for part in parts.values()]
+
+    def argued(self, testimony: Testimony, sign: int) -> list[Searched]:
+        """The argument's rule and then, if some conditions beat chance among its cases, the rule with those."""
+        space, arguer = self._space, testimony.arguer
+        plain = Searched(arguer.rule(self._fold.train, BY_LIKELIHOOD), sign, testimony.cost)
+        if not arguer.room:
+            return [plain]
+        among = self._among & pack(self._columns.of(plain.rule.conditions).holds[: len(space.rows)])
+        positive, locations = space.positive_bits[arguer.conclusion], self._locations[arguer.conclusion]
+        covered = size(among)
+        beams = space.search.by_quality(among, positive, arguer.allowed, self._m(covered), locations, arguer.room)
+        if not beams.beats(size(among & positive) / covered):
+            return [plain]
+        added = space.table.decode(beams.rules[beams.best_depth, 0])
+        cost = plain.cost + search_cost(locations[len(added)])
+        return [plain, Searched(with_additions(plain.rule, added), sign, cost)]
+
+    def _m(self, cases: int) -> float:
+        return max(float(self._space.settings.m), self._constants.searching_m * cases)

@@ -1,0 +1,90 @@
+"""Exact thresholds: for `is high` and `is low`, and for bounds that the search took from a grid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.rules.argument import HIGH, Reason, Tendency
+from abml.rules.condition import Condition, all_hold
+from abml.search.encoding import shortest_between
+from abml.search.kernels import best_cuts
+
+
+class OpenReasons:
+    """An argument's reasons, of which some may leave their threshold to the learner."""
+
+    def __init__(self, reasons: Sequence[Reason], cases: Cases, row: int, most_covered: float = 1.0) -> None:
+        self.reasons = tuple(reasons)
+        self.bounds = {r: OpenBound(r, cases, row, most_covered) for r in reasons if isinstance(r, Tendency)}
+        self._fixed = all_hold([reason for reason in reasons if isinstance(reason, Condition)], cases)
+        self._ranks = np.array([bound.ranks(cases) for bound in self.bounds.values()], dtype=np.int64)
+        self._choices = np.array([bound.choices for bound in self.bounds.values()], dtype=np.int64)
+
+    def settled(self, train: np.ndarray, positive: np.ndarray, m: float) -> tuple[Condition, ...]:
+        """With the thresholds of best m-estimate on the `train` cases; `m` may be BY_LIKELIHOOD."""
+        cuts = np.empty(len(self.bounds), dtype=np.int64)
+        if self.bounds:
+            best_cuts(self._ranks, self._choices, self._fixed, train, positive, float(m), cuts)
+        chosen = map(OpenBound.condition, self.bounds.values(), cuts.tolist())
+        return tuple(next(chosen) if isinstance(r, Tendency) else r for r in self.reasons)
+
+
+class OpenBound:
+    """The thresholds open to `is high` or `is low`: cut 0 just keeps the argued case, and later ones are looser."""
+
+    def __init__(self, reason: Tendency, cases: Cases, row: int, most_covered: float) -> None:
+        self._attribute, self._high = cases.attributes[reason.attribute], reason.operator == HIGH
+        self._cases, self._sign = cases, -1.0 if self._high else 1.0
+        column = cases.columns[reason.attribute] * self._sign
+        levels, known = np.unique(column[column >= column[row]]), np.sort(column[~np.isnan(column)])
+        loosest = known[min(int(most_covered * len(known)), len(known) - 1)]
+        levels = levels[: max(2, np.searchsorted(levels, loosest) + 1)]
+        # Where nothing lies beyond the case among these cases, its own value is the threshold.
+        self._levels = levels if len(levels) > 1 else np.append(levels, np.inf)
+        self.choices = len(self._levels) - 1
+        self._conditions: dict[int, Condition] = {}
+
+    def ranks(self, cases: Cases) -> np.ndarray:
+        """The first cut that each case passes; beyond the last for an unknown value."""
+        return np.searchsorted(self._levels, cases.columns[self._attribute.name] * self._sign)
+
+    def passed(self, cases: Cases) -> np.ndarray:
+        """The share of the thresholds that each case passes: what the reason says before one is picked."""
+        passed = np.maximum(1 - self.ranks(cases) / self.choices, 0)
+        return np.where(np.isnan(cases.columns[self._attribute.name]), np.nan, passed)
+
+    def condition(self, cut: int) -> Condition:
+        if cut not in self._conditions:  # folds mostly agree
+            self._conditions[cut] = self._condition(*(self._levels[cut : cut + 2] * self._sign).tolist())
+        return self._conditions[cut]
+
+    def _condition(self, inside: float, outside: float) -> Condition:
+        attribute, operator = self._attribute, ">=" if self._high else "<="
+        if attribute.kind == "ordinal":
+            return Condition(attribute.name, operator, attribute.values[int(inside)])
+        if np.isinf(outside):
+            return Condition(attribute.name, operator, inside)
+        return bound_between(self._cases, attribute.name, ">" if self._high else "<=", *sorted((inside, outside)))
+
+
+def bound_between(cases: Cases, name: str, operator: str, low: float, high: float) -> Condition:
+    """The `<=` or `>` that parts two neighbouring values; on a column of 0 and 1, `= 0` or `= 1`."""
+    attribute, column = cases.attributes[name], cases.columns[name]
+    if attribute.kind == "ordinal":
+        return Condition(name, operator, attribute.show(low))
+    if (low, high) == (0, 1) and np.isin(column[~np.isnan(column)], (0, 1)).all():
+        return Condition(name, "=", 1.0 if operator == ">" else 0.0)
+    return Condition(name, operator, shortest_between(low, high))
+
+
+def likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.ndarray) -> Condition:
+    """The bound, moved to where the `rows` that pass it have the greatest sum of their `gains`."""
+    values = cases.columns[bound.attribute][rows]
+    known = ~np.isnan(values)
+    levels, ranks = np.unique(values[known], return_inverse=True)
+    if len(levels) < 2:
+        return bound
+    below = np.bincount(ranks, gains[known]).cumsum()[:-1]
+    cut = int(below.argmax() if bound.operator == "<=" else below.argmin())
+    return bound_between(cases, bound.attribute, bound.operator, levels[cut], levels[cut + 1])

@@ -1,0 +1,145 @@
+"""What arguments are worth on real tables: published signs, and arguments that are wrong."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import yaml
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedShuffleSplit
+
+from abml import ABCN2Classifier
+from abml.data.columns import infer_cases
+from abml.data.quoting import quote_name, quote_value
+from abml.data.table import Table
+from abml.rules.condition import Condition, all_hold
+from abml.rules.syntax import parse_condition
+from benchmarks.scoring import read
+from benchmarks.support import SHARED, print_table
+
+SPLITS, ARBITRARY = 10, 8
+_OPPOSITES = {"=": "!=", "!=": "=", ">": "<=", "<=": ">", "<": ">=", ">=": "<"}
+
+Steps = list[dict[str, Any]]
+
+
+class Trial(NamedTuple):
+    """One split of one table. A label is true where the case has the class that the signs speak for."""
+
+    train: pd.DataFrame
+    labels: pd.Series
+    test: pd.DataFrame
+    truth: pd.Series
+    signs: list[list[Condition]]
+    seed: int
+
+
+class Result(NamedTuple):
+    auc: float
+    brier: float
+    rules: float
+
+
+@cache
+def settings() -> dict[str, list[Trial]]:
+    """The trials of each table at each of its two training sizes."""
+    found = {}
+    for path in sorted((SHARED / "knowledge").glob("*.yaml")):
+        known, frame = yaml.safe_load(path.read_text(encoding="utf-8")), read(f"knowledge/{path.stem}.csv")
+        for size in known["sizes"]:
+            found[f"{path.stem}, {size}"] = list(trials(frame, known["target"], known["for"], known["signs"], size))
+    return found
+
+
+def trials(frame: pd.DataFrame, target: str, ill: str, signs: list[list[str]], size: int) -> Iterator[Trial]:
+    table, labels = frame.drop(columns=target), frame[target].astype(str) == ill
+    attributes = infer_cases(Table.of(table)).attributes
+    parsed = [[parse_condition(text, attributes) for text in sign] for sign in signs]
+    splits = StratifiedShuffleSplit(SPLITS, train_size=size, random_state=0).split(table, frame[target])
+    for seed, (train, test) in enumerate(splits):
+        yield Trial(table.iloc[train], labels.iloc[train], table.iloc[test], labels.iloc[test], parsed, seed)
+
+
+def holding(sign: list[Condition], table: pd.DataFrame) -> np.ndarray:
+    cases = infer_cases(Table.of(table[list(dict.fromkeys(c.attribute for c in sign))]))
+    seen = all(not isinstance(c.value, str) or c.value in cases.attributes[c.attribute].values for c in sign)
+    return all_hold(sign, cases) if seen else np.zeros(len(table), dtype=bool)
+
+
+def published(trial: Trial) -> Steps:
+    """Each sign, argued on the first training case of its class that has it."""
+    having = [trial.train.index[holding(sign, trial.train) & trial.labels] for sign in trial.signs]
+    pairs = zip(trial.signs, having, strict=True)
+    return [{"argue": cases[0], "because": list(map(str, sign))} for sign, cases in pairs if len(cases)]
+
+
+def reversed_signs(trial: Trial) -> Steps:
+    """The opposite of each sign's first condition."""
+    firsts = dict.fromkeys(sign[0] for sign in trial.signs)
+    return published(trial._replace(signs=[[Condition(c.attribute, _OPPOSITES[c.operator], c.value)] for c in firsts]))
+
+
+def arbitrary(trial: Trial) -> Steps:
+    """On random cases of the class, two random attributes: the category, or a bound away from the median."""
+    random, steps = np.random.default_rng(trial.seed), []
+    for case in random.choice(trial.train.index[trial.labels], ARBITRARY, replace=False):
+        values = trial.train.loc[case].dropna()
+        names = random.choice(values.index, 2, replace=False)
+        steps.append({"argue": case, "because": [own_value(trial.train[name], values[name]) for name in names]})
+    return steps
+
+
+def own_value(column: pd.Series, value: Any, beside: Any = None) -> str:
+    """A reason that the value meets. A bound faces away from `beside`, or else from the median."""
+    name = quote_name(str(column.name))
+    if not pd.api.types.is_numeric_dtype(column):
+        return f"{name} = {quote_value(str(value))}"
+    return f"{name} {'>=' if value >= (column.median() if beside is None else beside) else '<='} {value}"
+
+
+EXPERTS: dict[str, Callable[[Trial], Steps]] = {
+    "No arguments": lambda trial: [],
+    "Published signs": published,
+    "Arbitrary arguments": arbitrary,
+    "The signs reversed": reversed_signs,
+    "Half right, half arbitrary": lambda trial: published(trial)[::2] + arbitrary(trial)[::2],
+}
+
+
+def result(trial: Trial, expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> Result:
+    fitted = learner().fit(trial.train, trial.labels, arguments=EXPERTS[expert](trial))
+    chances = fitted.predict_proba(trial.test)[:, 1]
+    brier = 2 * float(((chances - trial.truth) ** 2).mean())
+    return Result(float(roc_auc_score(trial.truth, chances)), brier, len(fitted.rules_))
+
+
+def results(expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> np.ndarray:
+    """Settings by the fields of a `Result`, each the mean over its splits."""
+    return np.array([np.mean([result(t, expert, learner) for t in own], axis=0) for own in settings().values()])
+
+
+def counting(trial: Trial) -> float:
+    return float(roc_auc_score(trial.truth, sum(holding(sign, trial.test) for sign in trial.signs)))
+
+
+def run() -> None:
+    found = {
+        method: {expert: results(expert, partial(ABCN2Classifier, method=method)) for expert in EXPERTS}
+        for method in ("default", "thesis")
+    }
+    rows = []
+    for method, by_expert in found.items():
+        for expert, figures in by_expert.items():
+            (auc, brier, rules), change = figures.mean(axis=0), (figures - by_expert["No arguments"])[:, 0]
+            rows.append([method, expert, auc, brier, f"{rules:.1f}", f"{change.mean():+.3f}", f"{change.min():+.3f}"])
+    print_table(["Method", "Arguments", "AUC", "Brier", "Rules", "Change of AUC", "Its worst"], rows)
+    shown = list(EXPERTS)[:3]
+    print_table(
+        ["AUC by table and training size", *shown, "Just counting the signs"],
+        (
+            [name, *(found["default"][expert][row, 0] for expert in shown), np.mean(list(map(counting, own)))]
+            for row, (name, own) in enumerate(settings().items())
+        ),
+    )
