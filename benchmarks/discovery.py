@@ -91,10 +91,7 @@ def planted(count: int, seed: int) -> pd.DataFrame:
 
 
 def planted_found(study: Study) -> list[bool]:
-    found = [
-        {f"{c.attribute} = {int(c.operator == '>')}" for c in r.rule.conditions}
-        for r in discover(study, conclusion="ill").regularities
-    ]
+    found = [set(map(str, r.rule.conditions)) for r in discover(study, conclusion="ill").regularities]
     return [rule in found for rule in PLANTED]
 
 

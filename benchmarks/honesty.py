@@ -23,8 +23,12 @@ Step = dict[str, Any]
 @contextmanager
 def opened(trial: Trial, method: str) -> Iterator[Study]:
     with tempfile.TemporaryDirectory() as folder:
-        trial.train.assign(ill=np.where(trial.labels, "ill", "well")).to_csv(Path(folder) / "t.csv", index_label="id")
-        (path := Path(folder) / "study.yaml").write_text(f"data: t.csv\nid: id\ntarget: ill\nsettings: {{method: {method}}}\n")
+        trial.train.assign(ill=np.where(trial.labels, "ill", "well")).to_csv(
+            Path(folder) / "t.csv", index_label="id"
+        )
+        (path := Path(folder) / "study.yaml").write_text(
+            f"data: t.csv\nid: id\ntarget: ill\nsettings: {{method: {method}}}\n"
+        )
         yield Study.open(path)
 
 
@@ -86,14 +90,25 @@ def figures(trial: Trial, expert: Callable[[Study, Trial], None], method: str) -
     assert first.score and last.score
     before, after = ((change.model.predict(trial.test) == truth).mean() for change in (first, last))
     fired = last.model.fired(last.model.prepare(trial.test))
-    argued = [(r, truth[fires] == r.conclusion) for r, fires in zip(last.model.rules, fired, strict=True) if r.arguments]
-    quality, precision = np.array([(r.quality, hits.mean()) for r, hits in argued if len(hits)] or [(np.nan,) * 2]).T
+    argued = [
+        (r, truth[fires] == r.conclusion)
+        for r, fires in zip(last.model.rules, fired, strict=True)
+        if r.arguments
+    ]
+    quality, precision = np.array(
+        [(r.quality, hits.mean()) for r, hits in argued if len(hits)] or [(np.nan,) * 2]
+    ).T
     verdicts, steps = Counter(change.verdict for change in changes[1:]), max(len(changes) - 1, 1)
     gains = last.score.accuracy - first.score.accuracy, after - before
     return [*gains, verdicts[HELPED] / steps, verdicts[HURT] / steps, quality.mean(), precision.mean()]
 
 
-EXPERTS = {"Twelve empty arguments": empty, "Four from hints": from_hints, "Four from dodging": from_dodging, "Published signs": right}
+EXPERTS = {
+    "Twelve empty arguments": empty,
+    "Four from hints": from_hints,
+    "Four from dodging": from_dodging,
+    "Published signs": right,
+}
 
 
 def rows() -> Iterator[list[object]]:

@@ -49,7 +49,9 @@ def settings() -> dict[str, list[Trial]]:
     for path in sorted((SHARED / "knowledge").glob("*.yaml")):
         known, frame = yaml.safe_load(path.read_text(encoding="utf-8")), read(f"knowledge/{path.stem}.csv")
         for size in known["sizes"]:
-            found[f"{path.stem}, {size}"] = list(trials(frame, known["target"], known["for"], known["signs"], size))
+            found[f"{path.stem}, {size}"] = list(
+                trials(frame, known["target"], known["for"], known["signs"], size)
+            )
     return found
 
 
@@ -78,7 +80,9 @@ def published(trial: Trial) -> Steps:
 def reversed_signs(trial: Trial) -> Steps:
     """The opposite of each sign's first condition."""
     firsts = dict.fromkeys(sign[0] for sign in trial.signs)
-    return published(trial._replace(signs=[[Condition(c.attribute, _OPPOSITES[c.operator], c.value)] for c in firsts]))
+    return published(
+        trial._replace(signs=[[Condition(c.attribute, _OPPOSITES[c.operator], c.value)] for c in firsts])
+    )
 
 
 def arbitrary(trial: Trial) -> Steps:
@@ -87,7 +91,9 @@ def arbitrary(trial: Trial) -> Steps:
     for case in random.choice(trial.train.index[trial.labels], ARBITRARY, replace=False):
         values = trial.train.loc[case].dropna()
         names = random.choice(values.index, 2, replace=False)
-        steps.append({"argue": case, "because": [own_value(trial.train[name], values[name]) for name in names]})
+        steps.append(
+            {"argue": case, "because": [own_value(trial.train[name], values[name]) for name in names]}
+        )
     return steps
 
 
@@ -117,7 +123,9 @@ def result(trial: Trial, expert: str, learner: Callable[[], Any] = ABCN2Classifi
 
 def results(expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> np.ndarray:
     """Settings by the fields of a `Result`, each the mean over its splits."""
-    return np.array([np.mean([result(t, expert, learner) for t in own], axis=0) for own in settings().values()])
+    return np.array(
+        [np.mean([result(t, expert, learner) for t in own], axis=0) for own in settings().values()]
+    )
 
 
 def counting(trial: Trial) -> float:
@@ -133,7 +141,9 @@ def run() -> None:
     for method, by_expert in found.items():
         for expert, figures in by_expert.items():
             (auc, brier, rules), change = figures.mean(axis=0), (figures - by_expert["No arguments"])[:, 0]
-            rows.append([method, expert, auc, brier, f"{rules:.1f}", f"{change.mean():+.3f}", f"{change.min():+.3f}"])
+            rows.append(
+                [method, expert, auc, brier, f"{rules:.1f}", f"{change.mean():+.3f}", f"{change.min():+.3f}"]
+            )
     print_table(["Method", "Arguments", "AUC", "Brier", "Rules", "Change of AUC", "Its worst"], rows)
     shown = list(EXPERTS)[:3]
     print_table(

@@ -21,7 +21,9 @@ COHORT_SIZES = ({"ET": 22, "PT": 12, "MT": 13}, {"ET": 47, "PT": 38, "MT": 22})
 MOST_CRITICAL_CASES = 19
 STUDY = "format: 1\ndata: cohort.csv\nid: id\ntarget: diagnosis\ncomponents: {EMT: [ET, MT], PMT: [PT, MT]}\n"
 # A small cohort may lack a reading that the expert's formulas name.
-READINGS = "attributes:\n" + "".join(f"  {graph}: {{values: [essential, neither, parkinsonian]}}\n" for graph in GRAPHS)
+READINGS = "attributes:\n" + "".join(
+    f"  {graph}: {{values: [essential, neither, parkinsonian]}}\n" for graph in GRAPHS
+)
 
 
 def open_cohort(folder: Path, cohort: pd.DataFrame, method: str = "default") -> Study:
@@ -41,7 +43,10 @@ def trial(cohort: pd.DataFrame, new_patients: pd.DataFrame, method: str) -> list
         return float((model.predict(new_patients) == new_patients["diagnosis"]).mean())
 
     argued = study.state.task
-    return [*map(accuracy, (study.cohort.task, replace(argued, arguments=()), argued)), len(study.model.rules)]
+    return [
+        *map(accuracy, (study.cohort.task, replace(argued, arguments=()), argued)),
+        len(study.model.rules),
+    ]
 
 
 def rows() -> Iterator[list[object]]:
@@ -56,4 +61,7 @@ def rows() -> Iterator[list[object]]:
 
 
 def run() -> None:
-    print_table(["Method", "Cases", "At the start", "Derived attributes", "And arguments", "Their gain", "Rules"], rows())
+    print_table(
+        ["Method", "Cases", "At the start", "Derived attributes", "And arguments", "Their gain", "Rules"],
+        rows(),
+    )

@@ -14,7 +14,7 @@ import pandas as pd
 from abml.data.cases import Cases
 from abml.data.formula_syntax import Node
 from abml.data.formulas import Derivation
-from abml.rules.condition import Condition
+from abml.rules.condition import TRUE, Condition, truth_of
 from abml.rules.model import with_sources
 from abml.rules.predictions import distinct_patterns
 
@@ -35,8 +35,10 @@ class Block:
 
     def options(self, true: np.ndarray, false: np.ndarray) -> np.ndarray:
         """Those in which these of the circuit's conditions hold, and those do not."""
-        holding = self.truth[true[self.conditions]].all(axis=0)
-        return np.flatnonzero(holding & ~self.truth[false[self.conditions]].any(axis=0))
+        holds = self.truth == TRUE
+        return np.flatnonzero(
+            holds[true[self.conditions]].all(axis=0) & ~holds[false[self.conditions]].any(axis=0)
+        )
 
     def realise(self, options: np.ndarray, random: np.random.RandomState) -> dict[str, np.ndarray]:
         rows = random.randint(self.starts[options], self.starts[options + 1])
@@ -83,7 +85,7 @@ def _block(
         if derivation.attribute.kind == "number":
             made, seen = cases.columns[derivation.name], real.columns[derivation.name]
             strain += (made < np.fmin.reduce(seen)) | (made > np.fmax.reduce(seen))
-    truth, option_of = distinct_patterns(np.array([conditions[p].holds(cases) for p in own]))
+    truth, option_of = distinct_patterns(np.array([truth_of([conditions[p]], cases) for p in own]))
     least = np.full(truth.shape[1], strain.max())
     np.minimum.at(least, option_of, strain)
     rows = np.flatnonzero(strain == least[option_of])

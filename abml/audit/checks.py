@@ -9,7 +9,7 @@ import numpy as np
 from abml.audit.circuit import Circuit
 from abml.audit.rule_base import RuleBase
 from abml.errors import listing
-from abml.rules.condition import all_hold
+from abml.rules.condition import FALSE, all_hold
 from abml.rules.wording import rule_name
 
 FEW_CASES = 2
@@ -56,19 +56,21 @@ def _redundant(circuit: Circuit) -> Iterator[Flaw]:
     """A narrower rule that changes some answer adds real weight. Of two twins only the weaker is named."""
     base, rules = circuit.base, circuit.model.rules
     named: set[int] = set()
-    for position in sorted(range(len(rules)), key=lambda p: (rules[p].weight, -len(rules[p].conditions), -p)):
+    for position in sorted(
+        range(len(rules)), key=lambda p: (abs(rules[p].weight), -len(rules[p].conditions), -p)
+    ):
         rule, covers = rules[position], base.fired[position]
         wider = [
             other
             for other, candidate in enumerate(rules)
             if other != position
             and other not in named
-            and (candidate.conclusion, candidate.exception) == (rule.conclusion, rule.exception)
+            and candidate.key[1:] == rule.key[1:]
             and base.fired[other][covers].all()
         ]
         always = [other for other in wider if _implies(circuit, position, other)]
-        without = base.fired[:, covers]
-        without[position] = False
+        without = base.truth[:, covers]
+        without[position] = FALSE
         # An exception is meant for patients that the table lacks, so the table cannot show it to be idle.
         if (always or (wider and not rule.exception)) and (
             base.answers_to(without) == base.answers[covers]
@@ -94,9 +96,7 @@ def _conflicts(circuit: Circuit) -> Iterator[Flaw]:
             continue
         both = _ids(base, base.fired[first] & base.fired[second])
         if both or circuit.possible(one.conditions + other.conditions).choices.shape[1]:
-            pair = (
-                f"{rule_name(first)} (for {one.conclusion}) and {rule_name(second)} (for {other.conclusion})"
-            )
+            pair = f"{rule_name(first)} ({one.stance}) and {rule_name(second)} ({other.stance})"
             where = (
                 f"fire together in {_counted(both)}" if both else "can fire together, but do in no real case"
             )
@@ -107,8 +107,13 @@ def _conflicts(circuit: Circuit) -> Iterator[Flaw]:
 def _uncovered(base: RuleBase) -> Iterator[Flaw]:
     bare, right = ~base.fired.any(axis=0), base.answers == base.task.labels
     for outcome, mask in (("wrong", bare & ~right), ("right", bare & right)):
-        if ids := _ids(base, mask):
-            message = f"Where no rule fires the answer is {base.model.default[0]}, which is {outcome} for"
+        for answer in np.unique(
+            base.answers[mask]
+        ).tolist():  # several, where unknown values leave rules open
+            ids = _ids(base, mask & (base.answers == answer))
+            message = (
+                f"Where no rule fires the answer is {base.model.classes[answer]}, which is {outcome} for"
+            )
             yield Flaw("uncovered", f"{message} {_counted(ids)}", (), ids)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from abml.audit.blocks import every_choice, make_blocks
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
-from abml.rules.condition import Condition
+from abml.rules.condition import FALSE, TRUE, Condition, as_truth, truth_of
 from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
 from abml.study.impossible import Combination
@@ -83,10 +83,10 @@ class Circuit:
     def tested_by(self, cases: Cases, targets: Sequence[Target]) -> np.ndarray:
         """Whether each target (row) is met by each case (column)."""
         cases, met = self._with_formulas(cases), np.zeros((len(targets), len(cases)), dtype=bool)
-        truth = np.array([condition.holds(cases) for condition in self.conditions])
+        truth = np.array([truth_of([condition], cases) for condition in self.conditions])
         for row, target in enumerate(targets):
             true, false = self._needs(target)
-            poised = truth[true].all(axis=0) & ~truth[false].any(axis=0)
+            poised = (truth[true] == TRUE).all(axis=0) & (truth[false] != TRUE).all(axis=0)
             if poised.any():
                 met[row, poised] = self._undecided(truth[:, poised], target) == 0
         return met
@@ -149,16 +149,19 @@ class Circuit:
 
     def _merit(self, choices: np.ndarray, deciding: Target | None) -> np.ndarray:
         """Up to 1 for a patient who serves, and below 0 by how far one is from serving."""
-        truth = np.empty((len(self.conditions), choices.shape[1]), dtype=bool)
+        truth = np.empty((len(self.conditions), choices.shape[1]), dtype=np.uint8)
         for block, options in zip(self.blocks, choices, strict=True):
             truth[block.conditions] = block.truth[:, options]
         shortfall = self._gates(truth)[1] + (self._undecided(truth, deciding) if deciding else 0)
         return np.where(shortfall > 0, -shortfall, 1 / (1 + self.strain(choices)))
 
     def _gates(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rules that fire, and a heavy penalty for each impossible combination."""
-        fired, barred = np.split(self._wiring @ (~truth).astype(np.float32) == 0, [len(self.model.rules)])
-        return fired, 100.0 * barred.sum(axis=0)
+        """What each rule is, and a heavy penalty for each impossible combination."""
+        certain, possible = (
+            self._wiring @ short.astype(np.float32) == 0 for short in (truth != TRUE, truth == FALSE)
+        )
+        count = len(self.model.rules)
+        return as_truth(certain[:count], possible[:count]), 100.0 * certain[count:].sum(axis=0)
 
     def _undecided(self, truth: np.ndarray, target: Target) -> np.ndarray:
         """0 for the patients whose answer turns on the target, and more the further it is from that."""

@@ -29,7 +29,10 @@ class Gap(NamedTuple):
 
 
 class Gaps:
-    """A gap is a context and two findings, which may be the same one. The contexts are each rule, then any case."""
+    """A gap is a context and two findings, which may be the same one.
+
+    The contexts are each rule, then the cases that no rule covers, then any case.
+    """
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
@@ -146,7 +149,8 @@ class Gaps:
 
     def _read(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         has = np.array([finding.holds(cases) for finding in self.findings], dtype=bool)
-        within = np.vstack([self.base.model.fired(cases), np.ones((1, len(cases)), dtype=bool)])
+        fired = self.base.model.fired(cases)
+        within = np.vstack([fired, ~fired.any(axis=0), np.ones(len(cases), dtype=bool)])
         return has.reshape(len(self.findings), len(cases)), within
 
 

@@ -99,7 +99,7 @@ def imitate(
     entries = [impossible] if isinstance(impossible, str) else impossible
     barred = tuple(Combination.parse([e] if isinstance(e, str) else e, cases.attributes) for e in entries)
     base = RuleBase(replace(learn(task, chosen), target="answer"), task, chosen, impossible=barred)
-    agrees = base.answers_to(base.model.fired(cases))[test] == labels[test]
+    agrees = base.answers_to(base.model.truth(cases))[test] == labels[test]
     commonest = labels[test] == np.bincount(task.labels).argmax()
     return Imitation(
         base,

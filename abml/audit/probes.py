@@ -11,6 +11,7 @@ from abml.audit.circuit import Circuit, Found, Target
 from abml.audit.gaps import Gap, Gaps, spread_over
 from abml.data.cases import Cases
 from abml.data.likeness import distances
+from abml.rules.condition import TRUE
 from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
 from abml.study.judgement import Retest, imagined, retests
@@ -154,8 +155,8 @@ class Prober:
 
     def _described(self, rows: Sequence[Mapping[str, float]]) -> Iterator[Probe]:
         base, model, cases = self.base, self.base.model, self._cases(rows)
-        fired, meets = model.fired(cases), self.circuit.tested_by(cases, self._targets)
-        probabilities = model.probabilities(fired)
+        truth, meets = model.truth(cases), self.circuit.tested_by(cases, self._targets)
+        probabilities, fired = model.probabilities(truth), truth == TRUE
         read = with_sources((c.attribute for rule in model.rules for c in rule.conditions), base.derivations)
         for row, (cells, answer) in enumerate(zip(rows, model.decide(probabilities), strict=True)):
             case = cases.take([row])

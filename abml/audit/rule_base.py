@@ -10,6 +10,7 @@ from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.learn.settings import Settings
 from abml.learn.task import Task
+from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.study.impossible import Combination
 from abml.study.judgement import Judgement
@@ -56,12 +57,16 @@ class RuleBase:
         return find_orderings(self.cases, [name for name in numbers if name not in derived])
 
     @cached_property
+    def truth(self) -> np.ndarray:
+        return self.model.truth(self.cases)
+
+    @cached_property
     def fired(self) -> np.ndarray:
-        return self.model.fired(self.cases)
+        return self.truth == TRUE
 
     @cached_property
     def answers(self) -> np.ndarray:
-        return self.answers_to(self.fired)
+        return self.answers_to(self.truth)
 
-    def answers_to(self, fired: np.ndarray) -> np.ndarray:
-        return self.model.decide(self.model.probabilities(fired))
+    def answers_to(self, truth: np.ndarray) -> np.ndarray:
+        return self.model.decide(self.model.probabilities(truth))

@@ -80,7 +80,7 @@ def against_model(
     """`covers` says which of `rows` pass each of the `conditions`, from which the hits are made."""
     task, model, column = base.task, base.model, base.task.outcomes.conclusions.index(conclusion)
     holders = task.outcomes.membership[:, column]
-    belief = model.probabilities(base.fired[:, rows])[:, holders].sum(axis=1)
+    belief = model.probabilities(base.truth[:, rows])[:, holders].sum(axis=1)
     spoken = _spoken_for(base, holders)
     reads = {position: _attributes(model.rules[position]) for position in spoken}
     # Cases in the order in which they are worth arguing, so that the first one covered is the one to offer.

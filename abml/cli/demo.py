@@ -35,6 +35,7 @@ def demo(
         f"""
 {headline(findings.evaluation)}
 The patients and the arguments are simulated, and are no clinical evidence.
+This cohort gains more from its history than most do; docs/benchmarks.md has the means, and real tables.
 
 The report, to open in a browser: {report}
 

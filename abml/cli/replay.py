@@ -1,6 +1,5 @@
 """`abml replay`"""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +10,8 @@ from abml.cli.studies import StudyPath, open_study
 if TYPE_CHECKING:
     from abml.study.replay import Change
     from abml.study.study import Study
+
+_SCORE_KEYS = ("accuracy", "cases", "misclassified", "error", "brier")
 
 
 def replay(
@@ -51,9 +52,7 @@ def show_replay(study: "Study", until: int | None = None) -> None:
     for change in changes:
         show("\n".join(change_lines(change)) + "\n")
     show("\n".join(model_lines(study.at(until).model)))
-    show(
-        "\nThe scores above flatter the model, since the expert saw those cases. For honest ones: abml evaluate"
-    )
+    show("\nThese scores test each case without its own argument. For cases never shown: abml evaluate")
 
 
 def _as_json(change: "Change") -> dict[str, object]:
@@ -63,5 +62,6 @@ def _as_json(change: "Change") -> dict[str, object]:
         "gained": [str(rule) for rule in change.gained],
         "lost": [str(rule) for rule in change.lost],
         "rules": len(change.model.rules),
-        "score": change.score and {"accuracy": change.score.accuracy, **asdict(change.score)},
+        "score": change.score and {name: getattr(change.score, name) for name in _SCORE_KEYS},
+        "verdict": change.verdict or None,
     }

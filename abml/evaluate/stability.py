@@ -36,11 +36,11 @@ def shape(rule: Rule) -> Hashable:
     tests = (
         (c.attribute, c.operator[0], c.value if c.operator in ("=", "!=") else None) for c in rule.conditions
     )
-    return rule.conclusion, frozenset(tests)
+    return rule.conclusion, rule.against, frozenset(tests)
 
 
 def _shapes_learned(task: Task, rows: np.ndarray, settings: Settings) -> set[Hashable]:
     # An argued rule is always kept, so the question for it is whether it still carries weight.
     rules = learn(task.take(rows), settings).rules
-    counting = [r for r in rules if r.weight > 0 or r.decisive or settings.combine == "best-rule"]
+    counting = [r for r in rules if r.weight or r.decisive or settings.combine == "best-rule"]
     return {*map(shape, counting), *(argument for rule in counting for argument in rule.arguments)}

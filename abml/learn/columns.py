@@ -1,8 +1,7 @@
 """Rules as columns of numbers, over the searched cases and some mixtures of them."""
 
 import zlib
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +56,19 @@ class Columns:
         self._parents = np.array([first, start + draws[:count].astype(np.int64) % (end - start)])
         coins = draws >> 40 & 1 == 1
         # By its name, so that an attribute is mixed in the same way whatever others there are.
-        starts = {name: zlib.crc32(name.encode(errors="replace")) % _COIN_SEQUENCES for name in space.cases.columns}
+        starts = {
+            name: zlib.crc32(name.encode(errors="replace")) % _COIN_SEQUENCES for name in space.cases.columns
+        }
         sources = {name: np.where(coins[at : at + count], *self._parents) for name, at in starts.items()}
-        columns = {name: np.append(column, column[sources[name]]) for name, column in space.cases.columns.items()}
+        columns = {
+            name: np.append(column, column[sources[name]]) for name, column in space.cases.columns.items()
+        }
         self.cases = Cases(space.cases.attributes, columns, pd.RangeIndex(self._real + count))
         encoded = np.array([sources[name] for name in space.table.names], dtype=np.intp)
         self.signs = Signs.of(space.table, encoded.reshape(len(space.table.names), count))
         self.telling = space.table.usable(not_equal=False)[::2]  # the signs that say something
-        self._columns: dict[tuple[Condition, ...], Column] = {}
+        self._columns: dict[tuple[Condition, ...], Column] = {}  # folds mostly meet the same rules
+        self._always = np.ones((2, len(self.cases)), dtype=bool)
         self._tests: dict[Condition, np.ndarray] = {}
 
     def fold(self, train: np.ndarray) -> Fold:
@@ -74,20 +78,9 @@ class Columns:
     def of(self, conditions: tuple[Condition, ...]) -> Column:
         column = self._columns.get(conditions)
         if column is None:
-            (values,), (share,), (holds,) = self.of_each([conditions])
-            column = Column(values, float(share), holds)
-            if not self.space.is_sample:  # folds mostly meet the same rules, but long columns would fill memory
-                self._columns[conditions] = column
+            holds, possible = reduce(np.logical_and, map(self._test, conditions), self._always)
+            column = self._columns[conditions] = self._centred(holds, holds | ~possible, holds)
         return column
-
-    def of_each(self, rules: Sequence[tuple[Condition, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The fields of their columns, each as an array with a row for each rule."""
-        tests = np.ones((len(rules), 2, len(self.cases)), dtype=bool)
-        for row, conditions in zip(tests, rules, strict=True):
-            for condition in conditions:
-                row &= self._test(condition)
-        holds = tests[:, 0]
-        return *self._centred(holds, holds | ~tests[:, 1]), holds
 
     def _test(self, condition: Condition) -> np.ndarray:
         """Where it holds, and where it might."""
@@ -99,19 +92,22 @@ class Columns:
 
     def graded(self, met: np.ndarray) -> Column:
         """`met` is from 0 to 1, and NaN where it is unknown."""
-        values, share = self._centred(np.nan_to_num(met), ~np.isnan(met))
-        return Column(values, float(share), met == 1)
+        return self._centred(np.nan_to_num(met), ~np.isnan(met), met == 1)
 
-    def _centred(self, met: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = met[..., : self._real].sum(axis=-1) / np.maximum(known[..., : self._real].sum(axis=-1), 1)
-        return met - shares[..., None] * known, shares
+    def _centred(self, met: np.ndarray, known: np.ndarray, holds: np.ndarray) -> Column:
+        share = float(met[: self._real].sum() / max(np.count_nonzero(known[: self._real]), 1))
+        return Column(met - share * known, share, holds)
 
     def shapes(self, fold: Fold, labels: np.ndarray, allowed: np.ndarray) -> Shapes:
         """For the `allowed` signs. Of too many, only those are kept that stand out from noise by themselves."""
         cost, signs = 0.0, self._plain_signs[allowed[self._plain_signs]]
         if self._whole is not None:
             values, owners = self._whole
-            kept = np.isin(owners, self.space.table.owners[signs]) if len(signs) < len(self._plain_signs) else slice(None)
+            kept = (
+                np.isin(owners, self.space.table.owners[signs])
+                if len(signs) < len(self._plain_signs)
+                else slice(None)
+            )
             values, owners = values[fold.rows][:, kept], owners[kept]
         else:
             real, share = self.signs.take(fold.real_rows), labels.mean()

@@ -9,7 +9,9 @@ from abml.search.compiled import size
 _MOST_RULES = 50
 
 
-def covering_rules(space: Space, among: np.ndarray, conclusion: int, m: float, locations: np.ndarray) -> list[tuple[Condition, ...]]:
+def covering_rules(
+    space: Space, among: np.ndarray, conclusion: int, m: float, locations: np.ndarray
+) -> list[tuple[Condition, ...]]:
     """Rules for the positives `among` these cases, a bitset, until none beats chance.
 
     Their conditions are in the order in which the search added them.

@@ -26,7 +26,19 @@ from abml.learn.settings import Settings, parse_flag
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 
-_ARGUMENT_KEYS = ("argue", "for", "because", "despite", "hinted", "exactly", "always", "counter_examples", "note", "by", "at")
+_ARGUMENT_KEYS = (
+    "argue",
+    "for",
+    "because",
+    "despite",
+    "hinted",
+    "exactly",
+    "always",
+    "counter_examples",
+    "note",
+    "by",
+    "at",
+)
 
 
 class ABCN2Classifier(ClassifierMixin, BaseEstimator):

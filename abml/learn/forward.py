@@ -8,6 +8,8 @@ import numpy as np
 
 from abml.search.compiled import kernel
 
+SATURATING = 4.0  # so large a weight leaves its cases no curvature, and a quadratic takes its rule for idle
+
 
 class Bargain(NamedTuple):
     column: int

@@ -30,7 +30,9 @@ class Hints:
         Each is the loosest that is true of the case and false of all those that differ from it that way.
         """
         rights, wrongs = covered & self.positive, covered & ~self.positive
-        names = sorted(self.cases.attributes.keys() - self.barred - {r.attribute for r in self.argument.despite})
+        names = sorted(
+            self.cases.attributes.keys() - self.barred - {r.attribute for r in self.argument.despite}
+        )
         if not names or not wrongs.any():
             return []
         rows = np.concatenate([[self.row], np.flatnonzero(wrongs), np.flatnonzero(rights)])
@@ -56,7 +58,11 @@ class Hints:
     def taken(self) -> tuple[Reason, ...]:
         """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""
         because = self.argument.because
-        return tuple(reason for count, reason in enumerate(because) if count and self._follows_hint(because[: count + 1]))
+        return tuple(
+            reason
+            for count, reason in enumerate(because)
+            if count and self._follows_hint(because[: count + 1])
+        )
 
     def _follows_hint(self, reasons: Sequence[Reason]) -> bool:
         before, after = self._covered(reasons[:-1]), self._covered(reasons)

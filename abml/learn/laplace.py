@@ -22,7 +22,18 @@ class Prior(NamedTuple):
     @classmethod
     def of(cls, count: int, scale: float | np.ndarray, mean: float | np.ndarray = 0.0) -> "Prior":
         """For columns that have nothing to do with each other."""
-        return cls(np.zeros(count) + mean, np.zeros(count) + scale, np.arange(count), np.zeros(count, dtype=bool))
+        return cls(
+            np.zeros(count) + mean, np.zeros(count) + scale, np.arange(count), np.zeros(count, dtype=bool)
+        )
+
+    @classmethod
+    def pooling(cls, families: np.ndarray, scale: float) -> "Prior":
+        """For columns that learn their scale together."""
+        count = len(families)
+        return cls(np.zeros(count), np.full(count, scale), families, np.ones(count, dtype=bool))
+
+    def times(self, factor: float) -> "Prior":
+        return self._replace(means=self.means * factor, scales=self.scales * factor)
 
     def joined(self, other: "Prior") -> "Prior":
         shifted = other._replace(families=other.families + self.families.max(initial=-1) + 1)
@@ -85,6 +96,10 @@ class Posterior(NamedTuple):
     residuals: np.ndarray
     deviations: np.ndarray  # of the cases' labels
     curvature: Curvature
+
+    def without(self, column: int) -> "Posterior":
+        """As a start for a fit that lacks one of the last columns, which is a family by itself. Count from -1."""
+        return self._replace(weights=np.delete(self.weights, column), own=np.delete(self.own, column))
 
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each case's score had it not been learned from, and the factor by which doubt about that shrinks it."""

@@ -30,20 +30,29 @@ def learn(task: Task, settings: Settings, derivations: Sequence[Derivation] = ()
 class Learner:
     """Prepares a task once, then learns from all its cases or from any fold."""
 
-    def __init__(self, task: Task, settings: Settings, constants: Constants | None = None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        settings: Settings,
+        constants: Constants | None = None,
+        earlier: "Learner | None" = None,
+    ) -> None:
+        """An `earlier` learner with the same settings saves time, and does not change the result."""
         self.task, self.settings = task, settings
-        # Without weights there is nothing to project on, so `best-rule` takes the thesis's rules.
-        self._method = (
-            ThesisMethod(task, settings)
-            if settings.method == "thesis" or settings.combine == "best-rule"
-            else DefaultMethod(task, settings, constants or Constants())
-        )
+        # `best-rule` has no weights, so there is nothing to project on.
+        if settings.method == "thesis" or settings.combine == "best-rule":
+            self._method: ThesisMethod | DefaultMethod = ThesisMethod(task, settings)
+        else:
+            lender = earlier._method if earlier and isinstance(earlier._method, DefaultMethod) else None
+            self._method = DefaultMethod(task, settings, constants or Constants(), lender)
 
     def model(self, derivations: Sequence[Derivation] = ()) -> Model:
         task, order = self.task, self.task.outcomes.conclusions.index
         with _one_thread():
             rules, intercepts = self._method.fit(np.ones(len(task.cases), dtype=bool), to_be_read=True)
-        rules.sort(key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality))
+        rules.sort(
+            key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
+        )
         covers = [rule.covers(task.cases) for rule in rules]
         counted = with_doubts(task, list(map(self._counted, rules, covers)), covers)
         remarked = with_stand_ins(counted, covers, weighted=self.settings.combine == "pilar")

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.forward import Bargain, best_bargains
+from abml.learn.forward import SATURATING, Bargain, best_bargains
 from abml.learn.laplace import inverse_root
 from abml.learn.weights import INTERCEPT_RIDGE, Scores, curvature, fit_weights, prior_log_odds
 from abml.search.signs import Signs
 
 _ROUNDS = 3  # of adding rules, at most
-_TOLERANCE = 1e-3  # in log-likelihood per case
+_TOLERANCE = 0.004  # in log-likelihood, per unit of the target's variance
 
 
 class Candidates(NamedTuple):
@@ -74,14 +74,16 @@ class Projection:
 
     def refit(self, offset: np.ndarray) -> np.ndarray:
         """Gives the cases' probabilities."""
-        ridges, tolerance = self._ridges(), _TOLERANCE * len(offset)
+        ridges, tolerance = self._ridges(), _TOLERANCE * self._target.sum() * (1 - self._target.mean())
         self._weights, chances = fit_weights(
             self._columns, self._target, offset, ridges, np.zeros_like(ridges), self._weights, tolerance
         )
         return chances
 
     def _ridges(self) -> np.ndarray:
-        return np.array([INTERCEPT_RIDGE, *(self._candidates.ridges[chosen.column] for chosen in self._chosen)])
+        return np.array(
+            [INTERCEPT_RIDGE, *(self._candidates.ridges[chosen.column] for chosen in self._chosen)]
+        )
 
     def _needed(self, count: int) -> float:
         return 1 + (count / self._patience) ** 2
@@ -95,7 +97,9 @@ class Projection:
         prices[:, [chosen.column for chosen in self._chosen]] = np.inf
 
         def products(candidate: int) -> np.ndarray:
-            return candidates.products(variances * candidates.column(candidate)) - shared[:, candidate] @ shared
+            return (
+                candidates.products(variances * candidates.column(candidate)) - shared[:, candidate] @ shared
+            )
 
         added: list[Bargain] = []
         for bargain in best_bargains(candidates.products(self._target - chances), bends, prices, products):
@@ -108,9 +112,12 @@ class Projection:
         """One by one, the rule that the others can best make up for."""
         root = inverse_root(curvature(self._columns, chances, self._ridges()))
         inverse, weights, kept = root.T @ root, self._weights, list(range(1, len(self._weights)))
-        prices = np.array([0, *(self._candidates.prices[int(c.direction < 0), c.column] for c in self._chosen)])
+        prices = np.array(
+            [0, *(self._candidates.prices[int(c.direction < 0), c.column] for c in self._chosen)]
+        )
         while kept:
             worth = (weights * np.abs(weights))[kept] / (2 * inverse.diagonal() * prices)[kept]
+            worth[weights[kept] > SATURATING] = np.inf
             if worth.min() > self._needed(len(kept)):
                 break
             gone = kept.pop(int(worth.astype(np.float32).argmin()))

@@ -16,17 +16,21 @@ from abml.rules.rule import Rule
 
 
 class Appraiser:
-    def __init__(self, columns: Columns, fold: Fold, heard: Sequence[Testimony], constants: Constants) -> None:
+    def __init__(
+        self, columns: Columns, fold: Fold, heard: Sequence[Testimony], constants: Constants
+    ) -> None:
         self.columns, self.space, self.fold, self.constants = columns, columns.space, fold, constants
         self._testimonies = {testimony.arguer.argument: testimony for testimony in heard}
 
     def with_qualities(self, rules: Sequence[Rule], conclusion: int, reference: Reference) -> list[Rule]:
-        """A rule's quality is what the reference model expects of its cases, each left out of learning.
+        """A rule's quality is what the reference model expects of its cases, each mostly left out of learning.
 
-        Their own labels would flatter it: the rule, or its reasons, were picked for those.
+        Their own labels would flatter it, since the rule or its reasons were picked for those.
         """
         space, train, rows = self.space, self.fold.train, self.fold.real_rows
-        chances = expit(reference.left_out() + space.sampling_shift(train, conclusion))
+        hindsight = self.constants.hindsight
+        scores = (1 - hindsight) * reference.left_out() + hindsight * reference.scores[: len(rows)]
+        chances = expit(scores + space.sampling_shift(train, conclusion))
         stands_for = 1 / space.kept_shares(train, conclusion).take(space.positive[conclusion, rows])
         appraised = []
         for rule in rules:
@@ -58,12 +62,15 @@ class Appraiser:
         task, train = self.space.task, self.fold.train
         positive = task.positive[task.outcomes.conclusions.index(rule.conclusion)] & train
         covered = rule.covers(task.cases) & train
-        right = np.count_nonzero(covered & positive)
-        return right, np.count_nonzero(covered) - right, np.count_nonzero(positive) / np.count_nonzero(train)
+        right = int(np.count_nonzero(covered & positive))
+        return right, int(covered.sum()) - right, float(positive.sum() / train.sum())
 
     def _picked(self, rule: Rule, base_rate: float) -> float:
         """How many of its right cases are owed to the way in which the rule was made."""
         testimony = self._testimonies[rule.arguments[0]]
-        cost = testimony.cost + search_cost(self.space.locations[testimony.arguer.conclusion, len(rule.added)])
-        # The best of `exp(cost)` tries has a run of so many right cases by luck.
-        return 1 + len(testimony.dodged) + cost / -math.log(base_rate)
+        cost = testimony.cost + search_cost(
+            self.space.locations[testimony.arguer.conclusion, len(rule.added)]
+        )
+        # The first reason brought its own case, and each further one may have been given to dodge a counter-example.
+        # The best of `exp(cost)` tries has a run of right cases by luck.
+        return len(rule.arguments[0].because) + cost / -math.log(base_rate)

@@ -46,12 +46,16 @@ def with_stand_ins(rules: Sequence[Rule], covers: Sequence[np.ndarray], weighted
         overlaps = {
             other: np.count_nonzero(covers[position] & covers[other])
             for other, peer in enumerate(marked)
-            if other != position and peer.conclusion == rule.conclusion and not (peer.against or peer.stand_in)
+            if other != position
+            and peer.conclusion == rule.conclusion
+            and not (peer.against or peer.stand_in)
         }
         if weighted and not rule.decisive:
             able = [o for o, overlap in overlaps.items() if overlap and not rule.weight and _counts(rules[o])]
         else:
-            able = [o for o, overlap in overlaps.items() if overlap == rule.covered and _outdoes(rules[o], rule)]
+            able = [
+                o for o, overlap in overlaps.items() if overlap == rule.covered and _outdoes(rules[o], rule)
+            ]
         if able:
             marked[position] = replace(rule, stand_in=str(rules[max(able, key=overlaps.__getitem__)]))
     return tuple(marked)
@@ -69,7 +73,9 @@ def remarks(space: Space, rules: Sequence[Rule]) -> tuple[str, ...]:
     """Why there are no rules, and which arguments the table does not bear out."""
     if not rules:
         return (f"No rule was found, because {_why_none(space)}.",)
-    return tuple(f"The table gives no support to the argued rule {rule}: {rule.doubt}." for rule in rules if rule.doubt)
+    return tuple(
+        f"The table gives no support to the argued rule {rule}: {rule.doubt}." for rule in rules if rule.doubt
+    )
 
 
 def _why_none(space: Space) -> str:

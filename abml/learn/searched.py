@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from abml.learn.argued import with_additions
 from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.covering import covering_rules
 from abml.learn.statements import Testimony, search_cost
+from abml.learn.thresholds import likeliest_bound
 from abml.rules.condition import Condition
 from abml.rules.rule import Rule
 from abml.search.compiled import pack, size
@@ -35,7 +38,26 @@ class Searcher:
             beginnings = [rule[:length] for length in range(1, len(rule) + 1)]
             for part in beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]:
                 parts.setdefault(frozenset(part), part)
-        return [Searched(Rule(part, name), sign, search_cost(locations[len(part)])) for part in parts.values()]
+        return [
+            Searched(Rule(part, name), sign, search_cost(locations[len(part)])) for part in parts.values()
+        ]
+
+    def flawless(self, conclusion: int, sign: int) -> Searched | None:
+        """The shortest rule that, with exact bounds, covers all the conclusion's cases and no other."""
+        space, columns, rows = self._space, self._columns, self._fold.real_rows
+        positive = space.positive_bits[conclusion] & self._among
+        beams = space.search.by_likelihood(self._among, positive, space.allowed[conclusion], 1)
+        for depth in np.flatnonzero(beams.scores[:, 0]).tolist():
+            if size(beams.covers[depth, 0] ^ positive) > (depth + 1) * space.grid_step:
+                continue  # more mistakes than the grid of thresholds could cause
+            has = space.positive[conclusion, rows]
+            conditions = with_exact_bounds(
+                columns, space.table.decode(beams.rules[depth, 0]), rows, has - 0.5
+            )
+            if (columns.of(conditions).holds[rows] == has).all():
+                rule = Rule(conditions, space.task.outcomes.conclusions[conclusion])
+                return Searched(rule, sign, search_cost(self._locations[conclusion, depth + 1]))
+        return None
 
     def argued(self, testimony: Testimony, sign: int) -> list[Searched]:
         """The argument's rule and then, if some conditions beat chance among its cases, the rule with those."""
@@ -46,7 +68,9 @@ class Searcher:
         among = self._among & pack(self._columns.of(plain.rule.conditions).holds[: len(space.rows)])
         positive, locations = space.positive_bits[arguer.conclusion], self._locations[arguer.conclusion]
         covered = size(among)
-        beams = space.search.by_quality(among, positive, arguer.allowed, self._m(covered), locations, arguer.room)
+        beams = space.search.by_quality(
+            among, positive, arguer.allowed, self._m(covered), locations, arguer.room
+        )
         if not beams.beats(size(among & positive) / covered):
             return [plain]
         added = space.table.decode(beams.rules[beams.best_depth, 0])
@@ -55,3 +79,15 @@ class Searcher:
 
     def _m(self, cases: int) -> float:
         return max(float(self._space.settings.m), self._constants.searching_m * cases)
+
+
+def with_exact_bounds(
+    columns: Columns, conditions: tuple[Condition, ...], rows: np.ndarray, gains: np.ndarray
+) -> tuple[Condition, ...]:
+    """The search takes its thresholds from a grid. Each moves to where the `rows` covered gain most."""
+    for bound in conditions:
+        if bound.operator in ("<=", ">"):
+            others = columns.of(tuple(other for other in conditions if other != bound)).holds[rows]
+            moved = likeliest_bound(bound, columns.cases, rows[others], gains[others])
+            conditions = tuple(moved if other == bound else other for other in conditions)
+    return conditions

@@ -34,10 +34,21 @@ class Space:
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
         cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
         self.table = Encoding(self.cases, names, _MOST_EXHAUSTIVE_CUTS if exhaustive else cuts)
+        self.grid_step = len(self.rows) / cuts  # about how many cases lie between two thresholds
         self.search = Search(self.table, settings.max_conditions, settings.beam_width)
         usable = self.table.usable(settings.not_equal)
         self.allowed = [self._without_forbidden(usable, name) for name in task.outcomes.conclusions]
         self.locations = self._locations(usable)  # conclusions by numbers of searched conditions
+
+    def serves(self, task: Task) -> bool:
+        """Whether the task differs from this one's in its arguments alone. A sample depends on those too."""
+        own = self.task
+        return (
+            task.cases is own.cases
+            and task.labels is own.labels
+            and task.forbidden == own.forbidden
+            and not self.is_sample
+        )
 
     def kept_shares(self, train: np.ndarray, conclusion: int) -> np.ndarray:
         """Of the training cases without the conclusion and of those with it, the share that the search sees."""

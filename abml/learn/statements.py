@@ -25,8 +25,6 @@ class Testimony:
         self.statements = {frozenset([reason]): self._column([reason], columns) for reason in own}
         if len(own) > 1:
             self.statements[self.stated] = self._column(own, columns)
-        named = space.cases.ids.astype(str).isin(argument.dodged) if argument.dodged else False
-        self.dodged = np.flatnonzero(named & ~space.positive[arguer.conclusion])  # among the searched rows
         # The log of the number of rules that the argument's rule was picked from.
         self.cost = sum(math.log(bound.choices) for bound in arguer.reasons.bounds.values())
         self.cost += search_cost(space.locations[arguer.conclusion, 1]) * len(argument.hinted)
@@ -48,7 +46,12 @@ def search_cost(location: float) -> float:
 class Statements(NamedTuple):
     values: np.ndarray  # a fold's rows by columns
     prior: Prior
-    picked: np.ndarray  # the real cases' part of `values` that is so only because the expert was looking at them
+    own: (
+        np.ndarray
+    )  # the real cases' rows of `values`, kept only where the case is one that the statement was made of
+
+    def mean_rule_weight(self, weights: np.ndarray) -> float:
+        return float(weights[-2])
 
 
 def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constants: Constants) -> Statements:
@@ -58,15 +61,14 @@ def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constan
     comes with its sign, which is -1 where it is for the other of two classes.
     """
     values: dict[object, np.ndarray] = {}
-    picked: dict[object, np.ndarray] = {}
+    own: dict[object, np.ndarray] = {}
     rules = {(testimony.stated, sign) for testimony, sign in testimonies}
     for testimony, sign in testimonies:
         for reasons, column in testimony.statements.items():
             key, place = (reasons, sign), testimony.arguer.place
             if key not in values:
-                values[key], picked[key] = sign * column.values, np.zeros(len(column.values))
-            picked[key][place] = values[key][place]
-            picked[key][testimony.dodged] = values[key][testimony.dodged] - sign * (1 - column.share)
+                values[key], own[key] = sign * column.values, np.zeros(len(column.values))
+            own[key][place] = values[key][place]
     is_rule = np.array([key in rules for key in values], dtype=bool)
     kinds = np.column_stack([is_rule, ~is_rule]).astype(float)
 
@@ -76,4 +78,4 @@ def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constan
 
     means = np.append(np.zeros(len(values)), [constants.rule_weight, constants.reason_weight])
     prior = Prior.of(len(means), constants.statement_scale, means)
-    return Statements(with_sums(values, fold.rows), prior, with_sums(picked, fold.real_rows))
+    return Statements(with_sums(values, fold.rows), prior, with_sums(own, fold.real_rows))

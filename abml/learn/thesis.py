@@ -38,7 +38,9 @@ class ThesisMethod:
             rules += [Rule(conditions, name) for conditions in found]
         # Whatever was searched, qualities and weights come from all the training cases.
         cases, positive = space.task.cases, space.task.positive[:, train]
-        covers = np.array([rule.covers(cases)[train] for rule in rules]).reshape(len(rules), train.sum())
+        covers = np.array([rule.covers(cases)[train] for rule in rules], dtype=bool).reshape(
+            len(rules), train.sum()
+        )
         rules = [
             replace(rule, quality=self._quality(rule, pack(cover), pack(positive), len(cover)))
             for rule, cover in zip(rules, covers, strict=True)
@@ -88,7 +90,10 @@ class ThesisMethod:
         concluded = np.array([outcomes.conclusions.index(rule.conclusion) for rule in rules], dtype=int)
         expected = np.array([rule.quality for rule in rules]) * covers.sum(axis=1)
         optimism = np.maximum((covers & positive[concluded]).sum(axis=1) - expected, 0)
-        weights, intercepts = np.zeros(len(rules)), {c: prior_log_odds(positive[c]) for c in scores.conclusions}
+        weights, intercepts = (
+            np.zeros(len(rules)),
+            {c: prior_log_odds(positive[c]) for c in scores.conclusions},
+        )
         for conclusion in scores.conclusions * (_TURNS if scores.compete else 1):
             signs = np.array([scores.sides(conclusion).get(own, 0) for own in concluded.tolist()])
             own = np.flatnonzero(signs)

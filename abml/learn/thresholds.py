@@ -65,7 +65,9 @@ class OpenBound:
             return Condition(attribute.name, operator, attribute.values[int(inside)])
         if np.isinf(outside):
             return Condition(attribute.name, operator, inside)
-        return bound_between(self._cases, attribute.name, ">" if self._high else "<=", *sorted((inside, outside)))
+        return bound_between(
+            self._cases, attribute.name, ">" if self._high else "<=", *sorted((inside, outside))
+        )
 
 
 def bound_between(cases: Cases, name: str, operator: str, low: float, high: float) -> Condition:

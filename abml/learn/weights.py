@@ -9,6 +9,7 @@ from abml.rules.combine import Outcomes
 from abml.search.compiled import kernel
 
 _MOST_STEPS, _MOST_SWEEPS = 50, 200
+_SAFE_CHANGE = 1.5  # of any log-odds: a Newton step that is no longer cannot overshoot
 _PSEUDO_COUNT = 0.01  # keeps a class that has no training case at a small, finite probability
 INTERCEPT_RIDGE = 1e-3
 
@@ -67,24 +68,26 @@ def fit_weights(
     `columns` are rules by cases. The first is the intercept; no other weight may be negative.
     """
 
-    def loss(weights: np.ndarray, scores: np.ndarray) -> float:
+    def loss(weights: np.ndarray) -> float:
+        scores = offset + weights @ columns
         misfit = np.log1p(np.exp(-np.abs(scores))).sum() + np.maximum(scores, 0).sum() - target @ scores
         return misfit + weights @ (cost + ridge * weights / 2)
 
     weights, scores = start, offset + start @ columns
-    lowest = loss(weights, scores)
     for _ in range(_MOST_STEPS):
         chances = expit(scores)
         slope = columns @ (chances - target) + cost + ridge * weights
         aim = weights.copy()
-        descend(curvature(columns, chances, ridge), slope, aim, tolerance / 100)
-        for _ in range(_MOST_STEPS):
-            scores = offset + aim @ columns
-            if (reached := loss(aim, scores)) <= lowest + 1e-9:
-                break
-            aim = (aim + weights) / 2
-        weights, gain, lowest = aim, lowest - reached, reached
-        if gain < tolerance:
+        descend(curvature(columns, chances, ridge), slope.copy(), aim, tolerance / 100)
+        step = aim - weights
+        change = step @ columns
+        if (longest := np.abs(change).max()) > _SAFE_CHANGE:
+            share, before = 1.0, loss(weights)
+            while share * longest > _SAFE_CHANGE and loss(weights + share * step) > before:
+                share /= 2
+            step, change = share * step, share * change
+        weights, scores = weights + step, scores + change
+        if -slope @ step < 2 * tolerance:
             break
     return Weighing(weights, expit(scores))
 

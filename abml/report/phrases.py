@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from abml.data.attributes import Attribute
 from abml.evaluate.intervals import Estimate
 from abml.report.blocks import Span, Text, joined
+from abml.rules.arithmetic import exact
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.rules.wording import conclusion_words, reason_words
@@ -50,6 +51,14 @@ def base_rate(rule: Rule, model: Model, state: State) -> str:
     return f"against {percent(model.supports(rule)[state.task.labels].mean())} of all"
 
 
+def signed(weight: float) -> str:
+    return f"{'−' if weight < 0 else '+'}{exact(abs(weight))}"
+
+
+def firmness(rule: Rule) -> str:
+    return "a law" if rule.is_law else "decisive"
+
+
 def interval(estimate: Estimate, as_share: bool = False) -> str:
     return (
         f"{estimate.low * 100:.0f}–{estimate.high:.0%}"
@@ -84,9 +93,8 @@ def sentence(rule: Rule, attributes: Mapping[str, Attribute], state: State) -> T
     parts = [
         Span(reason_words(c, attributes), "added" if c in rule.added else "strong") for c in rule.conditions
     ]
-    outcome = (
-        f"{'the answer is' if rule.exception else 'that points to'} {class_words(state, rule.conclusion)}."
-    )
+    verb = "the answer is" if rule.exception else "that speaks against" if rule.against else "that points to"
+    outcome = f"{verb} {class_words(state, rule.conclusion)}."
     return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
 
 
@@ -94,7 +102,8 @@ def rule_groups(model: Model, state: State) -> dict[str, list[int]]:
     """The rules' positions, under a title for each conclusion and one for the exceptions."""
     groups: dict[str, list[int]] = {}
     for position, rule in enumerate(model.rules):
-        title = f"Rules for {class_words(state, conclusion_words(rule.conclusion, model.outcomes))}"
+        side = "against" if rule.against else "for"
+        title = f"Rules {side} {class_words(state, conclusion_words(rule.conclusion, model.outcomes))}"
         groups.setdefault("Exceptions, which overrule the rest" if rule.exception else title, []).append(
             position
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.attributes import number_text
+from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 
@@ -14,18 +15,18 @@ class Working(NamedTuple):
     lines: list[str]
 
 
-def workings(model: Model, fired: np.ndarray) -> list[Working]:
-    """The steps for one case; `fired` says whether each rule covers it."""
+def workings(model: Model, truth: np.ndarray) -> list[Working]:
+    """The steps for one case; `truth` is what each rule is of it."""
     if model.exceptions:
-        return _with_exceptions(model, fired)
-    column = fired[:, None]
+        return _with_exceptions(model, truth)
+    column = truth[:, None]
     beliefs = model.combiner.beliefs(model.rules, column)[0]
     if model.combiner.method == "best-rule":
-        steps = [_best_rules(model, fired, beliefs)]
+        steps = [_best_rules(model, truth, beliefs)]
     else:
         scores = model.combiner.scores(model.rules, column)[0]
         weighed = model.combiner.weighed(model.rules, column)[0]
-        steps = [_sums(model, fired, scores), _from_scores(model, scores, weighed)]
+        steps = [_sums(model, truth, scores), _from_scores(model, scores, weighed)]
         steps += [_floors(model, weighed, beliefs)] if any(rule.decisive for rule in model.rules) else []
     probabilities = model.probabilities(column)
     if model.outcomes.components:
@@ -42,31 +43,46 @@ def exact(number: float, places: int = 2) -> str:
     )
 
 
-def _with_exceptions(model: Model, fired: np.ndarray) -> list[Working]:
+def _with_exceptions(model: Model, truth: np.ndarray) -> list[Working]:
     instruction = (
         "If an exception fires, its class is the answer, with probability 1. Of several, take the last."
     )
     count = len(model.learned.rules)
-    if not fired[count:].any():
-        return [Working(instruction, ["No exception fires."]), *workings(model.learned, fired[:count])]
-    last = int(np.flatnonzero(fired)[-1])
+    if not (truth[count:] == TRUE).any():
+        return [Working(instruction, ["No exception fires."]), *workings(model.learned, truth[:count])]
+    last = int(np.flatnonzero(truth == TRUE)[-1])
     return [Working(instruction, [f"P({model.rules[last].conclusion}) = 1.000 ({rule_name(last)})"])]
 
 
-def _firing(model: Model, fired: np.ndarray, conclusion: str) -> list[int]:
+def _firing(model: Model, truth: np.ndarray, conclusion: str) -> list[int]:
     return [
         position
-        for position in np.flatnonzero(fired).tolist()
+        for position in np.flatnonzero(truth == TRUE).tolist()
         if model.rules[position].conclusion == conclusion
     ]
 
 
-def _sums(model: Model, fired: np.ndarray, scores: np.ndarray) -> Working:
+def _sums(model: Model, truth: np.ndarray, scores: np.ndarray) -> Working:
     lines = []
     for name, start, score in zip(model.outcomes.conclusions, model.combiner.intercepts, scores, strict=True):
-        terms = [f" + {exact(model.rules[p].weight)} ({rule_name(p)})" for p in _firing(model, fired, name)]
+        terms = [_term(model, truth, p) for p, rule in enumerate(model.rules) if rule.conclusion == name]
         lines.append(f"score({name}) = {exact(start)} (start){''.join(terms)} = {exact(score)}")
-    return Working("Add the weight of each rule that fires to its starting score.", lines)
+    instruction = "Add the weight of each rule that fires to its starting score."
+    if any(rule.if_unknown for rule in model.rules):
+        instruction += " Where unknown findings leave a rule open, add its weight if unknown."
+    return Working(instruction, lines)
+
+
+def _term(model: Model, truth: np.ndarray, position: int) -> str:
+    """What a rule adds to its sum; empty if it takes no part."""
+    rule, name = model.rules[position], rule_name(position)
+    if truth[position] == TRUE:
+        added = rule.weight
+    elif truth[position] == UNKNOWN and rule.if_unknown:
+        added, name = rule.if_unknown, f"{name} unknown"
+    else:
+        return ""
+    return f" {'-' if added < 0 else '+'} {exact(abs(added))} ({name})"
 
 
 def _from_scores(model: Model, scores: np.ndarray, weighed: np.ndarray) -> Working:
@@ -87,6 +103,8 @@ def _floors(model: Model, weighed: np.ndarray, beliefs: np.ndarray) -> Working:
     instruction = (
         "Where a decisive rule fires, raise its conclusion's probability to at least the rule's quality."
     )
+    if any(rule.is_law for rule in model.rules):
+        instruction += " A law has quality 1, and where one fires only laws count."
     if not model.outcomes.components:
         instruction += (
             " Shrink the others in proportion. Skip this if decisive rules fire for different classes."
@@ -101,11 +119,11 @@ def _floors(model: Model, weighed: np.ndarray, beliefs: np.ndarray) -> Working:
     return Working(instruction, lines or ["Nothing changes here."])
 
 
-def _best_rules(model: Model, fired: np.ndarray, beliefs: np.ndarray) -> Working:
+def _best_rules(model: Model, truth: np.ndarray, beliefs: np.ndarray) -> Working:
     instruction = "For each conclusion, take the quality of its best rule that fires, or 0 where none does."
     lines, shared = [], not model.outcomes.components
     for name in model.outcomes.conclusions:
-        best = max(_firing(model, fired, name), key=lambda p: model.rules[p].quality, default=None)
+        best = max(_firing(model, truth, name), key=lambda p: model.rules[p].quality, default=None)
         found = "0" if best is None else f"{exact(model.rules[best].quality, 3)} ({rule_name(best)})"
         lines.append(f"{'best' if shared else 'P'}({name}) = {found}")
     if shared:

@@ -103,7 +103,7 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Combiner:
-    """`truth` is always a matrix of rules by cases, as `truth_of` gives; results are cases by conclusions or classes."""
+    """`truth` is rules by cases, as `truth_of` gives; results are cases by conclusions or classes."""
 
     outcomes: Outcomes
     intercepts: tuple[float, ...]  # one for each conclusion

@@ -12,6 +12,7 @@ from abml.data.identity import find_case
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, located
 from abml.rules.arithmetic import workings
+from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.model_file import rule_as_json
 from abml.rules.predictions import answer_names, table_ids
@@ -27,12 +28,16 @@ class Explanation:
     min_confidence: float = 0.0
 
     @cached_property
+    def truth(self) -> np.ndarray:
+        return self.model.truth(self.case)[:, 0]
+
+    @property
     def fired(self) -> np.ndarray:
-        return self.model.fired(self.case)[:, 0]
+        return self.truth == TRUE
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        return self.model.probabilities(self.fired[:, None])[0]
+        return self.model.probabilities(self.truth[:, None])[0]
 
     @property
     def answer(self) -> str:
@@ -50,7 +55,7 @@ class Explanation:
     def as_json(self) -> dict[str, Any]:
         model = self.model
         rules = model.learned.rules
-        scores = model.combiner.scores(rules, self.fired[: len(rules), None])[0].round(9).tolist()
+        scores = model.combiner.scores(rules, self.truth[: len(rules), None])[0].round(9).tolist()
         weighted = {
             "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
             "scores": dict(zip(model.outcomes.conclusions, scores, strict=True)),
@@ -63,8 +68,12 @@ class Explanation:
                 {"name": rule_name(position), **rule_as_json(model.rules[position])}
                 for position in np.flatnonzero(self.fired).tolist()
             ],
+            "open_rules": {
+                rule_name(position): model.rules[position].if_unknown
+                for position in np.flatnonzero(self.truth == UNKNOWN).tolist()
+            },
             **(weighted if model.combiner.method == "pilar" else {}),
-            "arithmetic": [working._asdict() for working in workings(model, self.fired)],
+            "arithmetic": [working._asdict() for working in workings(model, self.truth)],
             "unknown": self.unknown,
             "could_change": [
                 {

@@ -19,7 +19,7 @@ from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.rules.syntax import parse_condition, parse_open_reason
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 MAX_MODEL_BYTES = 50_000_000
 _AGAIN = "save the model again with `abml learn`"
 
@@ -66,21 +66,25 @@ def rule_as_json(rule: Rule) -> dict[str, Any]:
     return {
         "conditions": [str(condition) for condition in rule.conditions],
         "conclusion": rule.conclusion,
+        "against": rule.against,
         "quality": rule.quality,
         "base_rate": rule.base_rate,
         "weight": rule.weight,
+        "if_unknown": rule.if_unknown,
         "right": rule.right,
         "wrong": rule.wrong,
         "decisive": rule.decisive,
         "exception": rule.exception,
         "added": [str(condition) for condition in rule.added],
         "stand_in": rule.stand_in,
+        "doubt": rule.doubt,
         "arguments": [
             {
                 "argue": argument.case,
                 "because": [str(reason) for reason in argument.because],
                 "despite": [str(reason) for reason in argument.despite],
                 "exactly": argument.exactly,
+                "always": argument.always,
                 "note": argument.note,
                 "by": argument.by,
             }
@@ -90,9 +94,13 @@ def rule_as_json(rule: Rule) -> dict[str, Any]:
 
 
 def model_from_json(content: Any) -> Model:
-    if (version := _get(content, "format", int)) != MODEL_FORMAT:
+    if (version := _get(content, "format", int)) == 1:
+        content = _from_format_1(content)
+    elif version != MODEL_FORMAT:
         fix = "upgrade abml-toolkit" if version > MODEL_FORMAT else _AGAIN
-        raise AbmlError(f"the model has format {version}, and this abml reads format {MODEL_FORMAT}", fix)
+        raise AbmlError(
+            f"the model has format {version}, and this abml reads formats 1 to {MODEL_FORMAT}", fix
+        )
     classes, components = _items(content, "classes", str), _get(content, "components", dict)
     if not classes or len(set(classes)) < len(classes):
         raise AbmlError("`classes` is empty or repeats a class", _AGAIN)
@@ -116,6 +124,21 @@ def model_from_json(content: Any) -> Model:
         },
         remarks=_items(content, "remarks", str),
     )
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its rules were all for their conclusion, and added nothing on an unknown value. None was a law."""
+    rules = [
+        {
+            **rule,
+            "against": False,
+            "if_unknown": 0,
+            "doubt": "",
+            "arguments": [{**argument, "always": False} for argument in _items(rule, "arguments", dict)],
+        }
+        for rule in _items(content, "rules", dict)
+    ]
+    return {**content, "rules": rules}
 
 
 def _attributes(entries: tuple[dict[str, Any], ...]) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:
@@ -159,6 +182,9 @@ def _rule(entry: dict[str, Any], attributes: Mapping[str, Attribute], outcomes: 
         decisive=_get(entry, "decisive", bool),
         stand_in=_get(entry, "stand_in", str),
         exception=exception,
+        against=_get(entry, "against", bool),
+        if_unknown=_number(entry, "if_unknown"),
+        doubt=_get(entry, "doubt", str),
     )
 
 
@@ -171,6 +197,7 @@ def _argument(entry: dict[str, Any], conclusion: str, attributes: Mapping[str, A
         exactly=_get(entry, "exactly", bool),
         note=_get(entry, "note", str),
         by=_get(entry, "by", str),
+        always=_get(entry, "always", bool),
     )
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import find, match
-from abml.data.cases import Cases
 from abml.data.identity import id_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, located, notify
+from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 
@@ -54,48 +54,42 @@ def predictions(
 ) -> pd.DataFrame:
     """The id, `prediction`, `p_<class>` for each class, and the `rules` that fired."""
     cases, ids = model.prepare(table), table_ids(model, table, id_column)
-    if len(rows := _decided_by_gaps(model, cases)):
+    patterns, pattern_of = distinct_patterns(model.truth(cases))
+    if len(rows := np.flatnonzero(_decided_by_gaps(model, patterns)[pattern_of])):
         notify(
             f"{table.source}: unknown values could change the answer for {len(rows)} of {len(cases)} cases "
             f"({listing(ids[rows[:5]])}{', ...' * (len(rows) > 5)}); `abml explain` says which"
         )
-    patterns, pattern_of = distinct_patterns(model.fired(cases))
     probabilities = model.probabilities(patterns)
     answers = pd.DataFrame(probabilities.round(8), columns=[f"p_{name}" for name in model.classes])
     answers.insert(0, "prediction", answer_names(model, probabilities, min_confidence))
-    answers["rules"] = [" ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T]
+    answers["rules"] = [
+        " ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T == TRUE
+    ]
     answers = answers.take(pattern_of).reset_index(drop=True)
     answers.insert(0, "id" if ids.name in answers else ids.name, ids)
     return answers
 
 
-def _decided_by_gaps(model: Model, cases: Cases) -> np.ndarray:
-    """The rows whose answer would differ if the rules that only gaps hold back fired for one conclusion."""
-    gaps = {name: np.isnan(column) for name, column in cases.columns.items()}
-    rows = np.flatnonzero(np.any(list(gaps.values()), axis=0)) if gaps else np.empty(0, dtype=np.intp)
-    if not len(rows):
-        return rows
-    cases = cases.take(rows)
-    fired = model.fired(cases)
-    possible = np.ones_like(fired)
-    for rule, might in zip(model.rules, possible, strict=True):
-        for condition in rule.conditions:
-            might &= condition.holds(cases) | gaps[condition.attribute][rows]
-    answers, fragile = model.decide(model.probabilities(fired)), np.zeros(len(rows), dtype=bool)
-    for conclusion in {rule.conclusion for rule in model.rules}:
-        own = np.array([[rule.conclusion == conclusion] for rule in model.rules])
-        fragile |= model.decide(model.probabilities(fired | (possible & own))) != answers
-    return rows[fragile]
+def _decided_by_gaps(model: Model, truth: np.ndarray) -> np.ndarray:
+    """Whether each answer would differ if the rules that gaps leave open all turned out in one class's favour."""
+    answers, fragile = model.decide(model.probabilities(truth)), np.zeros(truth.shape[1], dtype=bool)
+    is_open = truth == UNKNOWN
+    favours = np.array([model.supports(rule) for rule in model.rules])
+    for favoured in favours.T if is_open.any() else ():
+        settled = np.where(is_open, favoured[:, None], truth)
+        fragile |= model.decide(model.probabilities(settled)) != answers
+    return fragile
 
 
-def distinct_patterns(fired: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The different ways in which rules fire together (rules by patterns), and each case's pattern."""
-    pattern_of = np.zeros(fired.shape[1], dtype=np.int64)
-    for start in range(0, len(fired), 32):
-        for fires in fired[start : start + 32]:
-            pattern_of += pattern_of
-            pattern_of += fires
+def distinct_patterns(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different ways in which rules turn out together (rules by patterns), and each case's pattern."""
+    pattern_of = np.zeros(truth.shape[1], dtype=np.int64)
+    for start in range(0, len(truth), 16):
+        for row in truth[start : start + 16]:
+            pattern_of <<= 2
+            pattern_of += row
         pattern_of = pd.factorize(pattern_of)[0].astype(np.int64)
     example = np.zeros(pattern_of.max(initial=-1) + 1, dtype=np.intp)
     example[pattern_of] = np.arange(len(pattern_of))
-    return fired[:, example], pattern_of
+    return truth[:, example], pattern_of

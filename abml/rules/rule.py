@@ -42,6 +42,10 @@ class Rule:
         return f"NOT {quote_value(self.conclusion)}" if self.against else quote_value(self.conclusion)
 
     @property
+    def stance(self) -> str:
+        return f"{'against' if self.against else 'for'} {self.conclusion}"
+
+    @property
     def key(self) -> tuple[frozenset[Condition], str, bool, bool]:
         """What makes it the same rule in another model."""
         return frozenset(self.conditions), self.conclusion, self.against, self.exception

@@ -57,8 +57,8 @@ class _Trial:
     min_confidence: float
 
     def answers(self, findings: dict[str, np.ndarray]) -> list[str]:
-        fired = self.model.fired(with_findings(self.model, self.case, findings))
-        return answer_names(self.model, self.model.probabilities(fired), self.min_confidence)
+        truth = self.model.truth(with_findings(self.model, self.case, findings))
+        return answer_names(self.model, self.model.probabilities(truth), self.min_confidence)
 
     def categories(self, attribute: Attribute) -> list[Turn]:
         answers = self.answers({attribute.name: np.arange(len(attribute.values), dtype=float)})

@@ -39,13 +39,17 @@ def rule_figures(rule: Rule, weighted: bool = True) -> str:
     if rule.exception:
         return f"an exception, which overrules the other rules; {covers}"
     # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
-    against = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
-    figures = [*[f"weight {rule.weight:.2f}"] * weighted, f"quality {rule.quality:.3f}{against}", covers]
-    return ", ".join(figures + ["decisive"] * rule.decisive)
+    base = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
+    weight = f"weight {rule.weight:.2f}" + (f" ({rule.if_unknown:.2f} if unknown)" if rule.if_unknown else "")
+    figures = [weight] if weighted else []
+    if rule.is_law:
+        return ", ".join([*figures, covers, "a law"])
+    return ", ".join([*figures, f"quality {rule.quality:.3f}{base}", covers] + ["decisive"] * rule.decisive)
 
 
 def rule_remarks(rule: Rule) -> list[str]:
     remarks = [f"argued: {a}" + (f' ("{a.note}")' if a.note else "") for a in rule.arguments]
+    remarks += [f"no support in the table: {rule.doubt}"] if rule.doubt else []
     return remarks + (
         [f"adds nothing, since this rule covers for it: {rule.stand_in}"] if rule.stand_in else []
     )
@@ -56,7 +60,7 @@ def default_sentence(model: Model) -> str:
     shares = ", ".join(
         f"P({name}) {share:.2f}" for name, share in zip(model.classes, probabilities, strict=True)
     )
-    return f"Where no rule fires, the answer is {quote_value(answer)}: {shares}."
+    return f"Where all is known and no rule fires, the answer is {quote_value(answer)}: {shares}."
 
 
 def conclusion_words(conclusion: str, outcomes: Outcomes) -> str:

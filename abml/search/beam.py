@@ -48,10 +48,14 @@ class Search:
             among, start, positive, allowed, m, locations, depths or self.max_conditions, self.width
         )
 
-    def by_likelihood(self, among: np.ndarray, positive: np.ndarray, allowed: np.ndarray, width: int) -> Beams:
+    def by_likelihood(
+        self, among: np.ndarray, positive: np.ndarray, allowed: np.ndarray, width: int
+    ) -> Beams:
         """The rules of highest likelihood-ratio statistic."""
         uncorrected = np.full(self.max_conditions + 1, UNCORRECTED)
-        return self._run(among, among, positive, allowed, BY_LIKELIHOOD, uncorrected, self.max_conditions, width)
+        return self._run(
+            among, among, positive, allowed, BY_LIKELIHOOD, uncorrected, self.max_conditions, width
+        )
 
     def _run(
         self,
@@ -69,6 +73,16 @@ class Search:
         covers = np.empty((*shape, len(among)), dtype=np.int64)
         beams = Beams(rules, np.zeros(shape), covers)
         beam_search(
-            table.bits, table.conditions, table.first, allowed, among, start, positive, m, locations, self._half_xlogx, *beams
+            table.bits,
+            table.conditions,
+            table.first,
+            allowed,
+            among,
+            start,
+            positive,
+            m,
+            locations,
+            self._half_xlogx,
+            *beams,
         )
         return beams

@@ -130,7 +130,7 @@ def beam_search(
     scores: np.ndarray,
     covers: np.ndarray,
 ) -> None:
-    """Grow rules `among` these cases from the cover `start`, adding one `allowed` condition at a time to the best few of them.
+    """Grow rules `among` these cases from the cover `start`, by one `allowed` condition at a time.
 
     Fills `rules[d, k]`, `scores[d, k]` and `covers[d, k]` with the k-th best rule of d + 1 conditions; a score
     of 0 is no rule. Rules no better than chance score about 0, in the order of their statistic.

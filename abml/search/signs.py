@@ -61,7 +61,10 @@ class Signs:
         # A value above the last step is in its attribute's first bin.
         height = (bins - table.first[scales] - 1) % (steps + 1) / steps
         span = np.sqrt(np.minimum(steps, waves + 1))
-        columns, owners = [self.bins[:, table.owners[values]] == values, height * span], [table.owners[values], scales]
+        columns, owners = (
+            [self.bins[:, table.owners[values]] == values, height * span],
+            [table.owners[values], scales],
+        )
         for wave in range(1, waves + 1):
             fine, turns = steps > wave, np.pi * wave
             columns.append(np.sin(turns * height[:, fine]) * (span[fine] * np.sqrt(2) / turns))

@@ -103,18 +103,18 @@ def _findings(
     reasons = [
         (name, rule, condition)
         for position, rule in enumerate(model.rules)
-        if rule.weight > 0 or rule.decisive or not weighted
+        if rule.weight or rule.decisive or not weighted
         for name, condition in _reasons(
             rule_name(position), rule, cases, model.outcomes.conclusions_of(answer), healthy
         )
     ]
     reasons.sort(
-        key=lambda r: (not r[1].decisive, -(r[1].weight if weighted else r[1].quality), r[0][0] != "R")
+        key=lambda r: (not r[1].decisive, -(abs(r[1].weight) if weighted else r[1].quality), r[0][0] != "R")
     )
     findings: dict[tuple[str, str], Finding] = {}
     for name, rule, condition in reasons:
         finding = Finding(
-            name, rule.weight, condition, sentence(condition, cases, condition.attribute in measured)
+            name, abs(rule.weight), condition, sentence(condition, cases, condition.attribute in measured)
         )
         findings.setdefault((condition.attribute, condition.operator[0]), finding)
     return list(findings.values())
@@ -124,9 +124,9 @@ def _reasons(
     name: str, rule: Rule, cases: Cases, conclusions: tuple[str, ...], healthy: str | None
 ) -> list[tuple[str, Condition]]:
     """What holds of the person and speaks for the answer. Some models know only what health looks like."""
-    if rule.conclusion in conclusions:
+    if (rule.conclusion in conclusions) != rule.against:
         return [(name, condition) for condition in rule.conditions if rule.covers(cases)[0]]
-    if rule.conclusion != healthy:
+    if not (rule.against or rule.conclusion == healthy):
         return []
     opposites = [
         replace(c, operator=_OPPOSITES[c.operator]) for c in rule.conditions if c.operator in _OPPOSITES

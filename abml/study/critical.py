@@ -75,7 +75,8 @@ def _suspects(snapshot: Snapshot) -> list[tuple[Rule, int, np.ndarray]]:
     """Learned rules, strongest first. An argued rule is the expert's, and no other argument would replace it."""
     task = snapshot.state.task
     learned = sorted(
-        (r for r in snapshot.model.rules if not (r.arguments or r.against)), key=lambda r: (-r.weight, -r.quality)
+        (r for r in snapshot.model.rules if not (r.arguments or r.against)),
+        key=lambda r: (-r.weight, -r.quality),
     )
     return [
         (rule, task.outcomes.conclusions.index(rule.conclusion), rule.covers(task.cases)) for rule in learned

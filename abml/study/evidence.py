@@ -33,7 +33,7 @@ class Evidence:
 class Point(NamedTuple):
     step: int
     rules: int
-    learning: Score | None  # the loop's own score, which flatters
+    learning: Score | None  # the loop's own score
     sealed: float | None  # accuracy
 
 

@@ -18,6 +18,7 @@ from abml.study.snapshot import Snapshot
 class Hint:
     action: str  # "add" or "drop"
     reason: str  # as it would be typed
+    attribute: str
     excludes: tuple[str, ...] = ()  # counter-examples that adding it would exclude
     loses: int = 0  # rightly covered cases that would go with them
 
@@ -49,7 +50,9 @@ class Review:
     @cached_property
     def hidden(self) -> list[str]:
         """Counter-examples to the expert's own reasons that only the learner's additions exclude, nearest first."""
-        return self._task.cases.ids[self._nearest_first(self._own & ~self._covered & ~self._positive)].tolist()
+        return self._task.cases.ids[
+            self._nearest_first(self._own & ~self._covered & ~self._positive)
+        ].tolist()
 
     @cached_property
     def hints(self) -> list[Hint]:
@@ -68,11 +71,13 @@ class Review:
         for condition in self._task.hints(self._row, self.argument).offered(self._own):
             fails = ~condition.holds(cases)
             excluded, lost = counter_rows[fails[counter_rows]], self._own & self._positive & fails
-            yield Hint("add", str(condition), tuple(cases.ids[excluded]), int(lost.sum()))
+            yield Hint(
+                "add", str(condition), condition.attribute, tuple(cases.ids[excluded]), int(lost.sum())
+            )
 
     def _idle_reasons(self) -> Iterator[Hint]:
         because = self.argument.because
         for reason in because if len(because) > 1 else ():
             rest = [condition for condition in self.rule.conditions if not reason.stands_for(condition)]
             if (all_hold(rest, self._task.cases) & ~self._positive).sum() == len(self._counter_rows):
-                yield Hint("drop", str(reason))
+                yield Hint("drop", str(reason), reason.attribute)

@@ -13,14 +13,17 @@ from abml.study.judgement import Retest, retests, with_exceptions
 from abml.study.score import Score
 from abml.study.state import State
 
-FOLDS, MOST_REPEATS = 5, 4
-_ANSWERS_WANTED = 500  # a larger cohort gives a score as steady with fewer repeats
-_UNTOUCHED_BY_EXCEPTIONS = ("state", "learner", "_learned", "_held_out")
+FOLDS, MOST_REPEATS, THESIS_REPEATS = 5, 3, 4
+_ANSWERS_WANTED = 450  # a larger cohort gives a score as steady with fewer repeats
+_UNTOUCHED_BY_EXCEPTIONS = ("state", "_lender", "_learner", "_learned", "_held_out")
 
 
 class Snapshot:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, earlier: "Snapshot | None" = None) -> None:
+        """An `earlier` one of the same cohort may lend what it has worked out."""
         self.state = state
+        self._lender: Learner | None = (earlier._learner or earlier._lender) if earlier else None
+        self._learner: Learner | None = None
 
     def shared_with(self, state: State) -> "Snapshot":
         """For a state with the same task."""
@@ -30,9 +33,12 @@ class Snapshot:
             twin.__dict__ = {k: v for k, v in vars(twin).items() if k in _UNTOUCHED_BY_EXCEPTIONS}
         return twin
 
-    @cached_property
+    @property
     def learner(self) -> Learner:
-        return Learner(self.state.task, self.state.cohort.header.settings)
+        if self._learner is None:
+            self._learner = Learner(self.state.task, self.state.cohort.header.settings, earlier=self._lender)
+            self._lender = None
+        return self._learner
 
     @cached_property
     def model(self) -> Model:
@@ -55,15 +61,17 @@ class Snapshot:
     def _repeats(self) -> np.ndarray:
         task, exceptions = self.state.task, self.state.exceptions
         fired = [rule.covers(task.cases) & ~np.isnan(self._held_out[0, :, 0]) for rule in exceptions]
-        return np.array([overruled(once, task.outcomes.classes, exceptions, fired) for once in self._held_out])
+        return np.array(
+            [overruled(once, task.outcomes.classes, exceptions, fired) for once in self._held_out]
+        )
 
     @cached_property
     def _held_out(self) -> np.ndarray:
         """Repeats by cases by classes. The folds are the same at every step, and test argued cases too."""
         task, cohort = self.state.task, self.state.cohort
         settings, none = cohort.header.settings, np.zeros(len(task.cases), dtype=bool)
-        needed = MOST_REPEATS if settings.method == "thesis" else round(_ANSWERS_WANTED / len(task.cases))
-        repeats = min(max(needed, 1), MOST_REPEATS)
+        needed = min(max(_ANSWERS_WANTED // len(task.cases), 1), MOST_REPEATS)
+        repeats = THESIS_REPEATS if settings.method == "thesis" else needed
         tests = list(repeated_folds(cohort.task.labels, cohort.groups, none, FOLDS, repeats, settings.seed))
         found = np.full((repeats, len(task.cases), len(task.outcomes.classes)), np.nan)
         times = np.zeros(len(task.cases), dtype=np.intp)
@@ -90,4 +98,8 @@ class Snapshot:
     def score(self) -> Score | None:
         """Against the classes in the table, or a relabelling would raise it by decree."""
         cohort = self.state.cohort
-        return None if np.isnan(self.errors).any() else Score.of(self._repeats, cohort.task.labels, cohort.groups)
+        return (
+            None
+            if np.isnan(self.errors).any()
+            else Score.of(self._repeats, cohort.task.labels, cohort.groups)
+        )

@@ -134,7 +134,9 @@ def parse_step(part: Part, source: str) -> Step:
     subject = step.text(kind, required=True).strip()
     if kind == "argue":
         exactly, always = _flag(step, "exactly"), _flag(step, "always")
-        because, despite, shown, hinted = map(step.placed, ("because", "despite", "counter_examples", "hinted"))
+        because, despite, shown, hinted = map(
+            step.placed, ("because", "despite", "counter_examples", "hinted")
+        )
         return Argue(subject, conclusion, because, despite, exactly, shown, always, hinted, **common)
     if kind == "derive":
         formula = step.placed_text("as", required=True)

@@ -125,7 +125,9 @@ class Study:
         if not number:
             return Change(0, None, (), self.at(0).model, self.at(0).score, None)
         before, after = self.at(number - 1), self.at(number)
-        return Change(number, self.steps[number - 1], before.model.rules, after.model, after.score, before.score)
+        return Change(
+            number, self.steps[number - 1], before.model.rules, after.model, after.score, before.score
+        )
 
     def _parse(self, text: str) -> tuple[Header, tuple[Step, ...]]:
         return parse_study(text, self.path if self.path.absolute() == self._home else self._home)
@@ -155,10 +157,15 @@ class Study:
     def _snapshot(self, state: State) -> Snapshot:
         # A skip, a note or a probe leaves the task as it was, and with it all that was learned.
         alike = next((s for other, s in reversed(self._snapshots.items()) if other.task is state.task), None)
+        earlier = next(
+            (s for other, s in reversed(self._snapshots.items()) if other.task.cases is state.task.cases),
+            None,
+        )
         snapshot = self._snapshots.pop(state, None) or (
-            alike.shared_with(state) if alike else Snapshot(state)
+            alike.shared_with(state) if alike else Snapshot(state, earlier)
         )
         self._snapshots[state] = snapshot
         if len(self._snapshots) > _SNAPSHOTS_KEPT:
-            del self._snapshots[next(iter(self._snapshots))]
+            # Drafts must not push out the present state, whose score the next step is judged against.
+            del self._snapshots[next(old for old in self._snapshots if old is not self.state)]
         return snapshot

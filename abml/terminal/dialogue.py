@@ -37,6 +37,7 @@ class Turn:
     why: str = ""
     begun: bool = False  # it has been on the screen, so a step does not take it away
     waiting: bool = True  # Enter shows it
+    hints: frozenset[str] = frozenset()  # the attributes that hints have named for the conclusion being asked
 
 
 class Dialogue:
@@ -151,7 +152,7 @@ class Dialogue:
         self.drafts.clear()
         self.screen.forget_rest()
         if turn and turn.conclusions[1:]:
-            self.turn = replace(turn, conclusions=turn.conclusions[1:], waiting=True)
+            self.turn = replace(turn, conclusions=turn.conclusions[1:], waiting=True, hints=frozenset())
             coming = f"Now the other part of {turn.case}: {turn.conclusions[1]}. "
         else:
             critical = self.study.critical_cases(len(self.passed) + 1)

@@ -13,8 +13,10 @@ class Draft:
     because: tuple[Reason, ...] = ()
     despite: tuple[Reason, ...] = ()
     exactly: bool = False
+    always: bool = False
     note: str = ""
     met: tuple[str, ...] = ()  # counter-examples that have stood beside the case
+    hinted: tuple[Reason, ...] = ()  # reasons given after a hint had named their attribute
 
     def step(self) -> dict[str, object]:
         return {
@@ -22,7 +24,9 @@ class Draft:
             "for": self.conclusion,
             "because": [str(reason) for reason in self.because],
             "despite": [str(reason) for reason in self.despite],
+            "hinted": [str(reason) for reason in self.because if reason in self.hinted],
             "exactly": self.exactly or "",
+            "always": self.always or "",
         }
 
     def adding(self, because: Iterable[Reason] = (), despite: Iterable[Reason] = ()) -> "Draft":

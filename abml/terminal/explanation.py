@@ -13,7 +13,7 @@ from abml.rules.wording import findings_words, marked_rule, rule_figures, rule_n
 def explanation_lines(explanation: Explanation, width: int) -> list[str]:
     model = explanation.model
     lines = [*_answer_lines(explanation), "", *_rule_lines(explanation), "", "The arithmetic"]
-    for working in workings(model, explanation.fired):
+    for working in workings(model, explanation.truth):
         lines += textwrap.wrap(working.instruction, width, initial_indent="  ", subsequent_indent="  ")
         lines += [f"      {line}" for line in working.lines]
     lines += ["", *_unknown_lines(explanation, width)]

@@ -16,12 +16,18 @@ def change_lines(change: Change) -> list[str]:
     lines += [
         f"  ! {rule} adds nothing, since this rule covers for it: {rule.stand_in}" for rule in change.idled
     ]
-    return [*lines, f"  rules {len(change.model.rules)}; {score_text(change.score)}"]
+    lines += [f"  ! no support in the table for {rule}: {rule.doubt}" for rule in change.gained if rule.doubt]
+    lines.append(f"  rules {len(change.model.rules)}; {score_text(change.score)}")
+    if change.score and change.score_before:
+        now, before = change.score, change.score_before
+        moved = f"accuracy {now.accuracy - before.accuracy:+.3f}, mean error {now.error - before.error:+.3f}"
+        lines.append(f"  {change.verdict} ({moved})")
+    return lines
 
 
 def score_text(score: Score | None) -> str:
     if score is None:
-        return "no case is left to cross-validate"
+        return "too few cases to cross-validate"
     return (
         f"cross-validated accuracy {score.accuracy:.3f}, mean error {score.error:.3f}, on {score.cases} cases"
     )

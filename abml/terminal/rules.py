@@ -10,7 +10,10 @@ def model_lines(model: Model) -> list[str]:
     lines, weighted = [], model.combiner.method == "pilar"
     for conclusion, intercept in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
         members = model.outcomes.components.get(conclusion)
-        title = f"Rules for {conclusion}" + (f" ({' or '.join(members)})" if members else "")
+        sides = (
+            "for and against" if any(r.against and r.conclusion == conclusion for r in model.rules) else "for"
+        )
+        title = f"Rules {sides} {conclusion}" + (f" ({' or '.join(members)})" if members else "")
         lines.append(title + (f", intercept {intercept:.2f}" if weighted else ""))
         own = [position for position, rule in enumerate(model.learned.rules) if rule.conclusion == conclusion]
         lines += [*(_rule_lines(model, own) or ["  none"]), ""]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scipy import optimize, special
-
 from abml.learn.threshold_kernels import best_cuts, best_shift
 from abml.learn.weight_kernels import curvature, fit_weights, prune
+from scipy import optimize, special
+
 from abml.search.compiled import pack
 from abml.search.encoding_kernels import ABOVE, AT_MOST
 

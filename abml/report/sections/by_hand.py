@@ -5,8 +5,9 @@ import numpy as np
 from abml.report import scoreboard
 from abml.report.blocks import Block, Lines, Paragraph, Section, Span, Table
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, listed
+from abml.report.phrases import NONE, firmness, listed, signed
 from abml.rules.arithmetic import exact, workings
+from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.supposing import invented_case
@@ -16,13 +17,13 @@ from abml.rules.wording import findings_words, rule_name
 def by_hand(findings: Findings) -> Section:
     model, least = findings.model, findings.evaluation.min_confidence
     case = invented_case(model)
-    fired = model.fired(case)[:, 0]
+    truth = model.truth(case)[:, 0]
     known = findings_words(case, [name for name, column in case.columns.items() if not np.isnan(column[0])])
-    firing = listed([rule_name(position) for position in np.flatnonzero(fired).tolist()]) or "none"
+    firing = listed([rule_name(position) for position in np.flatnonzero(truth == TRUE).tolist()]) or "none"
     blocks: list[Block] = [
         Paragraph(
-            "The printed numbers are the whole model. A rule fires when all its conditions hold, and a condition "
-            "on an unknown finding does not hold."
+            "The printed numbers are the whole model. A rule fires when all its conditions hold. If none fails "
+            "but some rest on unknown findings, the rule is open, and adds only its weight if unknown."
         ),
         *([_weights(model)] if model.combiner.method == "pilar" else []),
         *([scoreboard.costs(findings.evaluation)] if model.costs else []),
@@ -34,13 +35,13 @@ def by_hand(findings: Findings) -> Section:
             ]
         ),
     ]
-    for number, working in enumerate(workings(model, fired), 1):
+    for number, working in enumerate(workings(model, truth), 1):
         blocks += [
             Paragraph([Span(f"Step {number}.", "strong"), f" {working.instruction}"]),
             Lines(working.lines),
         ]
     if least:
-        answer = answer_names(model, model.probabilities(fired[:, None]), least)[0]
+        answer = answer_names(model, model.probabilities(truth[:, None]), least)[0]
         blocks.append(
             Paragraph(
                 f"An answer with a probability below {least:g} is withheld. So the answer is: {answer}."
@@ -53,8 +54,9 @@ def _weights(model: Model) -> Table:
     rows = []
     for conclusion, start in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
         weights = [
-            f"{rule_name(position)}\u00a0+{exact(rule.weight)}"
-            + f" (decisive, quality {exact(rule.quality, 3)})" * rule.decisive
+            f"{rule_name(position)}\u00a0{signed(rule.weight)}"
+            + (f" ({signed(rule.if_unknown)}\u00a0if unknown)" if rule.if_unknown else "")
+            + f" ({firmness(rule)}, quality {exact(rule.quality, 3)})" * rule.decisive
             for position, rule in enumerate(model.learned.rules)
             if rule.conclusion == conclusion
         ]

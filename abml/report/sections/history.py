@@ -19,7 +19,7 @@ def history(findings: Findings) -> Section | None:
         return None
     points = history_points(study, findings.runner)
     caption = (
-        "The learning cases are cross-validated, and flatter: the expert saw them, and argued ones drop out."
+        "The learning cases are cross-validated, each without its own argument; but the expert saw them all."
     )
     if points[0].sealed is not None:
         caption += " To pick a step by its score on the sealed cases would flatter too."

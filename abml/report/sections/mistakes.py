@@ -98,7 +98,7 @@ def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> st
         return "No learning case has this class"
     true, given = model.classes.index(label), model.classes.index(answer)
     pushes = [
-        (rule.exception, times[position] * (rule.weight or rule.quality), -position)
+        (rule.exception, times[position] * (abs(rule.weight) or rule.quality), -position)
         for position, rule in enumerate(model.rules)
         if times[position] and model.supports(rule)[given] and not model.supports(rule)[true]
     ]

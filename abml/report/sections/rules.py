@@ -2,7 +2,7 @@
 
 from abml.report.blocks import BREAK, Aside, Band, Paragraph, Section, Span, Table, TableRow, Text
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, base_rate, figure, listed, percent, rule_groups, sentence
+from abml.report.phrases import NONE, base_rate, figure, firmness, listed, percent, rule_groups, sentence
 from abml.rules.argument import Argument
 from abml.rules.arithmetic import exact
 from abml.rules.rule import Rule
@@ -38,8 +38,8 @@ def rules(findings: Findings) -> Section | None:
     ]
     runs = max(found.resamples for found in evidence)
     guide = (
-        "The cases that each rule covers, how many have its conclusion (right) and how many do not (wrong), and the "
-        "share right with its 95% interval, against the share of all learning cases that have that conclusion. "
+        "The cases that each rule covers, how many bear it out (right) and how many do not (wrong), and the "
+        "share right with its 95% interval, against the share of all learning cases that would. "
         "The learning cases flatter a rule, since it was chosen to fit them. "
         f"Quality is its estimated chance of being right on a new case. Found again is the share of {runs} runs, "
         "each without a fifth of the learning cases, that gave the rule again, "
@@ -59,7 +59,7 @@ def _figures(evidence: Evidence, against: str, weighted: bool) -> list[Text]:
         *([_tally(evidence.sealed)] if evidence.sealed else []),
         NONE
         if rule.exception
-        else [exact(rule.quality, 3), *[BREAK, Span("decisive", "soft")] * rule.decisive],
+        else [exact(rule.quality, 3), *[BREAK, Span(firmness(rule), "soft")] * rule.decisive],
         *[NONE if rule.exception else exact(rule.weight)] * weighted,
         percent(evidence.reappears / evidence.resamples) if evidence.resamples else NONE,
     ]
@@ -81,6 +81,8 @@ def _origin(findings: Findings, rule: Rule) -> Text:
         remarks.append(
             f"The learner added “{'” and “'.join(reason_words(c, attributes) for c in rule.added)}”."
         )
+    if rule.doubt:
+        remarks.append(f"The table gives it no support: {rule.doubt}.")
     if rule.stand_in:
         remarks.append(f"It adds nothing, since this rule covers for it: {rule.stand_in}.")
     return [" ".join(remarks), BREAK, Span(str(rule), "code")]
@@ -92,6 +94,8 @@ def _argument(findings: Findings, argument: Argument, imagined: bool) -> str:
         for reasons in (argument.because, argument.despite)
     )
     case = f" for {argument.case}" * (imagined or findings.patients)
-    text = "Argued" + f" by {argument.by}" * bool(argument.by) + case
+    text = (
+        ("Declared a law" if argument.always else "Argued") + f" by {argument.by}" * bool(argument.by) + case
+    )
     text += f", because {because}" + f", despite {despite}" * bool(despite) + "."
     return text + f" Note: “{findings.note(argument.note).strip()}”" * bool(argument.note)

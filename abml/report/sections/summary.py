@@ -11,14 +11,15 @@ from abml.report.phrases import (
     count,
     counted,
     decimal,
+    firmness,
     interval,
     listed,
     of_class,
     percent,
     rule_groups,
     sentence,
+    signed,
 )
-from abml.rules.arithmetic import exact
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.evaluation import RULES, Evaluation
@@ -112,35 +113,38 @@ def _rules(model: Model, state: State) -> list[Block]:
         return [Paragraph(f"No rule was found, so the answer is always {default}.")]
     lists = [
         Bullets(
-            [_rule(model, state, p) for p in sorted(positions, key=lambda p: -model.rules[p].weight)], title
+            [_rule(model, state, p) for p in sorted(positions, key=lambda p: -abs(model.rules[p].weight))],
+            title,
         )
         for title, positions in rule_groups(model, state).items()
     ]
     key: list[Text] = []
     if model.combiner.method == "pilar":
-        key.append("Each rule that fits a patient adds its weight (+); the heaviest come first. ")
+        key.append("Each rule that fits a patient adds its weight; the heaviest come first. ")
+    if any(rule.if_unknown for rule in model.rules):
+        key.append("An unknown finding counts for neither side. ")
     if any(rule.decisive for rule in model.rules):
-        key.append("A decisive rule also makes its conclusion nearly certain. ")
+        key.append("A decisive rule also makes its conclusion nearly certain, and a law certain. ")
     if any(rule.added for rule in model.rules):
         key += [Span("Italics", "added"), " mark what the learner added to an argument. "]
     scope = (
         " They only tell these classes apart among cases like these, so a finding may point to one class merely "
-        "because it is rarer in the others. In brackets: the share with the rule's conclusion among the learning "
+        "because it is rarer in the others. In brackets: the share that bear the rule out among the learning "
         "cases that it fits, against that share among all of them."
     )
     return [
         Paragraph([Span("Rules.", "strong"), scope]),
         Row(lists),
-        Paragraph([*key, f"Where no rule fits, the answer is {default}."]),
+        Paragraph([*key, f"Where all is known and no rule fits, the answer is {default}."]),
     ]
 
 
 def _rule(model: Model, state: State, position: int) -> Text:
     rule = model.rules[position]
-    strength = f"+{exact(rule.weight)}" if model.combiner.method == "pilar" else f"quality {rule.quality:.3f}"
+    strength = signed(rule.weight) if model.combiner.method == "pilar" else f"quality {rule.quality:.3f}"
     remarks = (
         [f"{percent(rule.right / rule.covered)}, {base_rate(rule, model, state)}"] if rule.covered else []
     )
-    remarks += [] if rule.exception else [strength + ", decisive" * rule.decisive]
+    remarks += [] if rule.exception else [strength + f", {firmness(rule)}" * rule.decisive]
     remark = Span(f" ({'; '.join(remarks)})" * bool(remarks), "soft")
     return [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes, state), remark]

@@ -41,7 +41,8 @@ def because(dialogue: Dialogue, typed: str) -> None:
     for reason in named_but_absent(fors, state, row) if fors else ():
         value = state.task.cases.show(reason.attribute, row)
         dialogue.screen.complain(f"{turn.case}'s value is `{value}`, so your reason reads {reason}")
-    dialogue.revise(revised.noting(words))
+    hinted = [r for r in revised.because if r not in draft.because and r.attribute in turn.hints]
+    dialogue.revise(replace(revised, hinted=(*draft.hinted, *hinted)).noting(words))
 
 
 @command("despite REASONS", TOPIC, "reasons")
@@ -82,6 +83,16 @@ def extend(dialogue: Dialogue, _: str) -> None:
     dialogue.revise(replace(dialogue.require_draft(), exactly=False))
 
 
+@command("always", TOPIC, aliases="law")
+def always(dialogue: Dialogue, _: str) -> None:
+    """Declare it a law; again to take that back
+
+    A law is your word, not an estimate: wherever its reasons hold, it decides alone, whatever the table says.
+    """
+    draft = dialogue.require_draft()
+    dialogue.revise(replace(draft, always=not draft.always))
+
+
 @command("compare [ID]", TOPIC, "case")
 def compare(dialogue: Dialogue, typed: str) -> None:
     """See the answer again, or beside another case"""
@@ -93,13 +104,14 @@ def compare(dialogue: Dialogue, typed: str) -> None:
 @command("hint", TOPIC, aliases="hints")
 def hint(dialogue: Dialogue, _: str) -> None:
     """Ask what the data would suggest"""
+    turn = dialogue.require_turn()
     if dialogue.draft is None:
-        hints = _opening_hints(dialogue)
+        named, cases, row = _telling_attributes(dialogue), dialogue.state.task.cases, dialogue.row_of()
+        hints = [f"{name} = {cases.show(name, row)} speaks for {turn.conclusions[0]}." for name in named]
     else:
-        review = dialogue.review()
-        if review.hidden and not review.counter_examples:
-            review = dialogue.study.review(replace(dialogue.draft, exactly=True).step())
-        hints = [str(found) for found in review.hints]
+        found = dialogue.review().hints
+        named, hints = [one.attribute for one in found if one.action == "add"], list(map(str, found))
+    dialogue.turn = replace(turn, hints=turn.hints.union(named))
     if not hints:
         dialogue.screen.say("The data suggests nothing here.")
         return
@@ -149,12 +161,11 @@ def _picked(typed: str, reasons: list[Reason]) -> list[Reason]:
     return picked
 
 
-def _opening_hints(dialogue: Dialogue) -> list[str]:
+def _telling_attributes(dialogue: Dialogue) -> list[str]:
     task, row, conclusion = dialogue.state.task, dialogue.row_of(), dialogue.require_turn().conclusions[0]
     positive = having(task, row, conclusion)
-    banned = {name for name, scope in task.forbidden if scope in (None, conclusion)}
+    banned = task.barred(conclusion)
     weights = {
         name: evidence(task, name, row, positive) for name in task.cases.attributes if name not in banned
     }
-    best = sorted((name for name in weights if weights[name] > 0), key=weights.__getitem__, reverse=True)[:3]
-    return [f"{name} = {task.cases.show(name, row)} speaks for {conclusion}." for name in best]
+    return sorted((name for name in weights if weights[name] > 0), key=weights.__getitem__, reverse=True)[:3]

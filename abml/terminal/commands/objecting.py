@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from abml.errors import AbmlError
+from abml.rules.condition import FALSE
 from abml.rules.rule import Rule
 from abml.rules.wording import rule_name
 from abml.study.state import standing
@@ -52,16 +53,16 @@ def object_to(dialogue: Dialogue, typed: str) -> None:
 
 def _arguments(dialogue: Dialogue, rule: Rule) -> Remedies:
     """The case that leans on the rule most: the one that the others would serve worst."""
-    if rule.arguments or rule.exception:
+    if rule.arguments or rule.exception or rule.against:  # no argument could take the place of a rule against
         return {}
     state, model = dialogue.state, dialogue.study.model.learned
     task = state.task
     rows = np.flatnonzero(rule.covers(task.cases) & having(task, 0, rule.conclusion))
     if not len(rows):
         return {}
-    fired = model.fired(task.cases.take(rows))
-    fired[model.rules.index(rule)] = False
-    beliefs = model.combiner.beliefs(model.rules, fired)[:, task.outcomes.conclusions.index(rule.conclusion)]
+    truth = model.truth(task.cases.take(rows))
+    truth[model.rules.index(rule)] = FALSE
+    beliefs = model.combiner.beliefs(model.rules, truth)[:, task.outcomes.conclusions.index(rule.conclusion)]
     row = rows[(beliefs + (task.argued[rows] | np.isin(rows, list(state.skipped)))).argmin()]
     case = str(task.cases.ids[row])
 

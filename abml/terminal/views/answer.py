@@ -78,13 +78,10 @@ def _rule(review: Review) -> list[Text]:
 
 def _verdict(review: Review) -> list[Text]:
     rule = review.rule
-    if rule.decisive:
-        standing = f"Decisive: it alone gives {int(rule.quality * 100)}%."
-    else:
-        lack = "it has counter-examples" if rule.wrong else f"its quality is only {rule.quality:.2f}"
-        standing = f"Not decisive: {lack}."
     right, wrong = (f"{rule.right} right", GOOD), (f"{rule.wrong} wrong", BAD if rule.wrong else "")
-    lines = [line(f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong, f". {standing}")]
+    lines = [line(f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong, f". {_standing(review)}")]
+    if rule.doubt:
+        lines.append(line(("The table gives it no support: ", BAD), f"{rule.doubt}."))
     if rule.stand_in:
         lines.append(line(f"It adds nothing, since this rule covers for it: {rule.stand_in}"))
     if review.counter_examples:
@@ -94,6 +91,16 @@ def _verdict(review: Review) -> list[Text]:
         text = f"The learner's part hides {hidden} to your reasons: {listing(review.hidden, 3)}. "
         lines.append(line((text, LEARNERS), advice("Type {exactly} to remove that part.")))
     return lines
+
+
+def _standing(review: Review) -> str:
+    rule = review.rule
+    if rule.is_law:
+        return "A law: it decides alone."
+    if rule.decisive:
+        return f"Decisive: it alone gives {int(rule.quality * 100)}%."
+    weight = f", weight {rule.weight:.2f}" if review.snapshot.model.combiner.method == "pilar" else ""
+    return f"Not decisive: quality {rule.quality:.2f}{weight}."
 
 
 def differences(

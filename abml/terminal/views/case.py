@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from rich.text import Text
 
+from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
 from abml.study.critical import CriticalCase
@@ -35,7 +36,7 @@ def case_page(
     head.append(line(belief, through, advice(" ({why} lists all):" if rest > 0 else ":" * bool(fired))))
     for position in fired[:_MOST_RULES]:
         rule = model.rules[position]
-        name = f"{rule_name(position)} for {rule.conclusion}: "
+        name = f"{rule_name(position)} {rule.stance}: "
         head.append(cell(line("  ", (name, STRONG), conditions_text(rule)), width))
     values = values_page(snapshot.state, row, conclusion, width, rivals=np.nan_to_num(snapshot.held_out[row]))
     return replace(values, head=head, foot=[*values.foot, *question])
@@ -77,15 +78,15 @@ def _title(snapshot: Snapshot, row: int, aside: str, width: int) -> Text:
 def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
     """The model's probabilities in words, and the positions of the rules that fire, strongest first."""
     model = snapshot.model
-    fired = model.fired(snapshot.state.task.cases.take([row]))
-    positions = sorted(np.flatnonzero(fired).tolist(), key=lambda p: _rank(model, p))
-    return line("The model believes ", _shares(snapshot, model.probabilities(fired)[0], row)), positions
+    truth = model.truth(snapshot.state.task.cases.take([row]))
+    positions = sorted(np.flatnonzero(truth == TRUE).tolist(), key=lambda p: _rank(model, p))
+    return line("The model believes ", _shares(snapshot, model.probabilities(truth)[0], row)), positions
 
 
 def _rank(model: Model, position: int) -> tuple[int, bool, float]:
     """The latest exception decides alone; decisive rules come next."""
     rule = model.rules[position]
-    return -(position + 1) * rule.exception, not rule.decisive, -rule.weight
+    return -(position + 1) * rule.exception, not rule.decisive, -abs(rule.weight)
 
 
 def _shares(snapshot: Snapshot, probabilities: np.ndarray, row: int) -> Text:

@@ -17,7 +17,12 @@ def conditions_text(rule: Rule) -> Text:
 
 
 def rule_text(rule: Rule) -> Text:
-    return line(("IF ", FAINT), conditions_text(rule), (" THEN ", FAINT), (rule.conclusion, STRONG))
+    return line(
+        ("IF ", FAINT),
+        conditions_text(rule),
+        (" THEN ", FAINT),
+        (("NOT " if rule.against else "") + rule.conclusion, STRONG),
+    )
 
 
 def rule_block(model: Model, position: int) -> list[Text]:

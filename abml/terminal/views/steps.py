@@ -9,7 +9,7 @@ from rich.text import Text
 from abml.errors import listing
 from abml.learn.task import Task
 from abml.study.replay import Change
-from abml.study.score import Score
+from abml.study.score import HELPED, HURT, Score
 from abml.study.state import standing
 from abml.study.steps import Argue, Step
 from abml.terminal.screen import BAD, FAINT, GOOD, STRONG, Page, advice, cell, counted, heading, line
@@ -36,7 +36,15 @@ def change_report(change: Change, trend: Sequence[Score], most: int = _MOST_CHAN
     lines += [line(f" ! {rule} adds nothing beside {rule.stand_in}") for rule in change.idled]
     total = counted(len(change.model.rules), "rule")
     summary = f"{total}: {len(gained)} gained, {len(change.lost)} lost." if lines else f"The same {total}."
-    return [line(summary), *lines, *trend_lines(trend)]
+    return [line(summary), *lines, *trend_lines(trend), *_verdict(change)]
+
+
+def _verdict(change: Change) -> list[Text]:
+    if not change.verdict:
+        return []
+    style = {HELPED: GOOD, HURT: BAD}.get(change.verdict, STRONG)
+    remedy = advice(" To take it back, type {undo}." if change.verdict == HURT else "")
+    return [line("This step: ", (change.verdict, style), ".", remedy)]
 
 
 def trend_lines(trend: Sequence[Score]) -> list[Text]:

@@ -1,0 +1,118 @@
+"""One way of accounting for the labels: some columns, and the searched rules that tell more than those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.learn.columns import Columns, Fold
+from abml.learn.constants import Constants
+from abml.learn.forward import SATURATING, best_bargains
+from abml.learn.laplace import Posterior, Prior, posterior
+from abml.learn.searched import Searched, with_exact_bounds
+
+_ROUNDS = 3  # of taking in searched rules
+_HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
+
+
+class Account(NamedTuple):
+    design: np.ndarray  # a fold's rows by columns; the last columns are those of `rules`
+    prior: Prior
+    fitted: Posterior
+    cost: float  # in log-likelihood, of all that was picked for it
+    rules: Sequence[Searched] = ()
+
+    @property
+    def evidence(self) -> float:
+        return self.fitted.evidence - self.cost
+
+    @property
+    def rule_weights(self) -> np.ndarray:
+        return self.fitted.weights[self.design.shape[1] - len(self.rules) :]
+
+    def charged(self, cost: float) -> "Account":
+        return self._replace(cost=self.cost + cost)
+
+
+@dataclass(frozen=True, eq=False)
+class AccountFitter:
+    columns: Columns
+    fold: Fold
+    labels: np.ndarray  # of the real cases, 0 or 1
+    constants: Constants
+
+    def of(
+        self, design: np.ndarray, prior: Prior, cost: float = 0.0, start: Posterior | None = None
+    ) -> Account:
+        fitted = posterior(design[: self.fold.real], self.labels, prior, self.constants.tails, start)
+        return Account(design, prior, fitted, cost)
+
+    def having(self, plain: Account, rules: Sequence[Searched], start: Posterior) -> Account:
+        """An account without rules, with these."""
+        design = np.column_stack([plain.design, *(self._values(rule)[self.fold.rows] for rule in rules)])
+        prior = plain.prior.joined(Prior.of(len(rules), self.constants.rule_scale))
+        return self.of(design, prior, plain.cost + sum(rule.cost for rule in rules), start)._replace(
+            rules=rules
+        )
+
+    def with_rules(self, plain: Account, offered: Sequence[Searched], rival: float = -np.inf) -> Account:
+        """With any of the `offered` rules that gain more than they cost. `rival` is the evidence to beat."""
+        if not offered:
+            return plain
+        values = np.array([self.columns.of(searched.rule.conditions).values for searched in offered])
+        values, best = values[:, self.fold.real_rows], plain
+        costs = np.array([(s.cost, np.inf) if s.sign > 0 else (np.inf, s.cost) for s in offered]).T
+        for _ in range(_ROUNDS):
+            if not (taken := self._worth_their_cost(best.fitted, values, costs)):
+                break
+            costs[:, taken] = np.inf
+            account = self.having(
+                plain, [*best.rules, *(offered[position] for position in taken)], best.fitted
+            )
+            if account.evidence > rival - _HOPELESS:
+                account = self._polished(plain, account)
+            if account.evidence <= best.evidence:
+                break
+            best = account
+        return best
+
+    def _worth_their_cost(self, fitted: Posterior, values: np.ndarray, costs: np.ndarray) -> list[int]:
+        products = fitted.curvature.unexplained(values * fitted.deviations)
+        variance = self.constants.rule_scale**2
+        bends = np.maximum(products.diagonal(), 0) + 1 / variance
+        prices = np.ascontiguousarray(costs + np.log(bends * variance) / 2 + 1e-9)
+        bargains = best_bargains(values @ fitted.residuals, bends, prices, products.__getitem__)
+        return [bargain.column for bargain in takewhile(lambda bargain: bargain.worth > 1, bargains)]
+
+    def _polished(self, plain: Account, account: Account) -> Account:
+        """With exact thresholds, and without the rules that later ones have made needless."""
+        if (exact := self._with_exact_bounds(account)) != account.rules:
+            account = self.having(plain, exact, account.fitted)
+        while len(account.rules) > 1 and account.rule_weights.min() < SATURATING:
+            weakest = int(account.rule_weights.argmin())
+            start = account.fitted.without(weakest - len(account.rules))
+            fewer = self.having(plain, [*account.rules[:weakest], *account.rules[weakest + 1 :]], start)
+            if fewer.evidence < account.evidence:
+                break
+            account = fewer
+        return account
+
+    def _with_exact_bounds(self, account: Account) -> list[Searched]:
+        """Its rules, with each of the learner's thresholds at its likeliest place, given all else."""
+        rows, scores, exact = self.fold.real_rows, account.fitted.scores, []
+        for searched, weight in zip(account.rules, account.rule_weights.tolist(), strict=True):
+            rule, shift = searched.rule, weight * searched.sign
+            if weight > 0 and not rule.arguments:
+                column = self.columns.of(rule.conditions)
+                outside = scores - shift * (column.values[rows] + column.share)
+                gains = self.labels * shift - np.logaddexp(0, outside + shift) + np.logaddexp(0, outside)
+                rule = replace(rule, conditions=with_exact_bounds(self.columns, rule.conditions, rows, gains))
+                moved = self.columns.of(rule.conditions)
+                scores = outside + shift * (moved.values[rows] + moved.share)
+            exact.append(searched._replace(rule=rule))
+        return exact
+
+    def _values(self, searched: Searched) -> np.ndarray:
+        return searched.sign * self.columns.of(searched.rule.conditions).values
