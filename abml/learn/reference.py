@@ -110,6 +110,8 @@ class Question:
             plain = self._fitter.of(design, prior, signs.cost + cost, signs.fitted)
             account = self._fitter.with_rules(plain, offered)
             weights, offered = account.fitted.weights[signs.design.shape[1] : design.shape[1]], account.rules
+            if said.mean_rule_weight(weights) < 0:
+                return  # an expert who is wrong on the whole is not followed, not even in reverse
             yield account.charged(self._gain_from(said.own @ weights, account.fitted))
             if said.mean_rule_weight(weights) < constants.rule_weight:
                 return  # the cases ask for less weight than a good sign's, so a firmer expert is ruled out
