@@ -128,6 +128,12 @@ def results(expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> np.nda
     )
 
 
+def rules_in_noise(seed: int, method: str = "default") -> int:
+    random = np.random.default_rng(seed)
+    table, labels = random.normal(size=(150, 20)), random.integers(2, size=150)
+    return len(ABCN2Classifier(method=method).fit(table, labels).rules_)
+
+
 def counting(trial: Trial) -> float:
     return float(roc_auc_score(trial.truth, sum(holding(sign, trial.test) for sign in trial.signs)))
 

@@ -23,16 +23,16 @@ def fits() -> Iterator[list[object]]:
     test, truth = planted(100_000, seed=1)
     for rows in SIZES:
         table, labels = planted(rows)
-        own, peer = (learner(table, labels, test, 2) for learner in (ours, seco))
-        tracemalloc.start()
-        ABCN2Classifier().fit(table, labels)
-        peak = tracemalloc.get_traced_memory()[1] / table.memory_usage(deep=True).sum()
-        tracemalloc.stop()
-        accuracies = [
-            float((outcome.probabilities.argmax(axis=1) == truth).mean()) for outcome in (own, peer)
-        ]
-        seconds = [own.seconds, peer.seconds, f"{peer.seconds / own.seconds:.0f}"]
-        yield [f"{rows:,}", *seconds, *accuracies, own.conditions, f"{1 + peak:.1f}"]
+        peer = seco(table, labels, test, 2)
+        for method in ("default", "thesis"):
+            own = ours(table, labels, test, 2, method=method)
+            tracemalloc.start()
+            ABCN2Classifier(method=method).fit(table, labels)
+            peak = tracemalloc.get_traced_memory()[1] / table.memory_usage(deep=True).sum()
+            tracemalloc.stop()
+            accuracies = [float((o.probabilities.argmax(axis=1) == truth).mean()) for o in (own, peer)]
+            seconds = [own.seconds, peer.seconds, f"{peer.seconds / own.seconds:.0f}"]
+            yield [f"{rows:,}", method, *seconds, *accuracies, own.conditions, f"{1 + peak:.1f}"]
 
 
 def predictions(folder: Path) -> Iterator[list[object]]:
@@ -59,6 +59,7 @@ def predictions(folder: Path) -> Iterator[list[object]]:
 def run() -> None:
     header = [
         "Rows",
+        "Method",
         "Fit (s)",
         "mlrl-seco (s)",
         "Ratio",

@@ -4,7 +4,7 @@ import pandas as pd
 from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS
+from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS, THESIS
 from benchmarks.scoring import HEADER, Problem, cells, mean_scores, read, score, twelve_tables
 from benchmarks.support import SHARED, print_table
 from benchmarks.tables import compare, pads
@@ -51,7 +51,7 @@ def small_cohorts() -> None:
             for problem in problems
             for size in COHORT_SIZES
         )
-        for name in (OURS, LOGISTIC, FOREST)
+        for name in (OURS, THESIS, LOGISTIC, FOREST)
     }
     print_table(
         ["50 to 110 cases", *HEADER], ([name, *cells(s, results[OURS])] for name, s in results.items())

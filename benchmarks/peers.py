@@ -6,6 +6,7 @@ A peer's fit time leaves out the conversion of the table that it needs; ours inc
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -144,10 +145,11 @@ def seco(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: i
     return Outcome(votes / votes.sum(axis=1, keepdims=True), seconds, model.model_.get_num_used_rules())
 
 
-OURS, ORANGE, SECO = "abml", "Orange CN2", "mlrl-seco"
+OURS, THESIS, ORANGE, SECO = "abml", "abml, thesis", "Orange CN2", "mlrl-seco"
 LOGISTIC, FOREST = "Logistic regression", "Random forest"
 PEERS: dict[str, Peer] = {
     OURS: ours,
+    THESIS: partial(ours, method="thesis"),
     ORANGE: orange_cn2,
     "RIPPER": ripper,
     SECO: seco,

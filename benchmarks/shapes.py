@@ -36,19 +36,16 @@ def shapes() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
 def rows() -> Iterator[list[object]]:
     for name, table, labels in shapes():
         parts = table.iloc[TESTED:], labels[TESTED:], table.iloc[:TESTED], int(labels.max()) + 1
-        own, peer = ours(*parts), seco(*parts)
-        accuracies = [float((o.probabilities.argmax(axis=1) == labels[:TESTED]).mean()) for o in (own, peer)]
-        yield [
-            name,
-            own.seconds,
-            peer.seconds,
-            f"{peer.seconds / own.seconds:.1f}",
-            *accuracies,
-            own.conditions,
-        ]
+        peer = seco(*parts)
+        for method in ("default", "thesis"):
+            own = ours(*parts, method=method)
+            accuracies = [
+                float((o.probabilities.argmax(axis=1) == labels[:TESTED]).mean()) for o in (own, peer)
+            ]
+            ratio = f"{peer.seconds / own.seconds:.1f}"
+            yield [name, method, own.seconds, peer.seconds, ratio, *accuracies, own.conditions]
 
 
 def run() -> None:
-    print_table(
-        ["Table", "Fit (s)", "mlrl-seco (s)", "Ratio", "Accuracy", "mlrl-seco's", "Conditions"], rows()
-    )
+    times = ["Fit (s)", "mlrl-seco (s)", "Ratio"]
+    print_table(["Table", "Method", *times, "Accuracy", "mlrl-seco's", "Conditions"], rows())

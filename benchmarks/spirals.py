@@ -48,8 +48,8 @@ def screening(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.n
     return learn_screening(known, labels).predict_proba(new)["parkinson"].to_numpy()
 
 
-def abcn2(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
-    return ABCN2Classifier().fit(known, labels == "parkinson").predict_proba(new)[:, 1]
+def abcn2(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame, method: str = "default") -> np.ndarray:
+    return ABCN2Classifier(method=method).fit(known, labels == "parkinson").predict_proba(new)[:, 1]
 
 
 def forest(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
@@ -146,7 +146,9 @@ def run() -> None:
         ),
     )
     peer = cross_validate(forest, features.measured, features, 4)
-    print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], [["Random forest", *peer]])
+    thesis = cross_validate(partial(abcn2, method="thesis"), features.measured, features, 4)
+    rows = [["Random forest", *peer], ["ABCN2, thesis", *thesis]]
+    print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], rows)
     print_table(["ω", "Share", "Default: mean", "Worst", "Greedy: mean", "The thesis"], _marking_rows())
     print_table(
         ["Task", "Seconds", "Processor seconds", "Peer", "Its processor seconds"], _speed_rows(manifest)

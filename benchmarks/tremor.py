@@ -3,12 +3,15 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from abml import Study
+from abml.data.formulas import Derivation
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
@@ -32,36 +35,63 @@ def open_cohort(folder: Path, cohort: pd.DataFrame, method: str = "default") -> 
     return Study.open(folder / "study.yaml")
 
 
-def trial(cohort: pd.DataFrame, new_patients: pd.DataFrame, method: str) -> list[float]:
-    """Accuracy at the start, with the history's derived attributes, and with its arguments too; then the rules."""
+class Argued(NamedTuple):
+    """A cohort before and after its history."""
+
+    start: Task
+    task: Task
+    derivations: tuple[Derivation, ...]
+    method: str
+
+    def chances(self, task: Task) -> np.ndarray:
+        """New patients by classes."""
+        return (
+            learn(task, Settings(method=self.method), self.derivations)
+            .predict_proba(new_patients())
+            .to_numpy()
+        )
+
+
+@cache
+def new_patients() -> pd.DataFrame:
+    return simulate(999, {name: size * 20 for name, size in CLASS_SIZES.items()})
+
+
+def argued(seed: int, sizes: dict[str, int], method: str = "default") -> Argued:
     with tempfile.TemporaryDirectory() as folder:
-        study = open_cohort(Path(folder), cohort, method)
+        study = open_cohort(Path(folder), simulate(seed, sizes), method)
         ScriptedExpert(study).run(MOST_CRITICAL_CASES)
+    return Argued(study.cohort.task, study.state.task, study.state.derivations, method)
 
-    def accuracy(task: Task) -> float:
-        model = learn(task, Settings(method=method), study.state.derivations)
-        return float((model.predict(new_patients) == new_patients["diagnosis"]).mean())
 
-    argued = study.state.task
-    return [
-        *map(accuracy, (study.cohort.task, replace(argued, arguments=()), argued)),
-        len(study.model.rules),
-    ]
+def _truth(cohort: Argued) -> np.ndarray:
+    return new_patients()[["diagnosis"]].to_numpy() == np.array(cohort.task.outcomes.classes)
+
+
+def accuracies(cohort: Argued) -> list[float]:
+    """At the start, with the history's derived attributes, and with its arguments too."""
+    tasks, truth = (
+        (cohort.start, replace(cohort.task, arguments=()), cohort.task),
+        _truth(cohort).argmax(axis=1),
+    )
+    return [float((cohort.chances(task).argmax(axis=1) == truth).mean()) for task in tasks]
+
+
+def brier(cohort: Argued) -> float:
+    return float(((cohort.chances(cohort.task) - _truth(cohort)) ** 2).sum(axis=1).mean())
 
 
 def rows() -> Iterator[list[object]]:
-    new_patients = simulate(999, {name: size * 20 for name, size in CLASS_SIZES.items()})
     for method in ("default", "thesis"):
         for sizes in COHORT_SIZES:
-            results = np.array([trial(simulate(seed, sizes), new_patients, method) for seed in COHORTS])
-            *accuracies, rules = results.mean(axis=0)
+            cohorts = [argued(seed, sizes, method) for seed in COHORTS]
+            results = np.array(list(map(accuracies, cohorts)))
             gains = results[:, 2] - results[:, 1]
             gain = f"{gains.mean():+.3f} ± {gains.std(ddof=1) / np.sqrt(len(gains)):.3f}"
-            yield [method, sum(sizes.values()), *accuracies, gain, f"{rules:.1f}"]
+            rules = np.mean([len(learn(c.task, Settings(method=method)).rules) for c in cohorts])
+            yield [method, sum(sizes.values()), *results.mean(axis=0), gain, f"{rules:.1f}"]
 
 
 def run() -> None:
-    print_table(
-        ["Method", "Cases", "At the start", "Derived attributes", "And arguments", "Their gain", "Rules"],
-        rows(),
-    )
+    stages = ["At the start", "Derived attributes", "And arguments", "Their gain"]
+    print_table(["Method", "Cases", *stages, "Rules"], rows())

@@ -1,6 +1,8 @@
 """Whether a right expert is heard: eight model-written arguments on the welfare data, whose rationale is known."""
 
+import itertools
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -25,14 +27,16 @@ ARGUMENTS = {
 }
 
 
-def accuracies(seed: int, stated: bool) -> list[float]:
+def accuracies(seed: int, stated: bool, method: str = "default") -> list[float]:
     """On each test set before the history, then on each after it; the expert may have `stated` the thresholds."""
     tests = [read(f"welfare/{name}.csv") for name in TEST_SETS]
     with tempfile.TemporaryDirectory() as folder:
         read("welfare/A_2400.csv").sample(300, random_state=seed).to_csv(
             Path(folder) / "cases.csv", index=False
         )
-        (path := Path(folder) / "study.yaml").write_text("format: 1\ndata: cases.csv\ntarget: eligible\n")
+        (path := Path(folder) / "study.yaml").write_text(
+            f"data: cases.csv\ntarget: eligible\nsettings: {{method: {method}}}\n"
+        )
         study = Study.open(path)
         study.record({"derive": "contributions", "as": PAID})
         for reasons, cases in ARGUMENTS.items():
@@ -45,9 +49,15 @@ def _accuracy(answers: pd.Series, test: pd.DataFrame) -> float:
     return float((answers == test["eligible"].astype(str)).mean())
 
 
+def rows() -> Iterator[list[object]]:
+    for method, stated in itertools.product(("default", "thesis"), (True, False)):
+        results = np.array([accuracies(seed, stated, method) for seed in range(10)])
+        before, after = np.split(results, 2, axis=1)
+        changes = (
+            f"{b:.3f} to {a:.3f}" for b, a in zip(before.mean(axis=0), after.mean(axis=0), strict=True)
+        )
+        yield [method, "stated" if stated else "learned", *changes, after.min()]
+
+
 def run() -> None:
-    for title, stated in (("Thresholds stated", True), ("Thresholds learned", False)):
-        results = np.array([accuracies(seed, stated) for seed in range(10)]).reshape(-1, 2, len(TEST_SETS))
-        before, after = results[:, 0], results[:, 1]
-        rows = zip(TEST_SETS, before.mean(axis=0), after.mean(axis=0), after.min(axis=0), strict=True)
-        print_table([title, "Before", "After, mean of 10 samples", "After, worst"], rows)
+    print_table(["Method", "Thresholds", *TEST_SETS, "Worst after"], rows())

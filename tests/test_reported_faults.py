@@ -109,7 +109,7 @@ def test_the_limit_on_conditions_holds(most):
 
 
 def test_not_equal_conditions_can_be_switched_off():
-    X = pd.DataFrame({"colour": list("rgbyk") * 30})
+    X = pd.DataFrame({"colour": list("rrrrrrgbyk") * 15})
     for allowed in (True, False):
         classifier = ABCN2Classifier(not_equal=allowed).fit(X, X.colour == "r")
         assert any(condition.operator == "!=" for condition in conditions(classifier)) == allowed

@@ -61,8 +61,9 @@ class AccountFitter:
         """With any of the `offered` rules that gain more than they cost. `rival` is the evidence to beat."""
         if not offered:
             return plain
-        values = np.array([self.columns.of(searched.rule.conditions).values for searched in offered])
-        values, best = values[:, self.fold.real_rows], plain
+        values, best = np.empty((len(offered), self.fold.real), dtype=np.float32), plain
+        for row, searched in zip(values, offered, strict=True):
+            row[:] = self.columns.of(searched.rule.conditions).values[self.fold.real_rows]
         costs = np.array([(s.cost, np.inf) if s.sign > 0 else (np.inf, s.cost) for s in offered]).T
         for _ in range(_ROUNDS):
             if not (taken := self._worth_their_cost(best.fitted, values, costs)):
@@ -79,7 +80,7 @@ class AccountFitter:
         return best
 
     def _worth_their_cost(self, fitted: Posterior, values: np.ndarray, costs: np.ndarray) -> list[int]:
-        products = fitted.curvature.unexplained(values * fitted.deviations)
+        products = fitted.curvature.unexplained(values)
         variance = self.constants.rule_scale**2
         bends = np.maximum(products.diagonal(), 0) + 1 / variance
         prices = np.ascontiguousarray(costs + np.log(bends * variance) / 2 + 1e-9)

@@ -8,42 +8,35 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Constants:
-    # The reference model: what is believed before the table is seen.
-    sign_scale: float = 0.8  # of any sign of the table
-    sign_scale_beside_expert: float = 0.5  # the same, if the expert has named what matters
-    rule_scale: float = 2.5  # of a searched rule that has paid for its search
-    tails: float = 2.0  # degrees of freedom: the fewer, the more readily a scale gives way to the table
+    # The reference model: what is believed of the table before it is seen.
+    sign_scale: float = 1.15  # of any sign
+    many_signs: int = 100  # more columns than this share the variance that so many would have
+    tails: float = 1.5  # degrees of freedom: the fewer, the more readily a scale gives way to the cases
     waves: int = 1  # how far the effect of a number may bend
-    search_margin: float = 3.0  # the cost of a searched rule, beyond what shuffled labels reach
-    rules_alone_cost: float = 8.0  # the log of the odds against a table in which a few rules are all
-    proof: float = (
-        5.0  # that is waived for rules without a mistake, if the labels hold so many times their cost
-    )
+    calibration_scale: float = 0.6  # of the factor by which its log-odds are too bold or too shy
 
-    # What a trusted expert is believed to say.
-    rule_weight: float = 0.8  # the mean weight of their rules
-    reason_weight: float = 0.2  # and of each reason by itself
+    # Searched rules.
+    searching_m: float = 0.02  # per case: with a fixed small m, a long table would give pure slivers
+    search_margin: float = 3.0  # a rule's cost, beyond what shuffled labels reach
+    rule_scale: float = 2.5  # of a rule that has paid that
+    rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
+    proof: float = 4.0  # waived for rules with no mistake, if the labels hold so many times their search
+
+    # The expert.
+    trust: float = 0.4  # the log of the odds that they name good signs
+    rule_weight: float = 0.6  # the mean weight of their rules; that of each reason by itself starts at 0
     statement_scale: float = 0.3  # of those two means, and of one statement about its mean
-    firmness: float = 4.0  # all three are so many times larger for an expert whose rules nearly settle a case
-    firmness_cost: float = 1.5  # the log of the odds against such an expert
-
-    # Projection on a few rules.
-    least_cases: int = (
-        600  # on which the rules must match the reference model; mixed cases make up the number
-    )
-    price: float = 0.00012  # of a condition, per case
-    patience: float = 6.0  # with so many rules for a conclusion, the price has doubled
-    noise_price: float = 0.25  # added to that for the whole table, times the probability that it is all noise
-    contrary_price: float = 10.0  # its multiple for a sign that by itself points the other way
-    ridge: float = 0.1  # on a weight, so that related rules share it
-
-    # A rule's quality, and when an argued rule with no counter-example is decisive.
-    hindsight: float = 0.3  # how far a case's own label counts towards the quality of a rule that covers it
-    decisive_cases: float = (
-        18.0  # that it covers, none of them picked; with so many, 95% of new ones are right
-    )
+    sign_scale_beside_expert: float = 0.6  # less, since they have named what matters
+    firmness: float = 5.0  # for an expert whose rules nearly settle a case, weights are so many times larger
+    firm_trust: float = -1.5  # the log of the odds on such an expert
+    most_covered: float = 0.8  # by `is high` or `is low`: true of nearly all, a value would be neither
+    decisive_cases: float = 18.0  # for a rule with no counter-example; then 95% of new ones should be right
     decisive_odds: float = 20.0  # that it is a law, and not just a good sign
 
-    # The search.
-    searching_m: float = 0.02  # per case: with a fixed small m, a long table would give pure slivers
-    most_covered: float = 0.8  # by `is high` or `is low`: true of nearly all, a value would be neither
+    # Projection on a few rules.
+    least_cases: int = 600  # on which they must match the reference model; mixed cases make up the number
+    price: float = 0.00011  # of a condition, per case
+    patience: float = 5.0  # with so many rules for a score, the price has doubled
+    noise_price: float = 0.4  # added for the whole table, times the probability that it is all noise
+    contrary_price: float = 10.0  # the price's multiple for a sign that by itself points the other way
+    ridge: float = 0.1  # on a weight, so that related rules share it

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import expit
 
 from abml.learn.argued import Arguer, distinct
-from abml.learn.columns import Columns
+from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.projection import Candidates, Projection, project
 from abml.learn.quality import Appraiser
 from abml.learn.reference import Question
 from abml.learn.searched import Searched
 from abml.learn.settings import Settings
+from abml.learn.shapes import Shaper
 from abml.learn.sides import telling_side
 from abml.learn.space import Space
 from abml.learn.statements import Testimony, statements
@@ -26,17 +27,33 @@ _LEAST_RIDGE = 0.01  # for a rule that has paid for its search, and needs no hel
 _MOST_ANSWERS_KEPT = 2000  # cases times scores, in a fold whose work is kept for the next argument
 
 
+class Groundwork:
+    """All that does not depend on the arguments, and so serves from one argument to the next."""
+
+    def __init__(self, space: Space, constants: Constants) -> None:
+        self.columns, self._constants = Columns(space, constants.least_cases), constants
+        self._shaper = Shaper(self.columns, constants.waves)
+        self._asked: dict[bytes, list[Question]] = {}
+
+    def questions(self, fold: Fold, scores: Scores) -> list[Question]:
+        """One for each score."""
+        questions = self._asked.get(fold.train.tobytes()) or [
+            Question(self.columns, self._shaper, fold, scores.sides(conclusion), self._constants)
+            for conclusion in scores.conclusions
+        ]
+        if len(fold.rows) * len(questions) <= _MOST_ANSWERS_KEPT:
+            self._asked[fold.train.tobytes()] = questions
+        return questions
+
+
 class DefaultMethod:
     def __init__(
         self, task: Task, settings: Settings, constants: Constants, earlier: "DefaultMethod | None" = None
     ) -> None:
-        """An `earlier` one with the same settings lends its work, if its task differs in arguments alone."""
-        self._constants = constants
-        if earlier and earlier.space.serves(task):
-            self._columns: Columns = earlier._columns
-            self._questions: dict[bytes, list[Question]] = earlier._questions  # by training cases
-        else:
-            self._columns, self._questions = Columns(Space(task, settings), constants), {}
+        """An `earlier` one with the same settings lends its groundwork, if its task differs in arguments alone."""
+        lent = earlier._groundwork if earlier and earlier.space.serves(task) else None
+        self._groundwork: Groundwork = lent or Groundwork(Space(task, settings), constants)
+        self._columns, self._constants = self._groundwork.columns, constants
         self.space: Space = self._columns.space
         arguers = [
             Arguer(self.space, row, argument, constants.most_covered) for row, argument in task.arguments
@@ -48,12 +65,7 @@ class DefaultMethod:
         columns, constants, fold = self._columns, self._constants, self._columns.fold(train)
         heard = [testimony for testimony in self._testimonies if train[testimony.arguer.row]]
         scores = Scores(self.space.task.outcomes, len(fold.rows))
-        questions = self._questions.get(train.tobytes()) or [
-            Question(columns, fold, scores.sides(conclusion), constants) for conclusion in scores.conclusions
-        ]
-        if len(self.space.rows) * len(questions) <= _MOST_ANSWERS_KEPT:
-            self._questions[train.tobytes()] = questions
-        fits = [ScoreFit(question, heard) for question in questions]
+        fits = [ScoreFit(question, heard) for question in self._groundwork.questions(fold, scores)]
 
         targets = expit([fit.reference.scores for fit in fits])
         targets /= targets.sum(axis=0) if scores.compete else 1

@@ -1,5 +1,7 @@
 """Bayesian logistic regression by Laplace's approximation, with priors whose scales give way to the cases."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,12 +50,14 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
 class Curvature:
     """Of the log-posterior, factored over the columns or over the cases, whichever are fewer.
 
-    Its `rows` are the design's, scaled by each case's deviation and each column's prior deviation.
+    The design's rows are scaled by the cases' `deviations`, and its columns by their prior `spreads`.
     """
 
-    def __init__(self, rows: np.ndarray) -> None:
-        self._by_cases = len(rows) < rows.shape[1]
-        self._rows = rows
+    def __init__(self, design: np.ndarray, deviations: np.ndarray, spreads: np.ndarray) -> None:
+        self._by_cases = len(design) < design.shape[1]
+        self._design, self._deviations, self._spreads = design, deviations, spreads
+        rows = design * spreads
+        rows *= deviations[:, None]
         gram = rows @ rows.T if self._by_cases else rows.T @ rows
         gram.flat[:: len(gram) + 1] += 1
         self._inverse_root = inverse_root(gram)
@@ -73,21 +77,29 @@ class Curvature:
         return squares if self._by_cases else 1 - squares
 
     def unexplained(self, columns: np.ndarray) -> np.ndarray:
-        """The products of further columns (rows, scaled by the cases' deviations), less what the model can mimic."""
+        """The second derivatives between further columns, given as rows, less what the model can mimic."""
+        columns = columns * self._deviations
         if self._by_cases:
             left = columns @ self._inverse_root.T
             return left @ left.T
-        mimicked = columns @ self._rows @ self._inverse_root.T
+        mimicked = columns @ self._mimicry().T
         return columns @ columns.T - mimicked @ mimicked.T
 
     def leverages(self) -> np.ndarray:
         """From 0 to 1: how far each case's own label settles its fit."""
         if self._by_cases:
             return 1 - (self._inverse_root**2).sum(axis=0)
-        return ((self._inverse_root @ self._rows.T) ** 2).sum(axis=0)
+        return (self._mimicry() ** 2).sum(axis=0)
+
+    def _mimicry(self) -> np.ndarray:
+        """Columns by cases; its square is the hat matrix."""
+        mimicry = self._inverse_root * self._spreads @ self._design.T
+        mimicry *= self._deviations
+        return mimicry
 
 
-class Posterior(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Posterior:
     weights: np.ndarray
     common: float  # by which the cases have multiplied the variance of the pooled columns
     own: np.ndarray  # and that of each family
@@ -99,8 +111,9 @@ class Posterior(NamedTuple):
 
     def without(self, column: int) -> "Posterior":
         """As a start for a fit that lacks one of the last columns, which is a family by itself. Count from -1."""
-        return self._replace(weights=np.delete(self.weights, column), own=np.delete(self.own, column))
+        return replace(self, weights=np.delete(self.weights, column), own=np.delete(self.own, column))
 
+    @cached_property
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each case's score had it not been learned from, and the factor by which doubt about that shrinks it."""
         leverages = np.clip(self.curvature.leverages(), 0, 1 - 1e-9)
@@ -124,7 +137,7 @@ def posterior(
         stretch = own[families] * common**pooled
         chances, spreads = expit(scores), prior.scales * np.sqrt(stretch)
         deviations = np.sqrt(chances * (1 - chances) + 1e-12)
-        curvature = Curvature(design * deviations[:, None] * spreads)
+        curvature = Curvature(design, deviations, spreads)
         slope = (labels - chances) @ design * spreads - (weights - prior.means) / spreads
         step = curvature.solve(slope)
         change = design @ (step * spreads)

@@ -23,14 +23,12 @@ class Appraiser:
         self._testimonies = {testimony.arguer.argument: testimony for testimony in heard}
 
     def with_qualities(self, rules: Sequence[Rule], conclusion: int, reference: Reference) -> list[Rule]:
-        """A rule's quality is what the reference model expects of its cases, each mostly left out of learning.
+        """A rule's quality is what the reference model expects of its cases, each left out of learning.
 
         Their own labels would flatter it, since the rule or its reasons were picked for those.
         """
         space, train, rows = self.space, self.fold.train, self.fold.real_rows
-        hindsight = self.constants.hindsight
-        scores = (1 - hindsight) * reference.left_out() + hindsight * reference.scores[: len(rows)]
-        chances = expit(scores + space.sampling_shift(train, conclusion))
+        chances = expit(reference.left_out + space.sampling_shift(train, conclusion))
         stands_for = 1 / space.kept_shares(train, conclusion).take(space.positive[conclusion, rows])
         appraised = []
         for rule in rules:

@@ -16,35 +16,20 @@ from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.laplace import Posterior, Prior, log_likelihood
 from abml.learn.searched import Searched, Searcher
+from abml.learn.shapes import Shaper
 from abml.learn.statements import Statements
-from abml.learn.weights import prior_log_odds
+from abml.learn.weights import INTERCEPT_RIDGE, fit_weights, prior_log_odds
 
 _INTERCEPT_SCALE = 5.0  # wide enough not to matter
+_TOLERANCE = 0.05  # in log-likelihood
 
 
 class Reference(NamedTuple):
-    accounts: list[Account]
-    shares: np.ndarray  # each account's probability
-    trust: float  # that of the expert's accounts together
-
-    @property
-    def scores(self) -> np.ndarray:
-        """The log-odds of the conclusion for each of the fold's rows."""
-        return self.shares @ np.array([account.design @ account.fitted.weights for account in self.accounts])
-
-    @property
-    def rules(self) -> Sequence[Searched]:
-        """Those of the likeliest account."""
-        return self.accounts[self.shares.argmax()].rules
-
-    @property
-    def emptiness(self) -> float:
-        """The probability that the table holds nothing but noise."""
-        return 0.0 if self.accounts[0].rules else float(self.shares[0])
-
-    def left_out(self) -> np.ndarray:
-        """The log-odds for each real case, had it not been learned from."""
-        return self.shares @ np.array([np.multiply(*account.fitted.left_out()) for account in self.accounts])
+    scores: np.ndarray  # the log-odds of the conclusion, for each of the fold's rows
+    left_out: np.ndarray  # the same for each real case, had it not been learned from
+    rules: Sequence[Searched]  # those of the likeliest account
+    trust: float  # the probability of the expert's accounts together
+    emptiness: float  # the probability that the table holds nothing but noise
 
 
 class Question:
@@ -53,13 +38,15 @@ class Question:
     `sides` are the conclusions that share the score, each with its sign.
     """
 
-    def __init__(self, columns: Columns, fold: Fold, sides: dict[int, int], constants: Constants) -> None:
+    def __init__(
+        self, columns: Columns, shaper: Shaper, fold: Fold, sides: dict[int, int], constants: Constants
+    ) -> None:
         self.columns, self.fold, self.sides, self.constants = columns, fold, sides, constants
         self.conclusion, self.searcher = max(sides), Searcher(columns, fold, constants)
         self.labels = columns.space.positive[self.conclusion, fold.real_rows].astype(float)
         self.allowed = np.any([columns.space.allowed[side][::2] for side in sides], axis=0)  # signs
         self._fitter = AccountFitter(columns, fold, self.labels, constants)
-        self._shapes, ones = columns.shapes(fold, self.labels, self.allowed), np.ones((len(fold.rows), 1))
+        self._shapes, ones = shaper.shapes(fold, self.labels, self.allowed), np.ones((len(fold.rows), 1))
         self._intercept = Prior.of(1, _INTERCEPT_SCALE, prior_log_odds(self.labels))
 
         found = [searched for side, sign in sides.items() for searched in self.searcher.found(side, sign)]
@@ -73,7 +60,25 @@ class Question:
         """`argued` are the rules that were fitted around what the expert `said`."""
         accounts = [*self._unargued, *(self._trusting(said, [*argued, *self._found]) if said else ())]
         shares = softmax([account.evidence for account in accounts])
-        return Reference(accounts, shares, float(shares[len(self._unargued) :].sum()))
+        scores = shares @ np.array([account.design @ account.fitted.weights for account in accounts])
+        left_out = shares @ np.array([np.multiply(*account.fitted.left_out) for account in accounts])
+        shift, factor = self._calibration(left_out)
+        return Reference(
+            scores=shift + factor * scores,
+            left_out=shift + factor * left_out,
+            rules=accounts[shares.argmax()].rules,
+            trust=float(shares[len(self._unargued) :].sum()),
+            emptiness=0.0 if accounts[0].rules else float(shares[0]),
+        )
+
+    def _calibration(self, left_out: np.ndarray) -> np.ndarray:
+        """With many columns, the likeliest weights are too shy. The cases left out show by how much."""
+        ridges = np.array([INTERCEPT_RIDGE, self.constants.calibration_scale**-2])
+        columns, unchanged = np.array([np.ones(len(left_out)), left_out]), np.array([0.0, 1.0])
+        offset = np.zeros(len(left_out))
+        return fit_weights(
+            columns, self.labels, offset, ridges, -ridges * unchanged, unchanged, _TOLERANCE
+        ).weights
 
     def _beside(self, with_signs: Account, nothing: Account) -> list[Account]:
         """The account by rules alone, and that by signs unless rules without a single mistake outdo it."""
@@ -94,20 +99,18 @@ class Question:
         """Without a mistake, and on too many cases for that to be luck."""
         searching = alone.cost - self.constants.search_margin * len(alone.rules)
         at_stake = -log_likelihood(self.labels, nothing.fitted.scores)
-        return (
-            bool(((alone.fitted.scores > 0) == self.labels).all())
-            and at_stake > self.constants.proof * searching
-        )
+        is_flawless = bool(((alone.fitted.scores > 0) == self.labels).all())
+        return is_flawless and at_stake > max(self.constants.proof * searching, alone.cost)
 
     def _trusting(self, said: Statements, offered: Sequence[Searched]) -> Iterator[Account]:
         constants, signs = self.constants, self._signs
         design = np.hstack([signs.design, said.values])
-        for sign_scale, firmness, cost in (
-            (constants.sign_scale_beside_expert, 1.0, 0.0),
-            (constants.sign_scale, constants.firmness, constants.firmness_cost),
+        for sign_scale, firmness, log_odds in (
+            (constants.sign_scale_beside_expert, 1.0, constants.trust),
+            (constants.sign_scale, constants.firmness, constants.firm_trust),
         ):
             prior = self._prior(sign_scale).joined(said.prior.times(firmness))
-            plain = self._fitter.of(design, prior, signs.cost + cost, signs.fitted)
+            plain = self._fitter.of(design, prior, signs.cost - log_odds, signs.fitted)
             account = self._fitter.with_rules(plain, offered)
             weights, offered = account.fitted.weights[signs.design.shape[1] : design.shape[1]], account.rules
             if said.mean_rule_weight(weights) < 0:
@@ -117,10 +120,11 @@ class Question:
                 return  # the cases ask for less weight than a good sign's, so a firmer expert is ruled out
 
     def _prior(self, sign_scale: float) -> Prior:
-        return self._intercept.joined(Prior.pooling(self._shapes.attributes, sign_scale))
+        crowding = max(len(self._shapes.attributes) / self.constants.many_signs, 1)
+        return self._intercept.joined(Prior.pooling(self._shapes.attributes, sign_scale / np.sqrt(crowding)))
 
     def _gain_from(self, lent: np.ndarray, fitted: Posterior) -> float:
         """An argument fits its own case whether or not it is right, so what it has `lent` there is no evidence."""
-        scores, doubt = fitted.left_out()
+        scores, doubt = fitted.left_out
         with_own, without = (log_likelihood(self.labels, s * doubt) for s in (scores, scores - lent))
         return with_own - without

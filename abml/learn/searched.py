@@ -13,7 +13,7 @@ from abml.learn.thresholds import likeliest_bound
 from abml.rules.condition import Condition
 from abml.rules.rule import Rule
 from abml.search.compiled import pack, size
-from abml.search.kernels import BY_LIKELIHOOD
+from abml.search.kernels import BY_LIKELIHOOD, likelihood_ratio
 
 
 class Searched(NamedTuple):
@@ -31,16 +31,29 @@ class Searcher:
         self._locations = self._space.locations + 2 * constants.search_margin
 
     def found(self, conclusion: int, sign: int) -> list[Searched]:
-        """The rules of covering, their beginnings, and each with one condition left out."""
-        name, locations = self._space.task.outcomes.conclusions[conclusion], self._locations[conclusion]
-        parts: dict[frozenset[Condition], tuple[Condition, ...]] = {}
-        for rule in covering_rules(self._space, self._among, conclusion, self._m(self._fold.real), locations):
+        """The rules of covering, their beginnings, and each with one condition left out; those worth their cost."""
+        space, locations = self._space, self._locations[conclusion]
+        name, positive = (
+            space.task.outcomes.conclusions[conclusion],
+            space.positive_bits[conclusion] & self._among,
+        )
+        found: dict[frozenset[Condition], Searched] = {}
+
+        def stands_out(part: tuple[Condition, ...]) -> bool:
+            covered = self._among & pack(self._columns.holds(part)[: len(space.rows)])
+            counts = size(covered & positive), size(covered), size(positive), self._fold.real
+            return likelihood_ratio(*map(float, counts)) > locations[len(part)]
+
+        for rule in covering_rules(space, self._among, conclusion, self._m(self._fold.real), locations):
             beginnings = [rule[:length] for length in range(1, len(rule) + 1)]
-            for part in beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]:
-                parts.setdefault(frozenset(part), part)
-        return [
-            Searched(Rule(part, name), sign, search_cost(locations[len(part)])) for part in parts.values()
-        ]
+            parts = beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]
+            if not (worthy := list(filter(stands_out, parts))):
+                break  # it only looked good among the cases that the earlier rules left
+            for part in worthy:
+                found.setdefault(
+                    frozenset(part), Searched(Rule(part, name), sign, search_cost(locations[len(part)]))
+                )
+        return list(found.values())
 
     def flawless(self, conclusion: int, sign: int) -> Searched | None:
         """The shortest rule that, with exact bounds, covers all the conclusion's cases and no other."""
@@ -54,7 +67,7 @@ class Searcher:
             conditions = with_exact_bounds(
                 columns, space.table.decode(beams.rules[depth, 0]), rows, has - 0.5
             )
-            if (columns.of(conditions).holds[rows] == has).all():
+            if (columns.holds(conditions)[rows] == has).all():
                 rule = Rule(conditions, space.task.outcomes.conclusions[conclusion])
                 return Searched(rule, sign, search_cost(self._locations[conclusion, depth + 1]))
         return None
@@ -65,7 +78,7 @@ class Searcher:
         plain = Searched(arguer.rule(self._fold.train, BY_LIKELIHOOD), sign, testimony.cost)
         if not arguer.room:
             return [plain]
-        among = self._among & pack(self._columns.of(plain.rule.conditions).holds[: len(space.rows)])
+        among = self._among & pack(self._columns.holds(plain.rule.conditions)[: len(space.rows)])
         positive, locations = space.positive_bits[arguer.conclusion], self._locations[arguer.conclusion]
         covered = size(among)
         beams = space.search.by_quality(
@@ -87,7 +100,7 @@ def with_exact_bounds(
     """The search takes its thresholds from a grid. Each moves to where the `rows` covered gain most."""
     for bound in conditions:
         if bound.operator in ("<=", ">"):
-            others = columns.of(tuple(other for other in conditions if other != bound)).holds[rows]
+            others = columns.holds(tuple(other for other in conditions if other != bound))[rows]
             moved = likeliest_bound(bound, columns.cases, rows[others], gains[others])
             conditions = tuple(moved if other == bound else other for other in conditions)
     return conditions

@@ -14,7 +14,7 @@ from abml.search.kernels import UNCORRECTED
 
 # Limits on the work, which hardly change the result.
 SEARCHED_CASES = 16_000
-_MOST_CUTS, _MOST_EXHAUSTIVE_CUTS = 32, 1000
+_MOST_CUTS, _MOST_EXHAUSTIVE_CUTS = 32, 255
 _SHUFFLED_WIDTH = 2  # ranking by the statistic itself, a narrow beam gets as far as the learner's wide one
 
 

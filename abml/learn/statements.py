@@ -76,6 +76,6 @@ def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constan
         each = np.array([column[rows] for column in columns.values()]).reshape(len(columns), len(rows)).T
         return np.hstack([each, each @ kinds])
 
-    means = np.append(np.zeros(len(values)), [constants.rule_weight, constants.reason_weight])
+    means = np.append(np.zeros(len(values)), [constants.rule_weight, 0.0])
     prior = Prior.of(len(means), constants.statement_scale, means)
     return Statements(with_sums(values, fold.rows), prior, with_sums(own, fold.real_rows))

@@ -40,7 +40,7 @@ def rule_figures(rule: Rule, weighted: bool = True) -> str:
         return f"an exception, which overrules the other rules; {covers}"
     # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
     base = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
-    weight = f"weight {rule.weight:.2f}" + (f" ({rule.if_unknown:.2f} if unknown)" if rule.if_unknown else "")
+    weight = f"weight {rule.weight:.2f}" + (f", if unknown {rule.if_unknown:.2f}" if rule.if_unknown else "")
     figures = [weight] if weighted else []
     if rule.is_law:
         return ", ".join([*figures, covers, "a law"])

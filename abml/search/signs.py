@@ -71,8 +71,10 @@ class Signs:
             owners.append(scales[fine])
         owner = np.concatenate(owners)
         known = self.bins[:, owner] < len(self.shares)
-        shapes = np.hstack(columns) * known
-        return shapes - known * (shapes.sum(axis=0) / np.maximum(known.sum(axis=0), 1)), owner
+        shapes = np.hstack(columns)
+        shapes -= shapes.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
+        shapes *= known
+        return shapes, owner
 
     def _sums(self, values: np.ndarray, power: int) -> np.ndarray:
         rows, table = values.reshape(-1, values.shape[-1]), self.encoding

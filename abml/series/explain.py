@@ -103,7 +103,7 @@ def _findings(
     reasons = [
         (name, rule, condition)
         for position, rule in enumerate(model.rules)
-        if rule.weight or rule.decisive or not weighted
+        if rule.weight or rule.arguments or not weighted
         for name, condition in _reasons(
             rule_name(position), rule, cases, model.outcomes.conclusions_of(answer), healthy
         )

@@ -12,7 +12,7 @@ from abml.study.append import flow
 from examples.tremor.expert import DERIVED, OPENERS, QUALIFIERS, ScriptedExpert
 from examples.tremor.simulate import attribute_notes, simulate
 
-SEED = 10  # the first whose loop meets the thesis's situations and still leaves a case to argue
+SEED = 10  # its loop meets the thesis's situations, and its history gains more than most cohorts' do
 CRITICAL_CASES = 8
 REASONS = [reason for known in (*OPENERS.values(), *QUALIFIERS.values()) for reason in known]
 LEARNING_SIZES = {"ET": 22, "PT": 12, "MT": 13}

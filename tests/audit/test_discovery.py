@@ -109,10 +109,10 @@ def test_a_patient_with_many_rows_counts_once(tmp_path):
 
 def test_what_the_model_lacks_comes_first_with_a_case_to_argue(rule_base, tmp_path):
     table = planted(1000, 1).replace({"ill": "yes", "well": "no"})
-    found = discover(rule_base(table, {"IF a > 0 AND b > 0 THEN yes": 3.5}, intercepts=(0, -1.3)))
+    found = discover(rule_base(table, {"IF a = 1 AND b = 1 THEN yes": 3.5}, intercepts=(0, -1.3)))
     first, standings = found.regularities[0], {str(r.rule): r.standing for r in found.regularities}
-    assert (str(first.rule), first.standing) == ("IF c > 0 AND d <= 0 AND e > 0 THEN yes", "missed")
-    assert standings["IF a > 0 AND b > 0 THEN yes"] == found.regularities[-1].standing == "stated"
+    assert (str(first.rule), first.standing) == ("IF c = 1 AND d = 0 AND e = 1 THEN yes", "missed")
+    assert standings["IF a = 1 AND b = 1 THEN yes"] == found.regularities[-1].standing == "stated"
     study = study_of(table, tmp_path)
     for regularity in discover(study, conclusion="yes").regularities[:3]:
         rule = study.review({**regularity.argument, "exactly": True}).rule

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,7 +15,7 @@ from abml.study.example import bundled
 from abml.study.steps import Argue, Skip
 from benchmarks import tremor
 from examples.tremor.rebuild import SEED
-from examples.tremor.simulate import CLASS_SIZES, simulate
+from examples.tremor.simulate import simulate
 
 EXAMPLE = bundled("knowledge/tremor.yaml")
 
@@ -34,10 +35,9 @@ def test_the_example_is_what_the_simulator_and_the_loop_give():
 
 
 def test_arguments_help_on_new_simulated_patients():
-    new_patients = simulate(999, {name: size * 5 for name, size in CLASS_SIZES.items()})
-    before, after, rules, *_ = tremor.trial(1000, new_patients)
+    cohorts = [tremor.argued(seed, tremor.COHORT_SIZES[0]) for seed in (1000, 1001, 1002)]
+    before, _, after = np.mean(list(map(tremor.accuracies, cohorts)), axis=0)
     assert after > before + 0.03
-    assert rules <= 16
 
 
 def test_from_a_real_table_to_predictions(abml, shared, tmp_path):

@@ -115,8 +115,8 @@ def test_a_right_expert_is_heard_on_welfare(shared, seed):
 
 
 def test_only_a_rule_that_is_outdone_is_said_to_add_nothing():
-    table = pd.DataFrame({"x": np.arange(100)})
-    [decisive] = argued_rule(table, table.x >= 50, {"argue": 99, "because": "x > 70"})
+    table = pd.DataFrame({"x": np.arange(200) / 2})
+    [decisive] = argued_rule(table, table.x >= 50, {"argue": 199, "because": "x > 70"})
     assert (decisive.decisive, decisive.stand_in) == (True, "")
     wrong = {"argue": 1, "because": "x > 0", "exactly": True}
     model = ABCN2Classifier().fit(table, table.x < 50, arguments=[wrong]).model_

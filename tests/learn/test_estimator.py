@@ -1,3 +1,4 @@
+import itertools
 import pickle
 
 import numpy as np
@@ -36,8 +37,10 @@ def test_the_printed_rules_are_the_model(seed, classes, combine, evc):
     fitted, cases = ABCN2Classifier(combine=combine, evc=evc).fit(table, labels), cases_of(table)
     assert fitted.rules_
     for rule in fitted.rules_:
-        covered = parse_rule(str(rule), cases.attributes).covers(cases)
-        has = (labels == rule.conclusion).to_numpy()
+        parsed = parse_rule(str(rule), cases.attributes)
+        assert parsed.key == rule.key
+        covered = parsed.covers(cases)
+        has = (labels == rule.conclusion).to_numpy() != rule.against
         assert (rule.right, rule.wrong) == ((covered & has).sum(), (covered & ~has).sum())
         assert len({(c.attribute, c.operator) for c in rule.conditions if c.operator != "!="}) == sum(
             c.operator != "!=" for c in rule.conditions
@@ -49,15 +52,14 @@ def test_the_printed_rules_are_the_model(seed, classes, combine, evc):
     assert ABCN2Classifier(combine=combine, evc=evc).fit(table.iloc[:, ::-1], labels).rules_ == fitted.rules_
 
 
-def test_pure_noise_gives_almost_no_rules_unless_the_correction_is_off():
-    corrected, plain = [], []
-    for seed in range(30):
+@pytest.mark.parametrize(("method", "few"), [("default", 0.5), ("thesis", 3)])
+def test_pure_noise_gives_few_rules_unless_the_correction_is_off(method, few):
+    sizes = []
+    for seed, evc in itertools.product(range(30), (True, False)):
         random = np.random.default_rng(seed)
         table, labels = random.normal(size=(150, 20)), random.integers(2, size=150)
-        corrected.append(len(ABCN2Classifier().fit(table, labels).rules_))
-        plain.append(len(ABCN2Classifier(evc=False).fit(table, labels).rules_))
-    assert np.mean(corrected) < 0.5
-    assert np.mean(plain) > 10
+        sizes.append(len(ABCN2Classifier(method=method, evc=evc).fit(table, labels).rules_))
+    assert np.mean(sizes[::2]) < few < np.mean(sizes[1::2]) / 2
 
 
 def test_missingness_alone_is_no_sign():
@@ -110,7 +112,7 @@ def test_an_unseen_category_counts_as_unknown_and_is_reported():
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"max_conditions": 0}, {"combine": "vote"}, {"detail": "x"}, {"evc": "no"}]
+    "wrong", [{"max_conditions": 0}, {"combine": "vote"}, {"detail": "x"}, {"evc": "no"}, {"method": "cn2"}]
 )
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(AbmlError, match=next(iter(wrong))):

@@ -1,109 +1,97 @@
 import numpy as np
 import pytest
-from abml.learn.threshold_kernels import best_cuts, best_shift
-from abml.learn.weight_kernels import curvature, fit_weights, prune
-from scipy import optimize, special
+from scipy import integrate, optimize, special, stats
 
-from abml.search.compiled import pack
-from abml.search.encoding_kernels import ABOVE, AT_MOST
+from abml.learn.forward import best_bargains
+from abml.learn.laplace import Curvature, Prior, posterior
+from abml.learn.weights import fit_weights
 
 
-def problem(seed, outcomes, rules=9, cases=150):
+@pytest.mark.parametrize("seed", range(3))
+def test_weights_agree_with_a_general_optimiser(seed):
     random = np.random.default_rng(seed)
-    fires = np.vstack([np.ones((outcomes - 1, cases), bool), random.random((rules, cases)) < 0.4])
-    outcome = np.r_[1:outcomes, random.integers(outcomes, size=rules)]
-    design = fires[:, None, :] & (outcome[:, None] == np.arange(outcomes))[:, :, None]
-    labels = (
-        np.tensordot(random.uniform(0, 2, len(fires)), design, 1) + random.gumbel(size=(outcomes, cases))
-    ).argmax(0)
-    return fires, outcome, design, labels, random.random(cases) < 0.85
-
-
-@pytest.mark.parametrize("outcomes", [2, 4])
-@pytest.mark.parametrize("seed", range(2))
-def test_weights_and_curvature_agree_with_a_general_optimiser(seed, outcomes):
-    fires, outcome, design, labels, train = problem(seed, outcomes)
-    free, size = outcomes - 1, len(fires)
-    cost, ridge = np.r_[np.zeros(free), np.linspace(0, 6, size - free)], np.full(size, 0.5)
+    columns = np.vstack([np.ones(150), random.random((9, 150)) < 0.4])
+    offset, cost, ridge = random.normal(size=150), np.r_[0, np.linspace(0, 6, 9)], np.full(10, 0.5)
+    target = (random.random(150) < special.expit(random.uniform(0, 2, 10) @ columns - 5)).astype(float)
 
     def loss(weights):
-        logs = special.log_softmax(np.tensordot(weights, design, 1), axis=0)
-        return -logs[labels, np.arange(len(labels))][train].sum()
+        chances = special.expit(offset + weights @ columns)
+        return -stats.bernoulli.logpmf(target, chances).sum() + cost @ weights + ridge @ weights**2 / 2
 
-    bounds = [(None, None)] * free + [(0, None)] * (size - free)
-    best = optimize.minimize(
-        lambda w: loss(w) + cost @ w + ridge @ w**2 / 2, np.zeros(size), bounds=bounds, tol=1e-13
-    )
-    right = (fires & train & (labels == outcome[:, None])).sum(axis=1)
-    weights, chances = np.zeros(size), np.empty((outcomes, len(labels)))
-    fit_weights(pack(fires), outcome, cost - right, ridge, pack(train), 1e-9, weights, chances)
+    best = optimize.minimize(loss, np.zeros(10), bounds=[(None, None)] + [(0, None)] * 9, tol=1e-13)
+    weights = fit_weights(columns, target, offset, ridge, cost, np.zeros(10), 1e-9).weights
     assert weights == pytest.approx(best.x, abs=2e-3)
-    assert (weights[free:] == 0).any()
-
-    direction = np.random.default_rng(0).normal(size=size) * 1e-3
-    hessian = curvature(pack(fires), outcome, np.arange(size), pack(train), chances)
-    bend = loss(weights + direction) + loss(weights - direction) - 2 * loss(weights)
-    assert direction @ hessian @ direction == pytest.approx(bend, rel=1e-4)
+    assert (weights[1:] == 0).any()
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_pruning_equals_refitting_a_quadratic_without_each_rule(seed):
+def test_forward_selection_equals_refitting_with_each_column(seed):
     random = np.random.default_rng(seed)
-    root, optimum, price = random.normal(size=(12, 8)), random.uniform(0.1, 1, 8), np.r_[0, np.full(7, 1.0)]
-    hessian = root.T @ root
+    root, slopes, prices = random.normal(size=(12, 8)), random.normal(size=8), random.uniform(1, 3, (2, 8))
+    hessian, taken = root.T @ root, []
 
-    def refit(kept):
-        weights = np.zeros(8)
-        weights[kept] = np.linalg.solve(hessian[np.ix_(kept, kept)], (hessian @ optimum)[kept])
-        return weights, (weights - optimum) @ hessian @ (weights - optimum) / 2
+    def fit(columns):
+        weights = np.linalg.solve(hessian[np.ix_(columns, columns)], slopes[columns])
+        return weights, weights @ slopes[columns] / 2
 
-    expected = list(range(8))
-    while len(expected) > 1:
-        weights, now = refit(expected)
-        worth = {
-            r: np.sign(weights[r]) * (refit([k for k in expected if k != r])[1] - now) for r in expected[1:]
-        }
-        if min(worth.values()) >= 1:
-            break
-        expected.remove(min(worth, key=worth.get))
-    weights, kept = optimum.copy(), np.ones(8, bool)
-    prune(hessian.copy(), price, weights, kept)
-    assert np.flatnonzero(kept).tolist() == expected != list(range(8))
-    assert weights[kept] == pytest.approx(refit(expected)[0][kept])
+    def worth(column):
+        weights, gain = fit([*taken, column])
+        return (gain - fit(taken)[1]) / prices[int(weights[-1] < 0), column]
+
+    for bargain in best_bargains(
+        slopes.copy(), hessian.diagonal().copy(), prices.copy(), hessian.__getitem__
+    ):
+        assert bargain.column == max(set(range(8)) - set(taken), key=worth)
+        assert bargain.worth == pytest.approx(worth(bargain.column))
+        assert bargain.direction == np.sign(fit([*taken, bargain.column])[0][-1])
+        taken.append(bargain.column)
+    assert len(taken) == 8
 
 
-@pytest.mark.parametrize("test", [AT_MOST, ABOVE])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_bound_moves_to_the_likeliest_place(seed, test):
-    random = np.random.default_rng(seed)
-    ranks = np.tile(np.arange(30, dtype=np.int16), 6)
-
-    def chances(rank):
-        return special.expit(-1 + 2.0 * ((ranks <= rank) == (test == AT_MOST)))
-
-    has = random.random(len(ranks)) < chances(18)
-    expected = max(
-        range(8, 21), key=lambda rank: np.log(np.where(has, chances(rank), 1 - chances(rank))).sum()
+@pytest.mark.parametrize("shape", [(30, 7), (7, 30)])
+def test_the_curvature_is_the_same_by_cases_and_by_columns(shape):
+    random = np.random.default_rng(0)
+    rows, slope, further = (
+        random.normal(size=shape),
+        random.normal(size=shape[1]),
+        random.normal(size=(3, shape[0])),
     )
-    everyone = pack(np.ones(len(ranks), bool))
-    shift = best_shift(14 << 2 | test, ranks, 30, 6, everyone, 2.0, pack(has), chances(14), 0.0)
-    assert np.log(np.where(has, chances(14 + shift), 1 - chances(14 + shift))).sum() == pytest.approx(
-        np.log(np.where(has, chances(expected), 1 - chances(expected))).sum()
+    design, deviations, spreads = rows, random.random(shape[0]), random.random(shape[1])
+    rows, scaled = design * deviations[:, None] * spreads, further * deviations
+    curvature, inverse = (
+        Curvature(design, deviations, spreads),
+        np.linalg.inv(rows.T @ rows + np.eye(shape[1])),
     )
+    hat = rows @ inverse @ rows.T
+    assert curvature.solve(slope) == pytest.approx(inverse @ slope)
+    assert curvature.log_determinant == pytest.approx(-np.linalg.slogdet(inverse)[1])
+    assert curvature.determined() == pytest.approx(1 - inverse.diagonal())
+    assert curvature.leverages() == pytest.approx(hat.diagonal())
+    assert curvature.unexplained(further) == pytest.approx(scaled @ scaled.T - scaled @ hat @ scaled.T)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_an_open_bound_gets_the_best_m_estimate(seed):
-    random = np.random.default_rng(seed)
-    ranks, fixed, train = random.integers(12, size=(1, 90)), random.random(90) < 0.7, random.random(90) < 0.8
-    positive = random.random(90) < np.where(ranks[0] < 5, 0.9, 0.3)
+def test_the_evidence_is_the_integral_over_the_prior():
+    random = np.random.default_rng(0)
+    column = random.normal(size=80)
+    labels = (random.random(80) < special.expit(column)).astype(float)
 
-    def quality(covered):
-        return ((covered & train & positive).sum() + 2 * positive[train].mean()) / (
-            (covered & train).sum() + 2
+    def joint(weight):
+        return stats.bernoulli.pmf(labels, special.expit(weight * column)).prod() * stats.norm.pdf(
+            weight, 0.3, 0.7
         )
 
-    cuts, covered = np.empty(1, np.int64), np.empty(90, bool)
-    best_cuts(ranks, np.array([10]), fixed, train, positive, 2.0, cuts, covered)
-    assert (covered == fixed & (ranks[0] <= cuts[0])).all()
-    assert quality(covered) == pytest.approx(max(quality(fixed & (ranks[0] <= cut)) for cut in range(10)))
+    exact = np.log(integrate.quad(joint, -3, 4, epsabs=0)[0])
+    fitted = posterior(column[:, None], labels, Prior.of(1, 0.7, 0.3), tails=1e9)
+    assert fitted.evidence == pytest.approx(exact, abs=0.1)
+
+
+def test_leaving_a_case_out_is_close_to_fitting_without_it():
+    random = np.random.default_rng(0)
+    design, prior = random.normal(size=(60, 10)), Prior.of(10, 0.5)
+    labels = (random.random(60) < special.expit(design[:, 0])).astype(float)
+    fitted = posterior(design, labels, prior, tails=1e9)
+    refitted = [
+        design[case] @ posterior(np.delete(design, case, 0), np.delete(labels, case), prior, 1e9).weights
+        for case in range(60)
+    ]
+    assert np.abs(fitted.left_out[0] - refitted).mean() < np.abs(fitted.scores - refitted).mean() / 5

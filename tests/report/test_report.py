@@ -70,7 +70,7 @@ def test_the_first_screen_has_the_question_the_result_and_the_rules(made):
     assert "All is simulated" in first and "Learned from 80 cases" in first and "40 sealed cases" in first
     assert f"Accuracy{accuracy:.0%} 95% CI" in first
     assert re.search(r"If Size of the <i>lesion</i> is above \d mm", first)
-    assert first.count("that points to") == len(made.study.model.rules)
+    assert first.count("that points to") + first.count("that speaks against") == len(made.study.model.rules)
 
 
 def test_both_formats_say_the_same(made):

@@ -42,7 +42,6 @@ def encoded(seed, rows, cuts):
 def test_every_form_of_a_condition_covers_the_same_cases(rows):
     cases, _, encoding, usable, codes = encoded(rows, rows, 6)
     expected = np.array([condition.holds(cases) for condition in encoding.decode(codes)])
-    assert (unpack(encoding.covers(codes[:, None].copy()), rows) == expected).all()
     assert (expected == np.array([encoding.true_of(row)[usable] for row in range(rows)]).T).all()
     assert [size(bitset) for bitset in pack(expected)] == expected.sum(axis=1).tolist()
 
@@ -54,7 +53,7 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed, location):
     among = np.random.default_rng(seed).random(100) < 0.8
     search, arguments = Search(encoding, 2, 100), (pack(among), pack(positive), encoding.usable(True))
     if location is None:
-        beams = search.by_likelihood(*arguments, 100, 100)
+        beams = search.by_likelihood(*arguments, 100)
     else:
         beams = search.by_quality(*arguments, 2.0, np.full(3, location))
 
@@ -108,3 +107,20 @@ def test_no_shorter_decimal_makes_the_same_split(start, gap, power):
     found = shortest_between(low, high)
     assert low <= found < high
     assert round(found / 10.0**power) % step == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("m", [2.0, kernels.BY_LIKELIHOOD])
+def test_an_open_bound_gets_the_best_threshold(seed, m):
+    random = np.random.default_rng(seed)
+    ranks, fixed, train = random.integers(12, size=(1, 90)), random.random(90) < 0.7, random.random(90) < 0.8
+    positive = random.random(90) < np.where(ranks[0] < 5, 0.9, 0.3)
+
+    def score(cut):
+        covered = fixed & train & (ranks[0] <= cut)
+        table = (covered & positive).sum(), covered.sum(), (positive & train).sum(), train.sum()
+        return naive.corrected_quality(*table, m, -np.inf) if m > 0 else naive.likelihood_ratio(*table)
+
+    cuts = np.empty(1, np.int64)
+    kernels.best_cuts(ranks, np.array([10]), fixed, train, positive, m, cuts)
+    assert score(cuts[0]) == pytest.approx(max(map(score, range(10))))

@@ -92,7 +92,7 @@ def test_the_headline_is_the_studys_own_model(tmp_path):
     assert history_points(study, Runner())[-1].sealed == pytest.approx(scores.accuracy.value)
     for evidence in rule_evidence(study, Runner()):
         covered = sealed[evidence.rule.covers(study.model.prepare(sealed))]
-        right = (covered["diagnosis"] == evidence.rule.conclusion).sum()
+        right = ((covered["diagnosis"] == evidence.rule.conclusion) != evidence.rule.against).sum()
         assert evidence.sealed[:2] == (right, len(covered) - right)
         assert evidence.learning[:2] == (evidence.rule.right, evidence.rule.wrong)
 

@@ -44,7 +44,23 @@ def test_nothing_is_saved_before_accept_and_no_hint_comes_unasked(refine, study)
     assert study.read_bytes() == before
 
 
+def test_the_expert_is_told_at_once_what_the_table_makes_of_an_argument(refine, study):
+    result = refine("argue E61 for PMT", "sex", "always", "accept", "undo")
+    assert "The table gives it no support" in result.after[1] and "weight 0.0" in result.after[1]
+    assert "A law: it decides alone." in result.after[2]
+    assert "This step: hurt. To take it back, type undo." in result.after[3]
+    assert "This step: helped." in result.after[4]
+    assert "    always: true\n" in study.read_text()
+
+
+def test_a_reason_that_follows_a_hint_is_saved_as_such(refine, study):
+    result = refine("argue E61 for PMT", "hint", "rigidity_left > 0", "age > 50", "accept")
+    assert "rigidity_left = 2 speaks for PMT" in result.after[1]
+    assert Study.open(study).steps[0].hinted == ("rigidity_left > 0",)
+
+
 def test_the_learners_additions_are_marked_and_can_be_removed(refine, study):
+    study.write_text(study.read_text().replace("history:", "settings: {method: thesis}\nhistory:"))
     result = refine("argue E61 for PMT", "sex", "drop 2", "undo", "exactly", "extend", "exactly", "accept")
     assert "← added by the learner" in result.after[1] and "The learner's part hides" in result.after[1]
     assert "added by the learner" not in result.after[2]
