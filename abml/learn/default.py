@@ -23,7 +23,7 @@ from abml.learn.weights import Scores
 from abml.rules.rule import Rule
 
 _FREE, _FIRST = 0.01, 0.999  # shares of a price: next to nothing, and just enough to win a tie
-_LEAST_RIDGE = 0.01  # for a rule that has paid for its search, and needs no help from others
+_LEAST_RIDGE = 0.001  # for a rule that has paid for its search, and needs no help from others
 _MOST_ANSWERS_KEPT = 2000  # cases times scores, in a fold whose work is kept for the next argument
 
 

@@ -27,7 +27,7 @@ class Mixture:
     def sources(self, name: str) -> np.ndarray:
         """The real case that gives each its value of an attribute. Other attributes have no bearing on it."""
         start = zlib.crc32(name.encode(errors="replace")) % _COIN_SEQUENCES
-        return np.where(self._coins[start : start + self.count], *self.parents)
+        return np.where(self._coins[start : start + self.count], self.parents[0], self.parents[1])
 
     def after(self, real: Cases) -> Cases:
         """The real cases, and then the mixed ones."""

@@ -3,6 +3,7 @@
 They are fitted to those and not to the labels, so choosing among many candidates adds little noise.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -63,13 +64,18 @@ class Projection:
         """Add the rules that are worth their price, and drop those that no longer are."""
         if self._is_settled:
             return
-        added = self._worth_adding(self.refit(offset))
-        self._is_settled = len(added) < 3
-        if added:
-            self._chosen += added
-            columns = [bargain.direction * self._candidates.column(bargain.column) for bargain in added]
-            self._columns = np.concatenate([self._columns, columns])
-            self._weights = np.append(self._weights, np.zeros(len(added)))
+        before = len(self._chosen)
+        for bargain in self._bargains(self.refit(offset)):
+            if bargain.worth <= self._needed(len(self._chosen) + 1):
+                break
+            column = bargain.direction * self._candidates.column(bargain.column)
+            # A twin in other words would only take half the weight, to spare the ridge.
+            if np.abs(self._columns - column).max(axis=1).min() > 1e-9:
+                self._chosen.append(bargain)
+                self._columns = np.concatenate([self._columns, column[None]])
+                self._weights = np.append(self._weights, 0)
+        self._is_settled = len(self._chosen) - before < 3
+        if len(self._chosen) > before:
             self._prune(self.refit(offset))
 
     def refit(self, offset: np.ndarray) -> np.ndarray:
@@ -88,7 +94,7 @@ class Projection:
     def _needed(self, count: int) -> float:
         return 1 + (count / self._patience) ** 2
 
-    def _worth_adding(self, chances: np.ndarray) -> list[Bargain]:
+    def _bargains(self, chances: np.ndarray) -> Iterator[Bargain]:
         candidates, variances = self._candidates, chances * (1 - chances)
         root = inverse_root(curvature(self._columns, chances, self._ridges()))
         shared = candidates.products(root @ self._columns * variances)  # with the rules chosen already
@@ -101,12 +107,7 @@ class Projection:
                 candidates.products(variances * candidates.column(candidate)) - shared[:, candidate] @ shared
             )
 
-        added: list[Bargain] = []
-        for bargain in best_bargains(candidates.products(self._target - chances), bends, prices, products):
-            if bargain.worth <= self._needed(len(self._chosen) + len(added) + 1):
-                break
-            added.append(bargain)
-        return added
+        return best_bargains(candidates.products(self._target - chances), bends, prices, products)
 
     def _prune(self, chances: np.ndarray) -> None:
         """One by one, the rule that the others can best make up for."""

@@ -14,7 +14,8 @@ from abml.search.kernels import UNCORRECTED
 
 # Limits on the work, which hardly change the result.
 SEARCHED_CASES = 16_000
-_MOST_CUTS, _MOST_EXHAUSTIVE_CUTS = 32, 255
+_MOST_CUTS = 32
+_MOST_EXHAUSTIVE_BITS = 1_000_000  # cases times thresholds of one attribute: all thresholds of 1,000 cases
 _SHUFFLED_WIDTH = 2  # ranking by the statistic itself, a narrow beam gets as far as the learner's wide one
 
 
@@ -33,7 +34,8 @@ class Space:
         self.positive_bits = pack(self.positive)
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
         cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
-        self.table = Encoding(self.cases, names, _MOST_EXHAUSTIVE_CUTS if exhaustive else cuts)
+        cuts = _MOST_EXHAUSTIVE_BITS // len(self.rows) if exhaustive else cuts
+        self.table = Encoding(self.cases, names, cuts)
         self.grid_step = len(self.rows) / cuts  # about how many cases lie between two thresholds
         self.search = Search(self.table, settings.max_conditions, settings.beam_width)
         usable = self.table.usable(settings.not_equal)

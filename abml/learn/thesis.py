@@ -22,7 +22,7 @@ _TURNS = 20  # in which competing classes are weighed against each other
 
 class ThesisMethod:
     def __init__(self, task: Task, settings: Settings) -> None:
-        self.space, self.m = Space(task, settings, exhaustive=settings.method == "thesis"), float(settings.m)
+        self.space, self.m = Space(task, settings, exhaustive=True), float(settings.m)
         self.arguers = [Arguer(self.space, row, argument) for row, argument in task.arguments]
 
     def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 HELPED, UNCLEAR, HURT = "helped", "no clear change", "hurt"
 _STANDARD_ERRORS = 2.0
-_LEAST_CHANGE = 0.002  # of the Brier score: many cases can make a change certain that is too small to matter
+_LEAST_CHANGE = 0.005  # of the Brier score: many cases can make a change certain that is too small to matter
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def test_scores_honour_an_exception_that_is_wrong_for_real_cases(clinic):
     before = study.at().score.misclassified
     study.record(wrong("ET", ["slow", "spiral"]))
     assert study.model.exceptions[0].wrong == 13
-    assert study.at().misclassified[study.cases.diagnosis == "MT"].sum() == 13
+    assert study.at().misclassified[study.cases.diagnosis == "PT"].sum() == 13
     assert study.at().score.misclassified > before and study.change(5).verdict == "hurt"
     assert evaluate(study, baselines=False).headline.scores.accuracy.value == 0.5
     assert [len(flaw.cases) for flaw in audit(study).flaws if flaw.check == "contradicted"] == [13]

@@ -136,6 +136,16 @@ def test_no_rule_is_listed_twice():
         assert 0 < len(rules) == len({rule.key for rule in rules})
 
 
+def test_no_rule_is_repeated_in_other_words():
+    for seed in range(10):
+        table = pd.DataFrame(np.random.default_rng(seed).random((60, 4)) < 0.5, columns=list("abcd"))
+        ill = table.a ^ (table.index % 15 == 0)
+        step = {"argue": (table.a & ill).idxmax(), "because": "a", "exactly": True}
+        for arguments in ([], [step]):
+            rules = ABCN2Classifier().fit(table, ill, arguments=arguments).rules_
+            assert [[c.attribute for c in rule.conditions] for rule in rules].count(["a"]) == 1
+
+
 def test_noise_that_is_mostly_measured_in_one_class_is_no_sign():
     random, labels = np.random.default_rng(0), np.arange(300) % 2
     measured = random.random(300) < np.where(labels, 0.9, 0.2)
