@@ -38,5 +38,5 @@ class Constants:
     price: float = 0.00011  # of a condition, per case
     patience: float = 5.0  # with so many rules for a score, the price has doubled
     noise_price: float = 0.4  # added for the whole table, times the probability that it is all noise
-    contrary_price: float = 10.0  # the price's multiple for a sign that by itself points the other way
+    contrary_price: float = 10.0  # the price's multiple for a rule that by itself points the other way
     ridge: float = 0.1  # on a weight, so that related rules share it

@@ -106,20 +106,16 @@ class ScoreFit:
     def candidates(self) -> Candidates:
         fold, constants, space = self._fold, self._question.constants, self._columns.space
         signs, rows = self._columns.signs.take(fold.rows), len(fold.rows)
-        leaning = signs.products(
-            np.append(self._question.labels - self._question.labels.mean(), np.zeros(rows - fold.real))
-        )
+        labels = self._question.labels
+        leaning = signs.products(np.append(labels - labels.mean(), np.zeros(rows - fold.real)))
         # A sign that by itself points the other way is hard to believe, and so must gain more.
         singles = np.where([leaning > 1e-9, leaning < -1e-9], 1.0, constants.contrary_price)
         singles[:, ~self._question.allowed] = np.inf
-        # The reader has the expert's rules anyway, so as far as they are trusted they come free.
-        argued = np.clip(1 - self.reference.trust, _FREE, _FIRST**2)
-        lengths = [argued if rule.arguments else _FIRST * len(rule.conditions) for rule in self._whole]
+        lengths = [self._length(rule) for rule in self._whole]
         directions = np.array([self._sign(rule) for rule in self._whole])
         prices = np.hstack([np.where([directions > 0, directions < 0], lengths, np.inf), singles])
-        readings = (
-            len(space.task.outcomes.components) or 1
-        )  # a reader needs the rules of all components at once
+        # A reader needs the rules of all components at once.
+        readings = len(space.task.outcomes.components) or 1
         price = constants.price * readings**2 + constants.noise_price * self.reference.emptiness / fold.real
         prices *= price / space.settings.detail
 
@@ -147,6 +143,19 @@ class ScoreFit:
                 rules.append(replace(rule, weight=weight, if_unknown=round(weight * share, 2) + 0.0))
                 intercept -= self._sign(rule) * weight * share
         return rules, intercept
+
+    def _length(self, rule: Rule) -> float:
+        """A whole rule's price, in conditions."""
+        if not rule.arguments:
+            return _FIRST * len(rule.conditions)
+        values = self._sign(rule) * self._columns.of(rule.conditions).values[self._fold.real_rows]
+        labels = self._question.labels
+        if values @ (labels - labels.mean()) < 1e-9:
+            return (
+                self._question.constants.contrary_price
+            )  # as for any sign that by itself points the other way
+        # The reader has the expert's rules anyway, so as far as they are trusted they come free.
+        return float(np.clip(1 - self.reference.trust, _FREE, _FIRST**2))
 
     def _sign(self, rule: Rule) -> int:
         return self._question.sides[self._columns.space.task.outcomes.conclusions.index(rule.conclusion)]
