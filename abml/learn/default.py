@@ -150,10 +150,8 @@ class ScoreFit:
             return _FIRST * len(rule.conditions)
         values = self._sign(rule) * self._columns.of(rule.conditions).values[self._fold.real_rows]
         labels = self._question.labels
-        if values @ (labels - labels.mean()) < 1e-9:
-            return (
-                self._question.constants.contrary_price
-            )  # as for any sign that by itself points the other way
+        if values @ (labels - labels.mean()) < 1e-9:  # by itself it points the other way, or nowhere
+            return self._question.constants.contrary_price
         # The reader has the expert's rules anyway, so as far as they are trusted they come free.
         return float(np.clip(1 - self.reference.trust, _FREE, _FIRST**2))
 

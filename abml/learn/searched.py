@@ -33,10 +33,8 @@ class Searcher:
     def found(self, conclusion: int, sign: int) -> list[Searched]:
         """The rules of covering, their beginnings, and each with one condition left out; those worth their cost."""
         space, locations = self._space, self._locations[conclusion]
-        name, positive = (
-            space.task.outcomes.conclusions[conclusion],
-            space.positive_bits[conclusion] & self._among,
-        )
+        name = space.task.outcomes.conclusions[conclusion]
+        positive = space.positive_bits[conclusion] & self._among
         found: dict[frozenset[Condition], Searched] = {}
 
         def stands_out(part: tuple[Condition, ...]) -> bool:

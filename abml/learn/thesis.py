@@ -45,8 +45,16 @@ class ThesisMethod:
             replace(rule, quality=self._quality(rule, pack(cover), pack(positive), len(cover)))
             for rule, cover in zip(rules, covers, strict=True)
         ]
-        weighed, intercepts = self._weighed(rules, covers, positive)
-        return [as_law(replace(rule, quality=round(rule.quality, 3))) for rule in weighed], intercepts
+        scores = Scores(space.task.outcomes, covers.shape[1])
+        intercepts = [prior_log_odds(positive[conclusion]) for conclusion in scores.conclusions]
+        if space.settings.combine == "pilar":
+            weights, intercepts = self._pilar(rules, covers, positive, scores, intercepts)
+            weighed = (
+                replace(rule, weight=round(weight, 2)) for rule, weight in zip(rules, weights, strict=True)
+            )
+            rules = [rule for rule in weighed if rule.weight or rule.arguments]
+        rules = [as_law(replace(rule, quality=round(rule.quality, 3))) for rule in rules]
+        return rules, scores.intercepts(intercepts)
 
     def _argued(self, arguer: Arguer, train: np.ndarray, among: np.ndarray) -> Rule:
         """The reasons, extended only where the corrected quality rises."""
@@ -77,27 +85,19 @@ class ThesisMethod:
         counts = size(cover & positive[conclusion]), size(cover), size(positive[conclusion]), total
         return corrected_quality(*map(float, counts), self.m, location)
 
-    def _weighed(
-        self, rules: list[Rule], covers: np.ndarray, positive: np.ndarray
-    ) -> tuple[list[Rule], tuple[float, ...]]:
-        """PILAR: each rule pays its optimism for every unit of weight."""
-        outcomes, cases = self.space.task.outcomes, covers.shape[1]
-        scores = Scores(outcomes, cases)
-        if self.space.settings.combine == "best-rule":
-            rules, covers, unweighed = [], covers[:0], rules
-        else:
-            unweighed = []
-        concluded = np.array([outcomes.conclusions.index(rule.conclusion) for rule in rules], dtype=int)
+    def _pilar(
+        self, rules: list[Rule], covers: np.ndarray, positive: np.ndarray, scores: Scores, start: list[float]
+    ) -> tuple[list[float], list[float]]:
+        """Weights, and an intercept for each score. A rule pays its optimism for every unit of weight."""
+        names = self.space.task.outcomes.conclusions
+        concluded = np.array([names.index(rule.conclusion) for rule in rules], dtype=int)
         expected = np.array([rule.quality for rule in rules]) * covers.sum(axis=1)
         optimism = np.maximum((covers & positive[concluded]).sum(axis=1) - expected, 0)
-        weights, intercepts = (
-            np.zeros(len(rules)),
-            {c: prior_log_odds(positive[c]) for c in scores.conclusions},
-        )
+        weights, intercepts = np.zeros(len(rules)), dict(zip(scores.conclusions, start, strict=True))
         for conclusion in scores.conclusions * (_TURNS if scores.compete else 1):
             signs = np.array([scores.sides(conclusion).get(own, 0) for own in concluded.tolist()])
             own = np.flatnonzero(signs)
-            columns = np.vstack([np.ones(cases), covers[own] * signs[own, None]])
+            columns = np.vstack([np.ones(covers.shape[1]), covers[own] * signs[own, None]])
             fitted = fit_weights(
                 columns,
                 positive[conclusion].astype(float),
@@ -109,6 +109,4 @@ class ThesisMethod:
             ).weights
             intercepts[conclusion], weights[own] = fitted[0], fitted[1:]
             scores.set(conclusion, fitted @ columns)
-        weighed = [replace(rule, weight=w) for rule, w in zip(rules, weights.round(2).tolist(), strict=True)]
-        kept = [rule for rule in weighed if rule.weight or rule.arguments]
-        return kept + unweighed, scores.intercepts(list(intercepts.values()))
+        return weights.tolist(), list(intercepts.values())
