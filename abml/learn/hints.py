@@ -13,6 +13,7 @@ from abml.rules.condition import Condition, all_hold
 from abml.search.kernels import BY_LIKELIHOOD
 
 _MOST_OFFERED = 3
+_MOST_CASES = 16_000  # in a longer table a hint owes little to luck, and is slow to work out again
 _OPERATORS = ("=", ">", "<=")
 
 
@@ -57,7 +58,7 @@ class Hints:
 
     def taken(self) -> tuple[Reason, ...]:
         """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""
-        because = self.argument.because
+        because = self.argument.because if len(self.cases) <= _MOST_CASES else ()
         return tuple(
             reason
             for count, reason in enumerate(because)
