@@ -1,5 +1,6 @@
 """What each constant of the default learner is worth: the figures with it halved, and with it doubled."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from unittest.mock import patch
@@ -7,6 +8,7 @@ from unittest.mock import patch
 import numpy as np
 from joblib import Parallel, delayed
 
+from abml.errors import AbmlWarning
 from abml.learn.constants import Constants
 from benchmarks import knowledge, tremor, welfare
 from benchmarks.peers import ours
@@ -28,6 +30,7 @@ HEADER = [
 
 
 def figures(constants: Constants, argued: list[tremor.Argued]) -> list[float]:
+    warnings.simplefilter("ignore", AbmlWarning)  # a worker does not inherit that
     with patch("abml.learn.learner.Constants", lambda: constants):
         aucs = [knowledge.results(expert)[:, 0].mean() for expert in list(knowledge.EXPERTS)[:3]]
         tables = mean_scores(score(ours, problem) for problem in twelve_tables().values())
