@@ -146,11 +146,10 @@ history:
     as: postural_tremor_up_left = postural_tremor_up_right
     description: Postural tremor equal on both sides
     by: scripted expert (simulated)
-  - argue: E22
-    for: PMT
-    because: [resting_tremor_up = true, bradykinesia = true]
-    counter_examples: [E15]
-    note: Tremor at rest, slowness of movement.
+  - argue: E9
+    for: EMT
+    because: [spiral_reading = essential]
+    note: The spirals read as essential.
     by: scripted expert (simulated)
   - derive: sim_rigidity_up
     as: rigidity_up_left = rigidity_up_right
@@ -160,10 +159,11 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E1
-    for: EMT
-    because: [harmonics = true]
-    note: Harmonics in the spirals.
+  - argue: E22
+    for: PMT
+    because: [resting_tremor_up = true, bradykinesia = true]
+    counter_examples: [E15]
+    note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
     as: bare_left_radius_angle = bare_right_radius_angle
@@ -173,23 +173,23 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E27
-    note: No new reason to give.
+  - argue: E1
+    for: EMT
+    because: [harmonics = true]
+    note: Harmonics in the spirals.
     by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle
     description: Template radius-angle reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E39
+  - skip: E18
+    note: No new reason to give.
+    by: scripted expert (simulated)
+  - skip: E27
     note: No new reason to give.
     by: scripted expert (simulated)
   - skip: E8
     note: No new reason to give.
-    by: scripted expert (simulated)
-  - argue: E2
-    for: PMT
-    because: [spiral_reading = parkinsonian]
-    note: The spirals read as Parkinsonian.
     by: scripted expert (simulated)
   - derive: sim_tremor_start
     as: not missing(tremor_start) and tremor_start = "both"
