@@ -1,4 +1,4 @@
-"""Tables that played no part in choosing the defaults, and small cohorts drawn from larger tables."""
+"""Six further tables, and small cohorts drawn from larger tables."""
 
 import pandas as pd
 from sklearn.datasets import load_digits
@@ -12,7 +12,7 @@ from benchmarks.tables import compare, pads
 COHORT_SIZES = (50, 80, 110)
 
 
-def untouched_tables() -> list[Problem]:
+def further_tables() -> list[Problem]:
     kidney = read("as-found/kidney_disease.csv").drop(columns="id")
     kidney["classification"] = kidney["classification"].str.strip()
     for name in ("pcv", "wc", "rc"):
@@ -59,5 +59,5 @@ def small_cohorts() -> None:
 
 
 def run() -> None:
-    compare("Six other tables", untouched_tables())
+    compare("Six other tables", further_tables())
     small_cohorts()

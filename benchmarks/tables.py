@@ -33,9 +33,8 @@ def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
     for detail, scores in by_detail.items():
         label = "abml (default)" if detail == 1 else f"detail {detail:g}"
         place = scores.conditions, scores.accuracy
-        axes.annotate(
-            label, place, (4, 7), textcoords="offset points", ha="right", color="#0b6e99", fontsize=8
-        )
+        offset, side = ((7, -3), "left") if detail == max(by_detail) else ((0, 7), "right")
+        axes.annotate(label, place, offset, textcoords="offset points", ha=side, color="#0b6e99", fontsize=8)
     for name, scores in peers.items():
         if scores.conditions > 0 and name != OURS:
             axes.plot(scores.conditions, scores.accuracy, "s", color="#555")
