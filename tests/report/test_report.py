@@ -80,17 +80,19 @@ def test_both_formats_say_the_same(made):
 
 def test_the_worked_example_follows_from_the_printed_numbers(made):
     text = words(made.page.partition('id="working-out-a-patient-by-hand">')[2].partition("</section>")[0])
-    fired = re.findall(r"R\d+", re.search(r"Rules that fire: (.*)", text)[1])
+    listings = re.search(r"Rules that fire: (.*) Open: (.*)", text).groups()
+    fired, still_open = (re.findall(r"R\d+", listing) for listing in listings)
     belief = {}
     for name in "XY":
-        start, weights = re.search(rf"^{name}\|(\S+?)\|(.*)\|", text, re.MULTILINE).groups()
-        rules = [
-            rule
-            for rule in re.findall(r"(R\d+)\s\+([\d.]+)(?: \(decisive, quality ([\d.]+))?", weights)
-            if rule[0] in fired
-        ]
-        score = float(start) + sum(float(weight) for _, weight, _ in rules)
-        belief[name] = max([1 / (1 + math.exp(-score)), *(float(floor or 0) for _, _, floor in rules)])
+        start, weights = re.search(rf"^{name}\|(\S+?)\|(.*)\|", text.replace("−", "-"), re.MULTILINE).groups()
+        rules = re.findall(
+            r"(R\d+)\s([+-][\d.]+)(?: \(([+-][\d.]+)\sif unknown\))?(?: \(decisive, quality ([\d.]+))?",
+            weights,
+        )
+        score = float(start) + sum(float(weight) for rule, weight, _, _ in rules if rule in fired)
+        score += sum(float(weight or 0) for rule, _, weight, _ in rules if rule in still_open)
+        floors = (float(floor or 0) for rule, _, _, floor in rules if rule in fired)
+        belief[name] = max([1 / (1 + math.exp(-score)), *floors])
     shares = {"A": 1 - belief["Y"], ODD_CLASS: 1 - belief["X"], "C": max(belief["X"] + belief["Y"] - 1, 0)}
     assert fired
     for name, share in shares.items():

@@ -1,7 +1,6 @@
 """The loop's score and verdicts, and what an argument pays for leaning on the table."""
 
 import numpy as np
-import pytest
 
 from abml import Study
 from abml.learn.learner import Learner
@@ -24,7 +23,7 @@ def test_empty_arguments_do_not_raise_the_score(tmp_path):
         study.record({"argue": study.critical_cases(1)[0].case, "because": f"{name} >= 0", "exactly": True})
     changes = list(study.replay())
     assert {change.score.cases for change in changes} == {100}
-    assert changes[-1].score.accuracy == pytest.approx(changes[0].score.accuracy, abs=0.01)
+    assert abs(round(changes[-1].score.accuracy - changes[0].score.accuracy, 6)) <= 0.01
     assert [change.verdict for change in changes] == ["", *["no clear change"] * 12]
 
 

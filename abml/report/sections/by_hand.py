@@ -7,7 +7,7 @@ from abml.report.blocks import Block, Lines, Paragraph, Section, Span, Table
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, firmness, listed, signed
 from abml.rules.arithmetic import exact, workings
-from abml.rules.condition import TRUE
+from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.supposing import invented_case
@@ -19,7 +19,10 @@ def by_hand(findings: Findings) -> Section:
     case = invented_case(model)
     truth = model.truth(case)[:, 0]
     known = findings_words(case, [name for name, column in case.columns.items() if not np.isnan(column[0])])
-    firing = listed([rule_name(position) for position in np.flatnonzero(truth == TRUE).tolist()]) or "none"
+    firing, still_open = (
+        listed([rule_name(position) for position in np.flatnonzero(truth == state).tolist()]) or "none"
+        for state in (TRUE, UNKNOWN)
+    )
     blocks: list[Block] = [
         Paragraph(
             "The printed numbers are the whole model. A rule fires when all its conditions hold. If none fails "
@@ -31,7 +34,7 @@ def by_hand(findings: Findings) -> Section:
             [
                 Span("An invented patient.", "strong"),
                 f" {'; '.join(known)}. All else is unknown." if known else " Nothing is known.",
-                f" Rules that fire: {firing}.",
+                f" Rules that fire: {firing}. Open: {still_open}.",
             ]
         ),
     ]
