@@ -107,9 +107,8 @@ def _conflicts(circuit: Circuit) -> Iterator[Flaw]:
 def _uncovered(base: RuleBase) -> Iterator[Flaw]:
     bare, right = ~base.fired.any(axis=0), base.answers == base.task.labels
     for outcome, mask in (("wrong", bare & ~right), ("right", bare & right)):
-        for answer in np.unique(
-            base.answers[mask]
-        ).tolist():  # several, where unknown values leave rules open
+        # There are several answers where unknown values leave rules open.
+        for answer in np.unique(base.answers[mask]).tolist():
             ids = _ids(base, mask & (base.answers == answer))
             message = (
                 f"Where no rule fires the answer is {base.model.classes[answer]}, which is {outcome} for"

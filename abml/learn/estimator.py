@@ -51,7 +51,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     max_conditions : the longest rule that the learner may make.
     beam_width : rules kept at each step of the search.
     m : the m of the m-estimate of a rule's quality.
-    evc : extreme value correction. Off, a rule pays nothing for having been searched for.
+    evc : extreme value correction. Off, a rule pays less, or nothing, for having been searched for.
     not_equal : whether learned conditions may use `!=`.
     combine : "pilar" for weights, or "best-rule".
     components : conditions that can occur together, each with the classes that have it.

@@ -16,7 +16,7 @@ from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.thesis import ThesisMethod
 from abml.rules.combine import Combiner
-from abml.rules.condition import TRUE, truth_of
+from abml.rules.condition import TRUE, truth_of_each
 from abml.rules.model import Model, needed_parts
 from abml.rules.rule import Rule
 
@@ -73,8 +73,7 @@ class Learner:
     def _held_out(self, test: np.ndarray) -> np.ndarray:
         rules, intercepts = self._method.fit(~test, to_be_read=False)
         cases = self.task.cases.take(np.flatnonzero(test))
-        truth = np.array([truth_of(rule.conditions, cases) for rule in rules], dtype=np.uint8)
-        truth = truth.reshape(len(rules), len(cases))
+        truth = truth_of_each((rule.conditions for rule in rules), cases)
         for rule, row in zip(rules, truth, strict=True):
             # A reason given to exclude this very case is not credited with doing so.
             if dodged := [case for argument in rule.arguments for case in argument.dodged]:

@@ -46,9 +46,8 @@ def search_cost(location: float) -> float:
 class Statements(NamedTuple):
     values: np.ndarray  # a fold's rows by columns
     prior: Prior
-    own: (
-        np.ndarray
-    )  # the real cases' rows of `values`, kept only where the case is one that the statement was made of
+    # The real cases' rows of `values`, kept only where the case is one that the statement was made of.
+    own: np.ndarray
 
     def mean_rule_weight(self, weights: np.ndarray) -> float:
         return float(weights[-2])

@@ -65,5 +65,11 @@ def truth_of(conditions: Iterable[Condition], cases: Cases) -> np.ndarray:
     return as_truth(certain, possible)
 
 
+def truth_of_each(conjunctions: Iterable[Iterable[Condition]], cases: Cases) -> np.ndarray:
+    """A row of `truth_of` for each conjunction, and a column for each case even if there is no row."""
+    rows = [truth_of(conditions, cases) for conditions in conjunctions]
+    return np.array(rows, dtype=np.uint8).reshape(len(rows), len(cases))
+
+
 def as_truth(certain: np.ndarray, possible: np.ndarray) -> np.ndarray:
     return certain + np.uint8(UNKNOWN) * (possible & ~certain)

@@ -13,7 +13,7 @@ from abml.data.columns import conform_cases
 from abml.data.formulas import Derivation
 from abml.data.table import Table
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import TRUE, truth_of
+from abml.rules.condition import TRUE, truth_of_each
 from abml.rules.rule import Rule
 
 Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unstated mistakes cost 1
@@ -89,8 +89,7 @@ class Model:
 
     def truth(self, cases: Cases) -> np.ndarray:
         """What each rule (row) is of each case (column): TRUE, FALSE or UNKNOWN."""
-        rows = [truth_of(rule.conditions, cases) for rule in self.rules]
-        return np.array(rows, dtype=np.uint8).reshape(len(self.rules), len(cases))
+        return truth_of_each((rule.conditions for rule in self.rules), cases)
 
     def probabilities(self, truth: np.ndarray) -> np.ndarray:
         count = len(self.rules) - len(self.exceptions)

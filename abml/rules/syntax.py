@@ -69,11 +69,8 @@ def parse_rule(text: str, attributes: Mapping[str, Attribute]) -> Rule:
     if len(parts) != 3 or parts[0]:
         raise AbmlError(f"`{text}` is not a rule", "write IF condition AND condition THEN conclusion")
     texts = [] if parts[1].upper() == "ALWAYS" else split_outside_quotes(parts[1], r"\sand\s")
-    against, conditions = (
-        parts[2].startswith("NOT "),
-        tuple(parse_condition(part, attributes) for part in texts),
-    )
-    return Rule(conditions, _value(parts[2].removeprefix("NOT ")), against=against)
+    conditions = tuple(parse_condition(part, attributes) for part in texts)
+    return Rule(conditions, _value(parts[2].removeprefix("NOT ")), against=parts[2].startswith("NOT "))
 
 
 def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:

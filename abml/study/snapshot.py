@@ -14,7 +14,7 @@ from abml.study.score import Score
 from abml.study.state import State
 
 FOLDS, MOST_REPEATS, THESIS_REPEATS = 5, 2, 4
-_ANSWERS_WANTED = 450  # a larger cohort gives a score as steady with fewer repeats
+_ANSWERS_WANTED = 450  # a larger cohort gets fewer repeats, so that the expert does not wait
 _UNTOUCHED_BY_EXCEPTIONS = ("state", "_lender", "_learner", "_learned", "_held_out")
 
 
