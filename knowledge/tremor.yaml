@@ -5,6 +5,7 @@ title: Essential, Parkinsonian or mixed tremor? (simulated patients)
 description: >-
   The patients and the arguments in this study are simulated, and are no clinical evidence.
   ET is essential tremor, PT Parkinsonian tremor, and MT both together.
+notes: public
 data: ../examples/tremor/patients.csv
 id: id
 target: diagnosis

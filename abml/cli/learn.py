@@ -26,6 +26,9 @@ def learn(
     detail: Annotated[
         float | None, typer.Option(help="For a table: above 1 gives more rules, below 1 fewer.")
     ] = None,
+    patients: Annotated[
+        bool, typer.Option("--patients", help="Let cases' ids, notes and rare values into the model.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the rules, and save the model.
@@ -36,6 +39,7 @@ def learn(
       abml learn patients.csv --target diagnosis --id id --out model.json
     """
     from abml.rules.model_file import model_as_json, save_model
+    from abml.rules.sharing import shareable
     from abml.terminal.rules import model_lines
 
     if source.suffix.lower() in STUDY_SUFFIXES:
@@ -52,35 +56,23 @@ def learn(
         snapshot = _from_table(source, target, id_column, detail)
     if out:
         check_output(out, [source, *snapshot.state.cohort.sources])
-        save_model(snapshot.model, out)
+        save_model(snapshot.model, out, patients=patients)
     if as_json:
-        show_json(model_as_json(snapshot.model))
+        show_json(model_as_json(snapshot.model if patients else shareable(snapshot.model)))
     else:
         show("\n".join(model_lines(snapshot.model)))
     if out:
-        tell(f"Saved the model to {out}")
+        tell(f"Saved the model to {out}" + (". It may name patients." if patients else ""))
 
 
 def _from_table(path: Path, target: str, id_column: str | None, detail: float | None) -> "Snapshot":
-    from abml.data.attributes import Attribute, find
-    from abml.data.reading import read_table
-    from abml.data.screening import kept_out
-    from abml.errors import located
     from abml.learn.settings import Settings
-    from abml.study.cohort import read_cohort
+    from abml.study.creation import bare_cohort
     from abml.study.file import Header
     from abml.study.snapshot import Snapshot
     from abml.study.state import State
 
     settings = Settings() if detail is None else Settings(detail=detail)
-    table = read_table(path)
-    with located(str(path)):
-        target = find(target, table.frame.columns, "column")
-        id_column = id_column and find(id_column, table.frame.columns, "column")
-    reasons = kept_out(table, target, id_column)
-    for name, reason in reasons.items():
-        tell(f"Kept out of the rules: {name} ({reason})")
-    ignored = {name: Attribute(name, "ignore") for name in reasons}
-    cohort = read_cohort(Header(path, target, id_column, settings=settings, attributes=ignored), table)
+    cohort = bare_cohort(Header(path, target, id_column, settings=settings))
     announce_compilation()
     return Snapshot(State(cohort, cohort.task))

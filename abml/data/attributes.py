@@ -13,6 +13,7 @@ from abml.errors import AbmlError, suggestion
 Kind = Literal["number", "category", "ordinal", "ignore"]
 KINDS: tuple[Kind, ...] = ("number", "category", "ordinal", "ignore")
 TRUTH_VALUES = ("false", "true")
+OTHER_VALUE = "(another value)"  # in a saved model, stands for the values that are too rare to list
 UNKNOWN_TEXTS = frozenset({"", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
 
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -28,6 +29,10 @@ class Attribute:
     values: tuple[str, ...] = ()
     unit: str = ""
     description: str = ""
+    missing: tuple[str, ...] | None = None  # cells that stand for unknown; None leaves it to the table
+    empty: str | None = None  # what an empty cell stands for, as in a tick box
+    suffix: str = ""  # the unit as the cells write it
+    range: tuple[float, float] | None = None  # of a number in learning, rounded outwards
 
     def show(self, cell: float) -> str:
         """A cell of this attribute's typed column, as text."""

@@ -11,6 +11,7 @@ from abml.data.attributes import TRUTH_VALUES, Attribute, as_number, find, find_
 from abml.data.cases import Cases, positions
 from abml.data.formula_syntax import Node, parse_formula
 from abml.data.quoting import COMPARISONS
+from abml.data.spellings import answers_of, is_tick, yes_or_no
 from abml.errors import AbmlError
 
 _ARITHMETIC: dict[str, Callable[..., np.ndarray]] = {
@@ -21,7 +22,6 @@ _ARITHMETIC: dict[str, Callable[..., np.ndarray]] = {
     "negate": np.negative,
     "abs": np.abs,
 }
-_TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "n": 0.0, "0": 0.0}
 _NUMBER = Attribute("a number", "number")
 _TRUTH = Attribute("a yes-or-no formula", "category", TRUTH_VALUES)
 
@@ -140,9 +140,9 @@ def _comparable(node: Node, inputs: list[_Typed]) -> tuple[np.ndarray, np.ndarra
         return left.column, right.column
     if ordered:
         return _numbers(left), _numbers(right)
-    keys = [[text_key(value) for value in side.attribute.values] for side in inputs]
-    if all(key in _TRUTHS for key in keys[0] + keys[1]):
+    if _is_yes_or_no(left.attribute) and _is_yes_or_no(right.attribute):
         return _truths(left), _truths(right)
+    keys = [[text_key(value) for value in side.attribute.values] for side in inputs]
     scale = {key: float(position) for position, key in enumerate(keys[0] + keys[1])}
     return _recode(left, [scale[key] for key in keys[0]]), _recode(right, [scale[key] for key in keys[1]])
 
@@ -154,6 +154,11 @@ def _require_order(ordered: bool, attribute: Attribute) -> None:
 
 def _is_numeric(attribute: Attribute) -> bool:
     return all(as_number(value) is not None for value in attribute.values)
+
+
+def _is_yes_or_no(attribute: Attribute) -> bool:
+    values = attribute.values
+    return bool(answers_of(values)) or all(yes_or_no(value) is not None for value in values)
 
 
 def _numbers(typed: _Typed) -> np.ndarray:
@@ -168,12 +173,12 @@ def _truths(typed: _Typed, wanted: str = "yes or no") -> np.ndarray:
     attribute = typed.attribute
     if attribute.kind == "number":
         return np.abs(np.sign(typed.column))
-    if any(text_key(value) not in _TRUTHS for value in attribute.values):
+    if not _is_yes_or_no(attribute):
         raise AbmlError(
             f"{attribute.name} is not {wanted}",
             f'compare it with a value, as in name = "{attribute.values[0]}"',
         )
-    return _recode(typed, [_TRUTHS[text_key(value)] for value in attribute.values])
+    return _recode(typed, [float(is_tick(value)) for value in attribute.values])
 
 
 def _recode(typed: _Typed, by_position: list[float]) -> np.ndarray:

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from abml.data.attributes import text_key
+from abml.data.cases import Cases, positions
 
 _WORD_SCALES = (
     "none|absent|no|normal, minimal|trace|slight, mild, moderate, marked, severe, very severe",
@@ -11,6 +15,7 @@ _WORD_SCALES = (
     "never, rarely|seldom, sometimes|occasionally, often|frequently, always",
     "very poor, poor, fair, good, very good, excellent",
     "small, medium, large",
+    "neg|negative|nil|none|absent|-|0, trace|tr|±|+-|+/-|(+), 1+|+|+1, 2+|++|+2, 3+|+++|+3, 4+|++++|+4",
 )
 _RANKS = [
     {word: rank for rank, words in enumerate(scale.split(", ")) for word in words.split("|")}
@@ -20,6 +25,17 @@ _ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi")
 _STAGE = re.compile(rf"(?:stage |grade |class )?({'|'.join(_ROMAN)}) ?([abc]?)")
 _GRADE = re.compile(r"([cp]?[tnm]|g|stage |grade )([0-5])([a-d]?)")
 _RANGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:[-–] ?(\d+(?:\.\d+)?)|\+)")
+_BELOW, _ABOVE = re.compile(r"^(?:<=?|≤) ?"), re.compile(r"^(?:>=?|≥) ?(.*)")
+
+
+def with_evident_scales(cases: Cases) -> Cases:
+    """The categories that have an evident order become ordinals."""
+    for name, attribute in cases.attributes.items():
+        if attribute.kind == "category" and (order := evident_order(attribute.values)):
+            reordered = np.array([*map(order.index, attribute.values), np.nan])
+            column = reordered[positions(cases.columns[name])]
+            cases = cases.with_column(replace(attribute, kind="ordinal", values=order), column)
+    return cases
 
 
 def evident_order(values: Sequence[str]) -> tuple[str, ...] | None:
@@ -39,7 +55,7 @@ def _ranks(keys: list[str]) -> list[tuple[float, str]] | None:
         return [(_ROMAN.index(stage[1]), stage[2]) for stage in stages]
     if (grades := _all_matched(_GRADE, keys)) and len({grade[1] for grade in grades}) == 1:
         return [(int(grade[2]), grade[3]) for grade in grades]
-    if ranges := _all_matched(_RANGE, keys):
+    if ranges := _all_matched(_RANGE, [_ABOVE.sub(r"\1+", _BELOW.sub("0-", key)) for key in keys]):
         ends = [
             float(end) for r in sorted(ranges, key=lambda r: float(r[1])) for end in (r[1], r[2] or "inf")
         ]

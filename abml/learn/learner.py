@@ -18,6 +18,7 @@ from abml.learn.thesis import ThesisMethod
 from abml.rules.combine import Combiner
 from abml.rules.condition import TRUE, truth_of_each
 from abml.rules.model import Model, needed_parts
+from abml.rules.privacy import Privacy, rare_values
 from abml.rules.rule import Rule
 
 _WORDS_FOR_THREADS = 5000
@@ -56,9 +57,13 @@ class Learner:
         covers = [rule.covers(task.cases) for rule in rules]
         counted = with_doubts(task, list(map(self._counted, rules, covers)), covers)
         remarked = with_stand_ins(counted, covers, weighted=self.settings.combine == "pilar")
-        attributes, needed = needed_parts(rules, task.cases.attributes, derivations)
+        attributes, needed = needed_parts(rules, task.cases, derivations)
         combiner = Combiner(task.outcomes, intercepts, self.settings.combine)
-        return Model(remarked, combiner, attributes, needed, remarks=remarks(self._method.space, remarked))
+        privacy, said = (
+            Privacy(rare=rare_values(task.cases, attributes)),
+            remarks(self._method.space, remarked),
+        )
+        return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy)
 
     def held_out(self, tests: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each mask, its cases' class probabilities from rules learned without them and their arguments."""

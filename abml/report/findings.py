@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from abml.data.attributes import as_number
 from abml.evaluate.running import Runner
 from abml.rules.model import Model
 from abml.study.evaluation import Evaluation
@@ -32,23 +31,17 @@ class Findings:
         header = self.study.header
         stem = self.study.path.stem
         telling = _words(stem) - _words(header.target) - _EMPTY_WORDS
-        return header.title or f"Rules for {header.target}" + f": {stem}" * bool(telling)
+        title = header.title or f"Rules for {header.target}" + (f": {stem}" if telling else "")
+        return title if self.patients else self.study.cohort.privacy.masked(title)
+
+    @property
+    def description(self) -> str:
+        text = self.study.header.description.strip()
+        return text if self.patients else self.study.cohort.privacy.description(text)
 
     def note(self, text: str) -> str:
-        """The expert's words, less any case's id. A bare number is left, since it may well be a value."""
-        if self.patients or not text:
-            return text
-        for case in self._named_ids:
-            if case.casefold() in text.casefold():
-                text = re.sub(rf"(?<!\w){re.escape(case)}(?!\w)", "[a case]", text, flags=re.IGNORECASE)
-        return text
-
-    @cached_property
-    def _named_ids(self) -> list[str]:
-        ids = [*self.study.cohort.task.cases.ids, *self.study.cohort.sealed_ids]
-        return sorted(
-            (case for case in ids if len(case) > 1 and as_number(case) is None), key=len, reverse=True
-        )
+        """As much of the expert's note as the report may show."""
+        return (text if self.patients else self.study.cohort.privacy.note(text)).strip()
 
 
 def _words(name: str) -> set[str]:

@@ -13,9 +13,10 @@ from abml.data.table import Table
 from abml.errors import AbmlError, listing, located
 from abml.rules.arithmetic import workings
 from abml.rules.condition import TRUE, UNKNOWN
+from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
 from abml.rules.model_file import rule_as_json
-from abml.rules.predictions import answer_names, table_ids
+from abml.rules.predictions import low_confidence, table_ids
 from abml.rules.unknowns import Turn, turns, unknown_inputs
 from abml.rules.wording import rule_name
 
@@ -26,6 +27,7 @@ class Explanation:
     name: str
     case: Cases  # this one alone
     min_confidence: float = 0.0
+    no_grounds: str = ""  # why there are none for an answer
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -41,7 +43,13 @@ class Explanation:
 
     @property
     def answer(self) -> str:
-        return answer_names(self.model, self.probabilities[None], self.min_confidence)[0]
+        return UNDECIDED if self.why else self.model.classes[self.model.decide(self.probabilities[None])[0]]
+
+    @property
+    def why(self) -> str:
+        """Why the answer is "undecided"; empty if it is not."""
+        doubt = low_confidence(self.model, self.probabilities[None], self.min_confidence)[0]
+        return self.no_grounds or doubt
 
     @property
     def unknown(self) -> list[str]:
@@ -63,6 +71,7 @@ class Explanation:
         return {
             "case": self.name,
             "prediction": self.answer,
+            "why": self.why,
             "probabilities": dict(zip(model.classes, self.probabilities.round(8).tolist(), strict=True)),
             "rules": [
                 {"name": rule_name(position), **rule_as_json(model.rules[position])}
@@ -104,4 +113,5 @@ def explain(
         fix = "name a column of unique ids with --id"
         raise AbmlError(f"the id `{name}` is repeated ({places})", fix, table.source)
     # The whole table is typed, as for a prediction, so that both read a cell the same way.
-    return Explanation(model, name, model.prepare(table).take(rows), min_confidence)
+    reading = model.read(table)
+    return Explanation(model, name, reading.cases.take(rows), min_confidence, reading.why[rows[0]])

@@ -3,20 +3,32 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.data.columns import conform_cases
 from abml.data.formulas import Derivation
+from abml.data.new_cases import NewCases, read_new_cases
+from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import TRUE, truth_of_each
+from abml.rules.grounds import NOTHING_KNOWN, UNDECIDED, left_open, nothing_known
+from abml.rules.privacy import Privacy
 from abml.rules.rule import Rule
 
 Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unstated mistakes cost 1
+
+
+class Reading(NamedTuple):
+    """New cases as a model sees them."""
+
+    cases: Cases  # with derived attributes; a value that cannot be trusted is unknown
+    truth: np.ndarray
+    why: np.ndarray  # for each case, why there are no grounds for an answer; empty text where there are
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Model:
     id_column: str | None = None
     costs: Costs = field(default_factory=dict)
     remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
+    privacy: Privacy = field(default=Privacy(), compare=False, repr=False)  # what a saved copy leaves out
 
     @property
     def outcomes(self) -> Outcomes:
@@ -67,16 +80,43 @@ class Model:
         return self.classes[self.decide(probabilities)[0]], probabilities[0]
 
     def predict(self, frame: pd.DataFrame) -> pd.Series:
-        answers = self.decide(self.probabilities(self.truth(self.prepare(frame))))
-        return pd.Series(pd.Index(self.classes).take(answers), index=frame.index, name="prediction")
+        """Each case's class, or "undecided" where there are no grounds."""
+        reading = self.read(frame)
+        answers = np.where(reading.why == "", self.decide(self.probabilities(reading.truth)), -1)
+        names = pd.Index([*self.classes, UNDECIDED])
+        return pd.Series(names.take(answers), index=frame.index, name="prediction")
 
     def predict_proba(self, frame: pd.DataFrame) -> pd.DataFrame:
-        probabilities = self.probabilities(self.truth(self.prepare(frame)))
+        probabilities = self.probabilities(self.read(frame).truth)
         return pd.DataFrame(probabilities, index=frame.index, columns=list(self.classes))
 
+    def read(self, table: Table | pd.DataFrame) -> Reading:
+        """A column on another scale is refused."""
+        new = self.new_cases(table)
+        new.check_scales()
+        return self.reading_of(new)
+
+    def reading_of(self, new: NewCases) -> Reading:
+        trusted = new.trusted
+        cases = self.extend(trusted)
+        truth = self.truth(cases)
+        why = np.full(len(cases), "", dtype=object)
+        why[nothing_known(trusted, truth)] = NOTHING_KNOWN
+        if new.doubts:
+            rows = np.flatnonzero(np.any([doubt.rows for doubt in new.doubts.values()], axis=0))
+            is_open = left_open(self.rules, cases.take(rows), self._doubted(new, rows))
+            for row in rows[self.could_differ(truth[:, rows], is_open) | (why[rows] != "")].tolist():
+                why[row] = "; ".join(new.causes(row).values())
+        return Reading(cases, truth, why)
+
     def prepare(self, table: Table | pd.DataFrame) -> Cases:
-        """Type the columns that the rules need, and derive the rest."""
-        cases = conform_cases(table if isinstance(table, Table) else Table.of(table), self.inputs)
+        """Type the columns that the rules need, and derive the rest. No number is doubted."""
+        return self.extend(self.new_cases(table).cases)
+
+    def new_cases(self, table: Table | pd.DataFrame) -> NewCases:
+        return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs)
+
+    def extend(self, cases: Cases) -> Cases:
         used = self._used()
         for derivation in self.derivations:
             if derivation.name in used:
@@ -105,6 +145,15 @@ class Model:
             return cheapest
         return np.where(probabilities.max(axis=1) == 1, probabilities.argmax(axis=1), cheapest)
 
+    def could_differ(self, truth: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        """Whether each answer would be another if the open rules all turned out in one class's favour."""
+        answers, differs = self.decide(self.probabilities(truth)), np.zeros(truth.shape[1], dtype=bool)
+        favours = np.array([self.supports(rule) for rule in self.rules])
+        for favoured in favours.T if is_open.any() else ():
+            settled = np.where(is_open, favoured[:, None], truth)
+            differs |= self.decide(self.probabilities(settled)) != answers
+        return differs
+
     def cost_matrix(self) -> np.ndarray:
         """True classes by answers."""
         return np.array(
@@ -113,6 +162,14 @@ class Model:
                 for true in self.classes
             ]
         )
+
+    def _doubted(self, new: NewCases, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Among these rows, each attribute's cells that are doubted, or are derived from one that is."""
+        doubted = {name: doubt.rows[rows] for name, doubt in new.doubts.items()}
+        for derivation in self.derivations:
+            if inputs := [doubted[name] for name in derivation.inputs if name in doubted]:
+                doubted[derivation.name] = np.any(inputs, axis=0)
+        return doubted
 
     def _used(self) -> set[str]:
         return with_sources((c.attribute for rule in self.rules for c in rule.conditions), self.derivations)
@@ -138,13 +195,18 @@ def with_sources(names: Iterable[str], derivations: Sequence[Derivation]) -> set
 
 
 def needed_parts(
-    rules: Sequence[Rule], attributes: Mapping[str, Attribute], derivations: Sequence[Derivation] = ()
+    rules: Sequence[Rule], cases: Cases, derivations: Sequence[Derivation] = ()
 ) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:
     """The attributes and derivations that a model of these rules has to carry, and no others."""
     names = [condition.attribute for rule in rules for condition in rule.conditions]
     names += [r.attribute for rule in rules for a in rule.arguments for r in a.because + a.despite]
     needed = with_sources(names, derivations)
+    raw = needed - {derivation.name for derivation in derivations}
     return (
-        {name: attribute for name, attribute in attributes.items() if name in needed},
+        {
+            name: with_range(attribute, cases.columns[name]) if name in raw else attribute
+            for name, attribute in cases.attributes.items()
+            if name in needed
+        },
         tuple(derivation for derivation in derivations if derivation.name in needed),
     )

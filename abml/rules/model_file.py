@@ -16,7 +16,9 @@ from abml.files import write_atomically
 from abml.rules.argument import Argument
 from abml.rules.combine import COMBINERS, Combiner, Outcomes
 from abml.rules.model import Model
+from abml.rules.privacy import Privacy
 from abml.rules.rule import Rule
+from abml.rules.sharing import shareable
 from abml.rules.syntax import parse_condition, parse_open_reason
 
 MODEL_FORMAT = 2
@@ -24,8 +26,10 @@ MAX_MODEL_BYTES = 50_000_000
 _AGAIN = "save the model again with `abml learn`"
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    write_atomically(Path(path), json.dumps(model_as_json(model), indent=2, ensure_ascii=False) + "\n")
+def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = False) -> None:
+    """Only with `patients` does the file hold cases' ids, private notes and rare values."""
+    content = model_as_json(model if patients else shareable(model))
+    write_atomically(Path(path), json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -54,12 +58,17 @@ def model_as_json(model: Model) -> dict[str, Any]:
         "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
         "costs": {true: dict(row) for true, row in model.costs.items()},
         "attributes": [
-            {**asdict(attribute), "values": list(attribute.values), **formulas.get(name, {})}
+            _attribute_as_json(attribute) | formulas.get(name, {})
             for name, attribute in model.attributes.items()
         ],
         "rules": [rule_as_json(rule) for rule in model.rules],
         "remarks": list(model.remarks),
+        "notes": "public" if model.privacy.public_notes else "private",
     }
+
+
+def _attribute_as_json(attribute: Attribute) -> dict[str, Any]:
+    return {key: list(part) if isinstance(part, tuple) else part for key, part in asdict(attribute).items()}
 
 
 def rule_as_json(rule: Rule) -> dict[str, Any]:
@@ -123,6 +132,7 @@ def model_from_json(content: Any) -> Model:
             for true in costs
         },
         remarks=_items(content, "remarks", str),
+        privacy=Privacy(public_notes=content.get("notes") == "public"),
     )
 
 
@@ -154,12 +164,23 @@ def _attributes(entries: tuple[dict[str, Any], ...]) -> tuple[dict[str, Attribut
             _items(entry, "values", str),
             _get(entry, "unit", str),
             _get(entry, "description", str),
+            _items(entry, "missing", str) if entry.get("missing") else None,
+            _get(entry, "empty", str) if entry.get("empty") else None,
+            _get(entry, "suffix", str) if entry.get("suffix") else "",
+            _range(entry) if entry.get("range") else None,
         )
         if "formula" in entry:
             derivations.append(Derivation.parse(attribute, _get(entry, "formula", str), attributes))
             attribute = derivations[-1].attribute
         attributes[name] = attribute
     return attributes, tuple(derivations)
+
+
+def _range(entry: dict[str, Any]) -> tuple[float, float]:
+    ends = _get(entry, "range", list)
+    if len(ends) != 2 or not all(isinstance(end, int | float) for end in ends) or not ends[0] <= ends[1]:
+        raise AbmlError(f"the `range` of `{entry['name']}` is not a low and a high number", _AGAIN)
+    return float(ends[0]), float(ends[1])
 
 
 def _rule(entry: dict[str, Any], attributes: Mapping[str, Attribute], outcomes: Outcomes) -> Rule:

@@ -10,10 +10,9 @@ from abml.data.identity import id_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, located, notify
 from abml.rules.condition import TRUE, UNKNOWN
+from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
-
-UNDECIDED = "undecided"
 
 
 def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.Index:
@@ -43,21 +42,31 @@ def is_confident(probability: np.ndarray, min_confidence: float) -> np.ndarray:
 
 def answer_names(model: Model, probabilities: np.ndarray, min_confidence: float = 0.0) -> list[str]:
     """Each case's answer, or "undecided" where that answer's probability is below `min_confidence`."""
+    answers = model.decide(probabilities).tolist()
+    doubts = low_confidence(model, probabilities, min_confidence)
+    return [UNDECIDED if why else model.classes[a] for a, why in zip(answers, doubts, strict=True)]
+
+
+def low_confidence(model: Model, probabilities: np.ndarray, min_confidence: float) -> list[str]:
+    """For each case, why its answer is withheld; empty where it is confident enough."""
     check_confidence(min_confidence, model.classes)
     answers = model.decide(probabilities)
     confident = is_confident(probabilities[np.arange(len(answers)), answers], min_confidence)
-    return [model.classes[a] if sure else UNDECIDED for a, sure in zip(answers, confident, strict=True)]
+    return ["" if sure else f"the answer's probability is below {min_confidence:g}" for sure in confident]
 
 
 def predictions(
     model: Model, table: Table, id_column: str | None = None, min_confidence: float = 0.0
 ) -> pd.DataFrame:
-    """The id, `prediction`, `p_<class>` for each class, and the `rules` that fired."""
-    cases, ids = model.prepare(table), table_ids(model, table, id_column)
-    patterns, pattern_of = distinct_patterns(model.truth(cases))
-    if len(rows := np.flatnonzero(_decided_by_gaps(model, patterns)[pattern_of])):
+    """The id, `prediction`, `p_<class>` for each class, the `rules` that fired, and `why` it is undecided."""
+    reading, ids = model.read(table), table_ids(model, table, id_column)
+    patterns, pattern_of = distinct_patterns(reading.truth)
+    groundless = reading.why != ""
+    if len(
+        rows := np.flatnonzero(model.could_differ(patterns, patterns == UNKNOWN)[pattern_of] & ~groundless)
+    ):
         notify(
-            f"{table.source}: unknown values could change the answer for {len(rows)} of {len(cases)} cases "
+            f"{table.source}: unknown values could change the answer for {len(rows)} of {len(ids)} cases "
             f"({listing(ids[rows[:5]])}{', ...' * (len(rows) > 5)}); `abml explain` says which"
         )
     probabilities = model.probabilities(patterns)
@@ -66,20 +75,15 @@ def predictions(
     answers["rules"] = [
         " ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T == TRUE
     ]
+    answers["why"] = low_confidence(model, probabilities, min_confidence)
     answers = answers.take(pattern_of).reset_index(drop=True)
+    if groundless.any():
+        answers.loc[groundless, "prediction"], answers.loc[groundless, "why"] = (
+            UNDECIDED,
+            reading.why[groundless],
+        )
     answers.insert(0, "id" if ids.name in answers else ids.name, ids)
     return answers
-
-
-def _decided_by_gaps(model: Model, truth: np.ndarray) -> np.ndarray:
-    """Whether each answer would differ if the rules that gaps leave open all turned out in one class's favour."""
-    answers, fragile = model.decide(model.probabilities(truth)), np.zeros(truth.shape[1], dtype=bool)
-    is_open = truth == UNKNOWN
-    favours = np.array([model.supports(rule) for rule in model.rules])
-    for favoured in favours.T if is_open.any() else ():
-        settled = np.where(is_open, favoured[:, None], truth)
-        fragile |= model.decide(model.probabilities(settled)) != answers
-    return fragile
 
 
 def distinct_patterns(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from abml.data.attributes import Attribute, as_number, find, find_value, match
+from abml.data.attributes import Attribute, find, find_value, match
 from abml.data.cases import Cases
+from abml.data.quantities import as_quantity, unit_key
 from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
 from abml.errors import AbmlError
 from abml.rules.argument import Reason, Tendency, check_reason, own_value
@@ -118,11 +119,12 @@ def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
         raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
     value = _value(text)
     if attribute.kind == "number":
-        number = as_number(value.replace("−", "-").replace("–", "-"))
-        if number is None:
+        quantity = as_quantity(value.replace("−", "-").replace("–", "-"))
+        units = {unit_key(unit) for unit in ("", attribute.unit, attribute.suffix)}
+        if quantity is None or quantity.bound or unit_key(quantity.unit) not in units:
             fix = "write decimals with a point" if re.fullmatch(r"-?\d+,\d+", value) else _FORMS
             raise AbmlError(f"{attribute.name} is a number, but `{value}` is not", fix)
-        return Condition(attribute.name, operator, number)
+        return Condition(attribute.name, operator, quantity.number)
     if attribute.kind == "category" and operator not in ("=", "!="):
         raise _unordered(attribute)
     return Condition(attribute.name, operator, find_value(value, attribute))

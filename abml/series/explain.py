@@ -9,6 +9,7 @@ from abml.data.attributes import match
 from abml.data.cases import Cases
 from abml.errors import AbmlError, listing, notify
 from abml.rules.condition import Condition
+from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import Rule
 from abml.rules.wording import rule_name
@@ -48,9 +49,12 @@ class Explanation:
     probabilities: dict[str, float]
     findings: list[Finding]  # the weightiest first
     spirals: dict[str, Spiral]
+    why: str = ""  # why the answer is "undecided"
 
     @property
     def headline(self) -> str:
+        if self.why:
+            return f"{self.case} is {UNDECIDED}: {self.why}."
         return f"{self.case} is classed as {self.answer}, with probability {self.probabilities[self.answer]:.2f}."
 
     @property
@@ -64,17 +68,19 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     if not person.spirals:
         reasons = "; ".join(dict.fromkeys(person.left_out.values())) or "no file is listed"
         raise AbmlError(f"{case} has no spiral that can be measured ({reasons})", place=str(manifest.path))
-    for test, why in person.left_out.items():
-        notify(f"{case}, {test} is left out: {why}")
+    for test, reason in person.left_out.items():
+        notify(f"{case}, {test} is left out: {reason}")
     values = person.attributes()
     row = _model_row(model, values, manifest.passed.loc[[case]], list(person.spirals))
-    cases = model.prepare(row)
-    probabilities = model.probabilities(model.truth(cases))
+    cases, truth, why = model.read(row)
+    probabilities = model.probabilities(truth)
+    shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
+    if why[0]:
+        return Explanation(case, UNDECIDED, False, shares, [], person.spirals, why[0])
     answer = model.classes[model.decide(probabilities)[0]]
     findings = _findings(model, cases, answer, healthy, set(values))
     if answer != healthy:
         _add_marks(findings, model, row, person, values)
-    shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
     return Explanation(case, answer, answer == healthy, shares, findings, person.spirals)
 
 

@@ -11,6 +11,7 @@ from scipy.special import log_softmax
 
 from abml.data.attributes import Attribute, text_key
 from abml.data.columns import type_column
+from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.rules.combine import Combiner, Outcomes
@@ -68,10 +69,11 @@ def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | No
     # Rounded down, so that rounding cannot tip even odds towards a kind of tremor.
     prior_of = dict(zip(outcomes.classes, np.floor(1000 * priors) / 1000, strict=True))
     kinds = [name for name in outcomes.classes if name != healthy]
+    used = [condition.attribute for rule in rules for condition in rule.conditions]
     return Model(
         rules=tuple(sorted(rules, key=lambda r: (outcomes.conclusions.index(r.conclusion), -r.weight))),
         combiner=Combiner(outcomes, tuple(float(prior_of.get(c, 0)) for c in outcomes.conclusions)),
-        attributes={c.attribute: describe(c.attribute) for rule in rules for c in rule.conditions},
+        attributes={name: with_range(describe(name), measured[name].to_numpy(float)) for name in used},
         target=target.name,
         id_column="id",
         costs={a: {b: _KIND_COST for b in kinds if b != a} for a in kinds if len(kinds) > 1},
@@ -211,7 +213,6 @@ def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:
     ]
     if kinds > 1:
         remarks.append("The answer is healthy unless all kinds of tremor together are likelier.")
-    remarks.append("The answer for a person with no measured spiral means nothing.")
     if not has_rules:
         remarks.append("No attribute tells the classes apart beyond chance; more people may help.")
     return tuple(remarks)

@@ -1,7 +1,5 @@
 """A study's cases, with the sealed ones set apart before anything looks at them."""
 
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,20 +8,25 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from abml.data.attributes import Attribute, cell_text, find, match, match_value
+from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
-from abml.data.columns import conform_cases, distinct_texts, infer_cases, type_column
-from abml.data.identity import case_ids, find_case, natural_order
+from abml.data.columns import infer_cases
+from abml.data.distinct import distinct_texts
+from abml.data.identity import find_case
+from abml.data.new_cases import read_new_cases
+from abml.data.people import person_column
+from abml.data.ranges import with_range
 from abml.data.reading import read_table
+from abml.data.screening import kept_out
+from abml.data.spellings import matched_values
 from abml.data.table import Table
-from abml.errors import AbmlError, AbmlWarning, located, notify
+from abml.errors import AbmlError, located, notify
 from abml.learn.task import Task
-from abml.rules.combine import Outcomes
 from abml.rules.model import Costs
+from abml.rules.privacy import Privacy, rare_values
 from abml.study.file import Header, relative_path
-from abml.study.fingerprint import Fingerprint, column_mark, ids_mark
-
-MAX_CLASSES = 200
+from abml.study.fingerprint import Fingerprint
+from abml.study.target import class_texts, diagnosed_rows, labels_and_outcomes, named_column
 
 
 class Sealed(NamedTuple):
@@ -52,20 +55,39 @@ class Cohort:
     def sealed(self) -> Sealed:
         """For evaluation alone: nothing in the loop may read this."""
         table, classes = self.sealed_table, self.task.outcomes.classes
-        codes, texts = distinct_texts(_column(table, self.header.target))
-        labels = np.array([match_value(text, classes) or text for text in texts], dtype=object)[codes]
-        return Sealed(
-            conform_cases(table, self.task.cases.attributes.values()), labels, group_names(table, self.header)
-        )
+        codes, texts = class_texts(table, self.header)
+        names = [found or text for found, text in zip(matched_values(texts, classes), texts, strict=True)]
+        learned = self.task.cases
+        attributes = [with_range(a, learned.columns[name]) for name, a in learned.attributes.items()]
+        cases = replace(read_new_cases(table, attributes).cases, attributes=learned.attributes)
+        return Sealed(cases, np.array(names, dtype=object)[codes], group_names(table, self.header))
+
+    @cached_property
+    def straddling(self) -> set[str]:
+        """The groups that have both sealed and unsealed cases."""
+        sealed = group_names(self.sealed_table, self.header)
+        return set() if sealed is None or self.groups is None else set(sealed) & set(self.groups)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        cases = self.task.cases
+        rare = rare_values(cases, cases.attributes, self.groups)
+        ids = [cases.ids, self.sealed_ids, *([] if self.groups is None else [self.groups])]
+        return Privacy(ids, rare, self.header.public_notes)
 
     @cached_property
     def costs(self) -> Costs:
-        named = self.task.outcomes.find_class
+        """A mistake that is not listed costs as much as the dearest one listed for its true class, and at least 1.
+
+        Left at 1, it would make its answer the cheapest way out of every doubt.
+        """
+        outcomes, costs = self.task.outcomes, {}
         with located(self.header.place("costs")):
-            return {
-                named(true): {named(a): cost for a, cost in row.items()}
-                for true, row in self.header.costs.items()
-            }
+            for typed, row in self.header.costs.items():
+                true, listed = outcomes.find_class(typed), {outcomes.find_class(a): c for a, c in row.items()}
+                dearest = max([1.0, *(cost for answer, cost in listed.items() if answer != true)])
+                costs[true] = {answer: dearest for answer in outcomes.classes if answer != true} | listed
+        return costs
 
     def row_of(self, typed: str) -> int:
         if typed not in self.task.cases.ids and match(typed, self.sealed_ids):
@@ -74,66 +96,65 @@ class Cohort:
             )
         return find_case(typed, self.task.cases.ids)
 
-    def fingerprint(self, ignored_too: bool = True) -> Fingerprint:
-        cases, header = self.task.cases, self.header
-        marks = {
-            name: column_mark(attribute, cases.columns[name]) for name, attribute in cases.attributes.items()
-        }
-        classes = Attribute(header.target, "category", self.task.outcomes.classes)
-        marks[header.target] = column_mark(classes, self.task.labels.astype(float))
-        others = [name for name in self.table.frame.columns if name not in marks and name != header.id]
-        with warnings.catch_warnings(action="ignore", category=AbmlWarning):
-            for name in others if ignored_too else [name for name in others if name == header.group]:
-                marks[name] = column_mark(
-                    *type_column(self.table, self.table.frame[name], Attribute(name, "category"))
-                )
-        return Fingerprint(len(cases), ids_mark(cases.ids.tolist()), marks)
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.of(
+            self.table, [name for name in self.table.frame.columns if name != self.header.id]
+        )
 
 
-def read_cohort(header: Header, table: Table | None = None) -> Cohort:
-    """`table` spares reading the file again."""
-    if table is None:
-        if not header.data.is_file():
-            raise AbmlError(
-                f"no table at {header.data}", "give its path from the study's folder", header.place("data")
-            )
-        table = read_table(header.data)
-    header = with_table_names(header, table)
+def study_table(header: Header) -> Table:
+    if not header.data.is_file():
+        fix = "give its path from the study's folder"
+        raise AbmlError(f"no table at {header.data}", fix, header.place("data"))
+    return read_table(header.data)
+
+
+def read_cohort(header: Header, table: Table) -> Cohort:
+    stated = header = with_table_names(header, table)
     table, sealed_table = _seal(diagnosed_rows(table, header), header)
     if not len(table.frame):
         raise AbmlError("no case is left to learn from", "seal fewer cases", header.place("holdout"))
+    header = _with_columns_kept_out(with_group(header, table), table)
     declared = {name: _declaration(table, header, name) for name in header.attributes}
-    cases = infer_cases(table, declared, without=filter(None, (header.target, header.id, header.group)))
-    task = Task(cases, *_labels(table, sealed_table, header, declared))
+    cases = infer_cases(table, declared, without=header.roles, literal=header.literal)
+    task = Task(cases, *labels_and_outcomes(table, sealed_table, header))
     cohort = Cohort(header, task, group_names(table, header), table, sealed_table)
-    _check_groups(cohort)
+    if stated.group and cohort.straddling:
+        cause = f"{header.group} {min(cohort.straddling)} has both sealed and unsealed cases"
+        raise AbmlError(cause, "seal all of them or none", header.place("holdout"))
     if header.fingerprint:
-        header.fingerprint.check(cohort.fingerprint(ignored_too=False), table.frame.columns, header.data.name)
+        in_use = [*cases.attributes, *filter(None, (header.target, stated.group))]
+        header.fingerprint.check(table, in_use, has_ids=header.id is not None)
     return cohort
 
 
-def diagnosed_rows(table: Table, header: Header, prefix: str = "") -> Table:
-    """The rows that have a class, indexed by id, in the order of their ids: sorting a sheet changes nothing."""
-    codes, _ = distinct_texts(_column(table, header.target))
-    rows = np.flatnonzero(codes >= 0)
-    if not len(rows):
-        raise AbmlError(f"no row has a {header.target}", "check the target column", table.source)
-    if len(rows) < len(codes):
-        first, count = table.place(int(codes.argmin())), len(codes) - len(rows)
-        notify(f"{first}: no {header.target}; {count} such row{'s are' if count > 1 else ' is'} left out")
-        table = table.take(rows)
-    if header.id is None:
-        ids = prefix + pd.Index(rows + 1).astype(str)
-    else:
-        ids = case_ids(table, str(_column(table, header.id).name))
-        if (order := natural_order(ids)) is not None:
-            table, ids = table.take(order), ids[order]
-    return replace(table, frame=table.frame.set_axis(ids))
+def with_group(header: Header, table: Table) -> Header:
+    """Rows of one person on both sides of a split would flatter every score."""
+    if header.group:
+        return header
+    ignored = [name for name, attribute in header.attributes.items() if attribute.kind == "ignore"]
+    if not (column := person_column(table, [*_undeclared(header, table), *ignored])):
+        return header
+    notify(
+        f"{table.source}: `{column}` names people with several rows, so it is the `group`: they stay together"
+    )
+    return replace(header, group=column)
 
 
-def _column(table: Table, typed: str) -> pd.Series:
-    with located(table.source):
-        return table.frame[find(typed, table.frame.columns, "column")]
+def _with_columns_kept_out(header: Header, table: Table) -> Header:
+    reasons = kept_out(table, _undeclared(header, table), idle_too=False)
+    for name, reason in reasons.items():
+        notify(
+            f"{table.source}: `{name}` is kept out of the rules ({reason}); in a study, a `kind` undoes that"
+        )
+    return replace(header, attributes={**header.attributes, **{n: Attribute(n, "ignore") for n in reasons}})
+
+
+def _undeclared(header: Header, table: Table) -> list[str]:
+    """The columns whose part in the study is left for the table to decide."""
+    stated = [name for name, attribute in header.attributes.items() if attribute.kind or attribute.values]
+    settled = {*header.roles, *header.literal, *stated}
+    return [name for name in table.frame.columns if name not in settled]
 
 
 def with_table_names(header: Header, table: Table) -> Header:
@@ -168,7 +189,9 @@ def _declaration(table: Table, header: Header, name: str) -> Attribute:
     values = stated.values or (own.values if kind != "number" else ())
     if stated.values and stated.kind is None and kind != "ordinal":
         kind = "category"
-    return Attribute(name, kind, values, stated.unit or own.unit, stated.description or own.description)
+    unit, description = stated.unit or own.unit, stated.description or own.description
+    missing = own.missing if stated.missing is None else stated.missing
+    return replace(stated, kind=kind, values=values, unit=unit, description=description, missing=missing)
 
 
 def _seal(table: Table, header: Header) -> tuple[Table, Table]:
@@ -190,37 +213,11 @@ def _seal(table: Table, header: Header) -> tuple[Table, Table]:
     return table.take(np.flatnonzero(~sealed)) if sealed.any() else table, table.take(np.flatnonzero(sealed))
 
 
-def _labels(
-    table: Table, sealed: Table, header: Header, declared: Mapping[str, Attribute]
-) -> tuple[np.ndarray, Outcomes]:
-    stated = declared.get(header.target, Attribute(header.target))
-    target, column = type_column(table, table.frame[header.target], replace(stated, kind="category"))
-    classes = list(target.values)
-    if len(classes) > MAX_CLASSES:
-        cause = f"{header.target} has {len(classes)} values, and there may be at most {MAX_CLASSES} classes"
-        raise AbmlError(cause, "choose a column of diagnoses as the target", header.place("target"))
-    # A component may name a class whose few cases are all sealed.
-    for typed in dict.fromkeys(typed for members in header.components.values() for typed in members):
-        if not match_value(typed, classes) and match_value(
-            typed, distinct_texts(_column(sealed, header.target))[1]
-        ):
-            classes.append(cell_text(typed))
-    with located(header.place("components")):
-        return column.astype(np.intp), Outcomes.checked(classes, header.components)
-
-
 def group_names(table: Table, header: Header) -> np.ndarray | None:
     """A case without a group is a group of its own."""
     if header.group is None:
         return None
-    codes, texts = distinct_texts(_column(table, header.group))
+    codes, texts = distinct_texts(named_column(table, header.group))
     groups = np.array([*map(str.casefold, texts), ""], dtype=object)[codes]
     groups[codes < 0] = [f"case {case}" for case in table.frame.index[codes < 0]]
     return groups
-
-
-def _check_groups(cohort: Cohort) -> None:
-    sealed = group_names(cohort.sealed_table, cohort.header)
-    if sealed is not None and cohort.groups is not None and (shared := set(sealed) & set(cohort.groups)):
-        cause = f"{cohort.header.group} {min(shared)} has both sealed and unsealed cases"
-        raise AbmlError(cause, "seal all of them or none", cohort.header.place("holdout"))

@@ -9,27 +9,22 @@ from pathlib import Path
 import numpy as np
 
 from abml.data.attributes import Attribute
-from abml.data.cases import positions
-from abml.data.columns import type_column
+from abml.data.leaks import duplicated_rows, leak_remarks
+from abml.data.people import shared_stem
 from abml.data.reading import read_table
-from abml.data.scales import evident_order
-from abml.data.screening import (
-    duplicated_rows,
-    kept_out,
-    perfect_predictors,
-    repeated_person_column,
-    shared_stem,
-)
+from abml.data.scales import with_evident_scales
+from abml.data.screening import kept_out
 from abml.data.table import Table
 from abml.errors import AbmlError, AbmlWarning, listing, notify
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
-from abml.study.cohort import Cohort, diagnosed_rows, group_names, read_cohort, with_table_names
+from abml.study.cohort import Cohort, group_names, read_cohort, with_group, with_table_names
 from abml.study.document import MAX_STUDY_BYTES
 from abml.study.draft import Draft
 from abml.study.file import Header
 from abml.study.orange_arguments import argument_column, history_of, written_arguments
 from abml.study.sealing import LEAST_TO_LEARN_FROM, choose_sealed
+from abml.study.target import diagnosed_rows, typed_classes
 
 MAX_SEALED_SHARE = 0.9
 
@@ -53,10 +48,10 @@ def create_study(
     table = read_table(data)
     held = {name: tuple(classes) for name, classes in components.items()}
     header = Header(data, target, id_column, group, components=held, settings=Settings(seed=seed))
-    header = _with_group(with_table_names(header, table), table)
+    header = with_group(with_table_names(header, table), table)
     arguments = argument_column(table)
     header, unsealed = _with_sealed(header, table, holdout, arguments)
-    reasons = kept_out(unsealed, header.target, header.id, header.group)
+    reasons = kept_out(unsealed, [name for name in table.frame.columns if name not in header.roles])
     if arguments:
         reasons[arguments] = "its arguments are now the history"
     cohort = _typed_cohort(header, table, reasons)
@@ -81,21 +76,10 @@ def _check_new(out: Path) -> None:
         raise AbmlError("a study's name ends in .yaml", f"call it {out.stem}.yaml", str(out))
 
 
-def _with_group(header: Header, table: Table) -> Header:
-    """Rows of one person on both sides of a split would flatter every score."""
-    if header.group or not (column := repeated_person_column(table, (header.target, header.id))):
-        return header
-    notify(f"{table.source}: `{column}` repeats, so it is made the `group`: its rows stay together")
-    return replace(header, group=column)
-
-
 def _with_sealed(header: Header, table: Table, share: float, arguments: str | None) -> tuple[Header, Table]:
     with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
         cases = diagnosed_rows(table, header)
-        classes = type_column(cases, cases.frame[header.target], Attribute(header.target, "category"))[1]
-    if (count := int(classes.max()) + 1) > max(20, len(classes) / 2):
-        cause = f"{header.target} has {count} different values in {len(classes)} cases"
-        raise AbmlError(cause, "choose a column of classes, such as diagnoses, as the target", table.source)
+        classes = typed_classes(cases, header)[1]
     argued = written_arguments(cases, arguments)
     if lost := len(written_arguments(table, arguments)) - len(argued):
         notify(
@@ -108,29 +92,31 @@ def _with_sealed(header: Header, table: Table, share: float, arguments: str | No
     return replace(header, holdout=tuple(cases.frame.index[sealed])), cases.take(np.flatnonzero(~sealed))
 
 
+def bare_cohort(header: Header) -> Cohort:
+    """The cases of a table that has no study, read as a new study would read them. Nothing is sealed."""
+    cohort = read_cohort(header, read_table(header.data))
+    for remark in leak_remarks(cohort.task.cases, cohort.task.labels, cohort.header.target):
+        notify(remark)
+    return _with_scales(cohort)
+
+
 def _typed_cohort(header: Header, table: Table, reasons: Mapping[str, str]) -> Cohort:
     ignored = {name: Attribute(name, "ignore") for name in reasons}
     cohort = read_cohort(replace(header, attributes=ignored), table)
     if not cohort.task.cases.attributes:
         why = f": {listing(f'{name} ({reason})' for name, reason in reasons.items())}" if reasons else ""
         raise AbmlError(f"no column is left for rules to use{why}", "add the cases' attributes", table.source)
-    cases = cohort.task.cases
-    for name, attribute in cases.attributes.items():
-        if attribute.kind == "category" and (order := evident_order(attribute.values)):
-            reordered = np.array([*map(order.index, attribute.values), np.nan])
-            column = reordered[positions(cases.columns[name])]
-            cases = cases.with_column(replace(attribute, kind="ordinal", values=order), column)
-    return replace(cohort, task=replace(cohort.task, cases=cases))
+    return _with_scales(cohort)
+
+
+def _with_scales(cohort: Cohort) -> Cohort:
+    return replace(cohort, task=replace(cohort.task, cases=with_evident_scales(cohort.task.cases)))
 
 
 def _remarks(cohort: Cohort, reasons: Mapping[str, str], share: float) -> list[str]:
     """What deserves a look before any rule is believed."""
     task, header = cohort.task, cohort.header
-    remarks = [
-        f"`{name}` alone predicts {header.target} perfectly. If it was recorded with or after the "
-        f"{header.target}, give it `kind: ignore`."
-        for name in perfect_predictors(task.cases, task.labels)
-    ]
+    remarks = leak_remarks(task.cases, task.labels, header.target)
     if twins := duplicated_rows(task.cases):
         named = ", ".join(" = ".join(task.cases.ids[rows[:4]]) for rows in twins[:3])
         unlike = sum(len(set(task.labels[rows].tolist())) > 1 for rows in twins)

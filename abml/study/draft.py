@@ -52,7 +52,7 @@ class Draft:
             f"target: {flow(header.target)}",
             f"id: {flow(header.id)}"
             if header.id
-            else "# No `id`: cases are named 1, 2, 3, ... in the table's order.",
+            else "# No `id`: cases are named 1, 2, 3, ... in the table's order, so never sort it.",
             *(
                 [f"group: {flow(header.group)}  # rows of one group never straddle a split"]
                 if header.group
@@ -84,6 +84,9 @@ class Draft:
         return [
             *lines,
             "",
+            "# Notes on steps stay out of models and reports, which get mailed, unless this is `public`.",
+            "notes: private",
+            "",
             "# The learner's parameters, such as max_conditions: 4.",
             f"settings: {{seed: {seed}}}",
         ]
@@ -91,7 +94,7 @@ class Draft:
     def _attributes(self) -> list[str]:
         lines = _comment(
             "The kinds were inferred, so check them: number, category, ordinal (values from lowest to highest) "
-            "or ignore. Each may also have a `unit` and a `description`."
+            "or ignore. Each may also have a `unit`, a `description`, and the codes that mean `missing`."
         )
         if self.kept_out:
             lines += _comment(
@@ -102,6 +105,10 @@ class Draft:
             entry: dict[str, object] = {"kind": attribute.kind}
             if attribute.values and (attribute.kind == "ordinal" or len(attribute.values) <= _MOST_VALUES):
                 entry["values"] = list(attribute.values)
+            if attribute.missing:
+                entry["missing"] = list(attribute.missing)
+            if attribute.empty:
+                entry["empty"] = attribute.empty
             if attribute.description:
                 entry["description"] = attribute.description
             reason = self.kept_out.get(attribute.name)
@@ -114,8 +121,7 @@ class Draft:
         columns = (f"{flow(name)}: {mark}" for name, mark in marks.columns.items())
         return [
             *_comment(
-                "Marks of the unsealed cases, so that a changed table is reported and not silently relearned. "
-                "Delete them if you change the table or the holdout on purpose."
+                "Marks of the unsealed cases, so that a changed table is reported and not silently relearned."
             ),
             "fingerprint:",
             f"  cases: {marks.cases}",

@@ -11,7 +11,7 @@ import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.data.screening import shared_stem
+from abml.data.people import shared_stem
 from abml.errors import listing
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
 from abml.evaluate.intervals import group_codes

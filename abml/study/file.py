@@ -19,6 +19,7 @@ _KEYS = (
     "format",
     "title",
     "description",
+    "notes",
     "id",
     "target",
     "holdout",
@@ -49,9 +50,16 @@ class Header:
     impossible: tuple[Declared, ...] = ()
     title: str = ""
     description: str = ""
+    public_notes: bool = False  # whether notes go into models and reports
+    literal: frozenset[str] = frozenset()  # columns to read to the letter
     folder: Path = Path()  # what paths are relative to
     fingerprint: Fingerprint | None = None
     places: Mapping[str, str] = field(default_factory=dict, compare=False)  # by key, or `attributes.NAME`
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that are no attributes."""
+        return [name for name in (self.target, self.id, self.group) if name]
 
     def place(self, key: str) -> str:
         return self.places.get(key, str(self.data))
@@ -84,6 +92,7 @@ def parse_study(text: str, path: Path) -> tuple[Header, tuple[Step, ...]]:
         impossible=parse_declared(study),
         title=study.text("title"),
         description=study.text("description"),
+        public_notes=_public_notes(study),
         folder=path.parent,
         fingerprint=Fingerprint.parse(study) or next((s.fingerprint for s in steps if s.fingerprint), None),
         places={key: study.place(key) for key in study.lines}
@@ -95,6 +104,11 @@ def parse_study(text: str, path: Path) -> tuple[Header, tuple[Step, ...]]:
 def relative_path(folder: Path, typed: str) -> Path:
     """A study written on Windows opens elsewhere too."""
     return folder / typed.replace("\\", "/").replace("\0", "")
+
+
+def _public_notes(study: Section) -> bool:
+    with located(study.place("notes")):
+        return find(study.text("notes") or "private", ("private", "public"), "choice") == "public"
 
 
 def _check_format(document: Part, source: str) -> None:
@@ -115,7 +129,8 @@ def _attribute(study: Section, name: str, part: Part) -> Attribute:
     if isinstance(part, Text):  # `comments: ignore`
         line, part = part.line, Fields({Text("kind"): part})
         part.line = line
-    entry = study.inner(part, ("kind", "values", "unit", "description"), f"attribute {name}")
+    keys = ("kind", "values", "unit", "description", "missing", "empty")
+    entry = study.inner(part, keys, f"attribute {name}")
     values = tuple(map(cell_text, entry.texts("values")))
     with located(entry.place()):
         kind = KINDS[KINDS.index(find(entry.text("kind"), KINDS, "kind"))] if entry.text("kind") else None
@@ -125,7 +140,9 @@ def _attribute(study: Section, name: str, part: Part) -> Attribute:
             raise AbmlError(
                 f"{name} is a number, so it takes no `values`", "drop them, or make it an ordinal"
             )
-    return Attribute(name, kind, values, entry.text("unit"), entry.text("description"))
+    missing = tuple(map(cell_text, entry.texts("missing"))) if "missing" in entry.lines else None
+    empty = cell_text(entry.text("empty")) or None
+    return Attribute(name, kind, values, entry.text("unit"), entry.text("description"), missing, empty)
 
 
 def _costs(study: Section, true: Text, row: Part) -> dict[str, float]:

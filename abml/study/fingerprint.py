@@ -5,13 +5,18 @@ It follows what the cells mean, so it survives sorting the rows and saving the t
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
-from abml.data.attributes import Attribute, as_number, text_key
-from abml.data.cases import positions
+from abml.data.attributes import as_number, text_key
+from abml.data.distinct import distinct_texts
+from abml.data.numeric import clean_numbers
+from abml.data.table import Table
 from abml.errors import AbmlError, listing
 from abml.study.document import Section
 
@@ -32,55 +37,61 @@ class Fingerprint:
         count = as_number(section.text("cases", required=True)) or 0
         return cls(int(count), section.text("ids", required=True), columns, holder.place("fingerprint"))
 
+    @classmethod
+    def of(cls, table: Table, names: Iterable[str]) -> "Fingerprint":
+        """Of some columns of the unsealed rows, which `table` holds by id."""
+        return cls(
+            len(table.frame), _ids_mark(table), {name: _column_marks(table, name)[0] for name in names}
+        )
+
     def as_mapping(self) -> dict[str, object]:
         return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns)}
 
-    def check(self, now: "Fingerprint", all_columns: Iterable[str], table: str) -> None:
-        """`now` covers the columns in use; one that the study ignores may change freely."""
+    def check(self, table: Table, in_use: Collection[str], has_ids: bool) -> None:
+        """`table` holds the unsealed rows by id. A column that is not in use may change freely."""
         then = {text_key(name): mark for name, mark in self.columns.items()}
-        present = set(map(text_key, all_columns))
-        if (self.cases, self.ids) != (now.cases, now.ids):
-            change = f"{self.cases} cases to learn from, and now there are {now.cases}"
-            change = (
-                f"it had {change}" if self.cases != now.cases else "other cases are now there to learn from"
-            )
+        present, count = set(map(text_key, table.frame.columns)), len(table.frame)
+        if self.cases != count:
+            change = f"it had {self.cases} cases to learn from, and now there are {count}"
+        elif self.ids != _ids_mark(table):
+            change = "other cases are now there to learn from"
         elif lost := [name for name in self.columns if text_key(name) not in present]:
             change = f"it has lost the column {listing(lost)}"
-        elif gained := [name for name in now.columns if text_key(name) not in then]:
+        elif gained := [name for name in in_use if text_key(name) not in then]:
             change = f"it has gained the column {listing(gained)}"
         elif changed := [
-            name for name, mark in now.columns.items() if not _agree(then[text_key(name)], mark)
+            n for n in in_use if then[text_key(n)].split("-")[-1] not in _column_marks(table, n)
         ]:
             change = f"values differ in {listing(changed)}"
         else:
             return
-        fix = "restore the table and the holdout or, if the change is meant, delete this `fingerprint`"
-        raise AbmlError(f"{table} has changed since the study was made: {change}", fix, self.place)
+        fix = "restore the table and the holdout, or start a study of the new table with `abml init`"
+        if not has_ids:
+            fix = f"with no `id`, cases are known by their row, so the rows must keep their order; {fix}"
+        raise AbmlError(
+            f"{Path(table.source).name} has changed since the study was made: {change}", fix, self.place
+        )
 
 
-def ids_mark(ids: Iterable[str]) -> str:
-    return _mark("\n".join(ids).casefold().encode())
+def _ids_mark(table: Table) -> str:
+    return _mark("\n".join(table.frame.index.tolist()).casefold().encode())
 
 
-def column_mark(attribute: Attribute, column: np.ndarray) -> str:
-    """The same whichever kind the study gives the column, so that the kind may be changed.
+def _column_marks(table: Table, name: str) -> list[str]:
+    """Of the cells as they are written, so that a column's kind or missing codes may be changed.
 
-    Words among numbers exist only while it is a category, so they get a second mark after a `-`.
+    Where words stand among numbers, the mark of the numbers alone follows: format 1 allows either.
     """
-    if attribute.kind == "number":
-        return _numbers_mark(column)
-    indexes = positions(column)
-    numbers = np.array([*map(as_number, attribute.values), None], dtype=float)[indexes]
-    words = np.array([*(zlib.crc32(text_key(value).encode()) + 0.25 for value in attribute.values), np.nan])[
-        indexes
-    ]
-    whole = _numbers_mark(np.where(np.isnan(numbers), words, numbers))
-    numerals, known = np.count_nonzero(~np.isnan(numbers)), np.count_nonzero(indexes >= 0)
-    return f"{_numbers_mark(numbers)}-{whole}" if known > numerals >= known / 2 else whole
-
-
-def _agree(then: str, now: str) -> bool:
-    return all(old == new for old, new in zip(then.split("-"), now.split("-"), strict=False))
+    with suppress(AbmlError):  # an infinite number is marked as a word
+        if (numbers := clean_numbers(table, table.frame[name])) is not None:
+            return [_numbers_mark(numbers)]
+    codes, texts = distinct_texts(table.frame[name])
+    numbers = np.array([*map(as_number, texts), None], dtype=float)
+    is_word = np.isnan(numbers[:-1])
+    whole = numbers.copy()
+    whole[:-1][is_word] = [zlib.crc32(text_key(text).encode()) + 0.25 for text in compress(texts, is_word)]
+    is_mixed = is_word.any() and not is_word.all()
+    return [_numbers_mark(marked[codes]) for marked in ([whole, numbers] if is_mixed else [whole])]
 
 
 def _numbers_mark(column: np.ndarray) -> str:

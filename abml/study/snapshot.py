@@ -50,7 +50,8 @@ class Snapshot:
         header = cohort.header
         # The description travels with the model, since it may say that the cases are simulated.
         remarks = (*model.remarks, *filter(None, [header.description.strip()]))
-        return replace(model, target=header.target, id_column=header.id, costs=cohort.costs, remarks=remarks)
+        model = replace(model, remarks=remarks, privacy=cohort.privacy)
+        return replace(model, target=header.target, id_column=header.id, costs=cohort.costs)
 
     @cached_property
     def held_out(self) -> np.ndarray:

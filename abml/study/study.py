@@ -12,14 +12,15 @@ from abml.errors import AbmlError
 from abml.files import write_atomically
 from abml.rules.model import Model
 from abml.study.append import plain, with_step
-from abml.study.cohort import Cohort, read_cohort
+from abml.study.cohort import Cohort
 from abml.study.critical import CriticalCase, critical_cases
 from abml.study.document import MAX_STUDY_BYTES, from_python
 from abml.study.file import Header, parse_study
+from abml.study.opening import open_states
 from abml.study.replay import Change
 from abml.study.review import Review
 from abml.study.snapshot import Snapshot
-from abml.study.state import State, check_impossible, next_state
+from abml.study.state import State, next_state
 from abml.study.steps import Argue, Retract, Step, parse_step
 
 _SNAPSHOTS_KEPT = 4
@@ -134,14 +135,9 @@ class Study:
 
     def _load(self, text: str) -> None:
         header, steps = self._parse(text)
-        cohort = read_cohort(header)
-        cohort.costs  # noqa: B018 - a mistake in them is reported on opening
-        states = [State(cohort, cohort.task)]
-        for number in range(1, len(steps) + 1):
-            states.append(next_state(states, steps[:number]))
-        check_impossible(states)
+        states = open_states(header, steps)
         self._text, self._typed_header, self._states = text, header, states
-        self.cohort, self.steps = cohort, steps
+        self.cohort, self.steps = states[0].cohort, steps
 
     def _check_appended(self, text: str, step: Step) -> tuple[Header, tuple[Step, ...]]:
         """Nothing is written unless it reads back as the old history and this step."""

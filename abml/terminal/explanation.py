@@ -13,7 +13,8 @@ from abml.rules.wording import findings_words, marked_rule, rule_figures, rule_n
 def explanation_lines(explanation: Explanation, width: int) -> list[str]:
     model = explanation.model
     lines = [*_answer_lines(explanation), "", *_rule_lines(explanation), "", "The arithmetic"]
-    for working in workings(model, explanation.truth):
+    steps = workings(model, explanation.truth)
+    for working in steps[:-1] if explanation.no_grounds else steps:
         lines += textwrap.wrap(working.instruction, width, initial_indent="  ", subsequent_indent="  ")
         lines += [f"      {line}" for line in working.lines]
     lines += ["", *_unknown_lines(explanation, width)]
@@ -27,6 +28,8 @@ def _answer_lines(explanation: Explanation) -> list[str]:
         model.classes[c] for c in (probabilities.argmax(), model.decide(probabilities[None])[0])
     )
     lines = [f"Case {explanation.name}: {explanation.answer}", f"  {shares}"]
+    if explanation.no_grounds:
+        return [*lines, f"  There are no grounds for an answer: {explanation.no_grounds}."]
     if chosen != likeliest:
         lines.append(f"  {likeliest} is likelier, but answering {chosen} has the least expected cost.")
     if chosen != explanation.answer:
@@ -56,7 +59,7 @@ def _unknown_lines(explanation: Explanation, width: int) -> list[str]:
     if not explanation.unknown:
         return ["Every finding that the rules need is known."]
     lines = textwrap.wrap(f"Unknown: {', '.join(explanation.unknown)}", width, subsequent_indent="  ")
-    if not explanation.turns:
+    if not (explanation.turns or explanation.no_grounds):
         return [*lines, "  None of these would change the answer, alone or by completing one rule."]
     return lines + [
         f"  If {_supposition(turn)}, the answer would be {turn.answer}." for turn in explanation.turns

@@ -36,9 +36,7 @@ def rule_base():
         outcomes = Outcomes(("no", "yes"))
         parsed = [(parse_rule(text, cases.attributes), weight) for text, weight in rules.items()]
         weighted = tuple(Rule(rule.conditions, rule.conclusion, 0.8, weight) for rule, weight in parsed)
-        model = Model(
-            weighted, Combiner(outcomes, intercepts), *needed_parts(weighted, cases.attributes, derivations)
-        )
+        model = Model(weighted, Combiner(outcomes, intercepts), *needed_parts(weighted, cases, derivations))
         task = Task(cases, (table["diagnosis"] == "yes").to_numpy().astype(int), outcomes)
         barred = tuple(Combination.parse([text], cases.attributes) for text in impossible)
         return RuleBase(model, task, derivations=tuple(derivations), impossible=barred)

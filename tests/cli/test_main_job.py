@@ -48,7 +48,7 @@ def test_from_a_real_table_to_predictions(abml, shared, tmp_path):
     assert criticals and all(set(c["explain"]) <= {"essential", "parkinsonian"} for c in criticals)
     assert "weight" in abml("learn", study, "--out", model).out
     answers = pd.read_csv(io.StringIO(abml("predict", model, table).out))
-    assert answers.columns.tolist() == ["id", "prediction", "p_ET", "p_ET+PD", "p_PD", "rules"]
+    assert answers.columns.tolist() == ["id", "prediction", "p_ET", "p_ET+PD", "p_PD", "rules", "why"]
     assert answers.filter(like="p_").sum(axis=1).tolist() == pytest.approx([1] * 300)
     assert (answers.prediction == pd.read_csv(table).diagnosis).mean() > 0.9
 
@@ -105,9 +105,10 @@ def test_every_command_is_in_the_manual():
 
 
 def test_predict_names_the_cases_that_gaps_decide(abml, tmp_path):
-    known = pd.DataFrame({"x": range(60), "class": ["well"] * 40 + ["ill"] * 20})
-    known.assign(x=known.x / 2).to_csv(tmp_path / "known.csv", index=False)
+    known = pd.DataFrame({"x": [n / 2 for n in range(60)] * 2, "sign": ["no"] * 60 + ["yes"] * 60})
+    known["class"] = ["ill" if x >= 20 or sign == "yes" else "well" for x, sign in known.to_numpy()]
+    known.to_csv(tmp_path / "known.csv", index=False)
     abml("learn", tmp_path / "known.csv", "--target", "class", "--out", tmp_path / "model.json")
-    (tmp_path / "new.csv").write_text("id,x\nlow,1\nblank,\nhigh,29\n")
+    (tmp_path / "new.csv").write_text("id,x,sign\nlow,1,no\nblank,,no\nhigh,29,no\n")
     result = abml("predict", tmp_path / "model.json", tmp_path / "new.csv")
     assert "could change the answer for 1 of 3 cases (blank)" in result.err

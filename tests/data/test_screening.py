@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from abml.data.columns import infer_cases
+from abml.data.leaks import duplicated_rows, telling_values
 from abml.data.scales import evident_order
-from abml.data.screening import duplicated_rows, kept_out, perfect_predictors
+from abml.data.screening import kept_out
 from abml.data.table import Table
 
 ROWS = 60
@@ -14,7 +15,7 @@ DAYS = pd.date_range("2020-01-01", periods=ROWS, freq="9D")
 
 def reason(name, cells):
     frame = pd.DataFrame({name: cells, "sex": ["f", "m"] * 30, "dx": ["a"] * 30 + ["b"] * 30})
-    return kept_out(Table(frame), "dx", None).get(name, "")
+    return kept_out(Table(frame), [name, "sex"]).get(name, "")
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,11 @@ def reason(name, cells):
             for form in ("%d/%m/%Y", "%d. %m. %y", "%d %b %Y", "%B %d, %Y")
         ),
         ("visit_date", RANDOM.integers(44000, 46000, ROWS), "dates"),
-        ("x", [f"{n} kg" for n in RANDOM.integers(50, 90, ROWS)], "numbers mixed with text"),
+        (
+            "x",
+            [f"{n} {'kg' if n % 2 else 'lb'}" for n in RANDOM.integers(50, 90, ROWS)],
+            "numbers mixed with text",
+        ),
         ("x", ["Ljubljana", "ljubljana "] * 30, "always"),
         ("x", [0, None] * 30, "always"),
         ("x", [None] * ROWS, "empty"),
@@ -65,7 +70,7 @@ def test_measurements_and_categories_stay_in(name, cells):
 def test_a_long_table_is_judged_on_all_its_rows_where_a_sample_could_mislead():
     rows = 20_000
     frame = pd.DataFrame({"x": RANDOM.permutation(rows), "rare": np.arange(rows) == 1, "dx": "a"})
-    assert kept_out(Table(frame), "dx", None) == {"x": "a row number"}
+    assert kept_out(Table(frame), ["x", "rare"]) == {"x": "a row number"}
 
 
 def test_perfect_predictors_and_duplicated_rows():
@@ -78,8 +83,8 @@ def test_perfect_predictors_and_duplicated_rows():
         }
     )
     cases = infer_cases(Table(frame))
-    assert perfect_predictors(cases, np.repeat([0, 1], 4)) == ["drug", "dose"]
-    assert perfect_predictors(cases, np.zeros(8, int)) == []
+    assert telling_values(cases, np.repeat([0, 1], 4)) == {"drug": 0, "dose": 0}
+    assert telling_values(cases, np.zeros(8, int)) == {}
     assert duplicated_rows(cases) == [[6, 7]]
 
 

@@ -1,7 +1,9 @@
 """Files saved by a release open, whole, in every later one. Each numbered folder holds one format's files."""
 
+import io
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from abml import Study
@@ -12,7 +14,8 @@ FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/study.yam
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_saved_files_still_open(abml, folder):
     result = abml("predict", folder / "model.json", folder / "patients.csv")
-    assert result.out == (folder / "answers.csv").read_text()
+    then = pd.read_csv(folder / "answers.csv")
+    assert pd.read_csv(io.StringIO(result.out))[then.columns].equals(then)
     study = Study.open(folder / "study.yaml")
     assert len(study.steps) == (folder / "study.yaml").read_text().count("\n  - ")
     assert sum(len(rule.arguments) for rule in study.model.rules) == 3

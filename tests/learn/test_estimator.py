@@ -64,7 +64,7 @@ def test_pure_noise_gives_few_rules_unless_the_correction_is_off(method, few):
 
 def test_missingness_alone_is_no_sign():
     labels = np.arange(200) % 2
-    table = pd.DataFrame({"done": np.where(labels, "yes", None), "dose": np.where(labels, 5.0, np.nan)})
+    table = pd.DataFrame({"side": np.where(labels, "left", None), "dose": np.where(labels, 5.0, np.nan)})
     assert ABCN2Classifier().fit(table, labels).rules_ == []
 
 

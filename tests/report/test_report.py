@@ -50,12 +50,13 @@ def made(tmp_path_factory):
         40,
         title=f"Simulated {MARKUP}",
         description=f"All is simulated. {MARKUP}",
+        notes="public",
         components={"X": ["A", "C"], "Y": [ODD_CLASS, "C"]},
         attributes={"size": {"description": "Size of the <i>lesion</i>", "unit": "mm"}},
         history=[
             {"derive": "twice", "as": "marker * 2", "description": MARKUP},
             argued,
-            {"skip": frame.index[5], "note": "a private story"},
+            {"skip": frame.index[5]},
         ],
     )
     findings = write_report(study, folder / "report.html")
@@ -103,7 +104,7 @@ def test_the_worked_example_follows_from_the_printed_numbers(made):
 def test_no_patient_is_named_or_shown_by_default(made):
     for page in made.both:
         text = words(page)
-        assert not re.search(r"pt\d+x|Dr Name|private story", text)
+        assert not re.search(r"pt\d+x|Dr Name", text)
         assert not [value for value in made.frame["marker"] if str(value) in text]
         assert "Like [a case]." in text and str(made.folder) not in text
 

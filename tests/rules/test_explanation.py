@@ -110,8 +110,9 @@ def test_an_id_must_name_one_case():
 
 def test_costs_and_min_confidence_on_the_command_line(abml, tmp_path):
     files = tmp_path / "model.json", tmp_path / "new.csv"
-    save_model(model_of([("rest = yes", "A", {"weight": 4.0})], costs={"B": {"A": 10}}), files[0])
-    files[1].write_text("id,rest\n007,yes\n8,\n")
+    rules = [("rest = yes", "A", {"weight": 4.0}), ("slow = yes", "C", {"weight": 1.0})]
+    save_model(model_of(rules, costs={"B": {"A": 10}}), files[0])
+    files[1].write_text("id,rest,slow\n007,yes,no\n8,,no\n")
 
     def answers(*options):
         return [line.split(",")[1] for line in abml("predict", *files, *options).out.splitlines()[1:]]

@@ -62,7 +62,7 @@ def test_a_person_without_a_spiral_fires_no_rule_and_stays_at_even_odds(classes,
     assert not model.fired(model.prepare(nobody)).any()
     chances = model.predict_proba(nobody).iloc[0]
     assert chances["healthy"] == pytest.approx(0.5, abs=0.01)
-    assert model.predict(nobody).item() == chances.idxmax()
+    assert model.predict(nobody).item() == "undecided"
 
 
 def test_noise_gives_no_rules_and_says_so():

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from abml.data.columns import conform_cases
+from abml.data.new_cases import read_new_cases
 from abml.data.table import Table
 from abml.rules.condition import Condition
 from abml.series.attributes import MEANINGS
@@ -10,7 +10,7 @@ from abml.series.sentences import sentence
 
 
 def said(name, value, operator, limit):
-    cases = conform_cases(Table.of(pd.DataFrame({name: [value]})), [describe(name)])
+    cases = read_new_cases(Table.of(pd.DataFrame({name: [value]})), [describe(name)]).cases
     return sentence(Condition(name, operator, float(limit)), cases, True)
 
 

@@ -68,7 +68,7 @@ def test_all_six_steps_take_effect_and_replay_to_the_same_model(opened, tmp_path
     assert again.model == study.model
     assert again.steps[1].note == "None: “no”\tslowness.\nAt all."
     assert study.path.read_text(encoding="utf-8").startswith(HEADER)
-    save_model(study.model, tmp_path / "model.json")
+    save_model(study.model, tmp_path / "model.json", patients=True)
     loaded = load_model(tmp_path / "model.json")
     assert loaded == study.model
     raw = PATIENTS[[attribute.name for attribute in loaded.inputs]]
@@ -180,7 +180,7 @@ def test_sealed_cases_reach_nothing(opened):
             lambda table: table.assign(diagnosis=table.diagnosis.iloc[::-1].array),
             "values differ in diagnosis",
         ),
-        (lambda table: table.assign(extra=range(114)), "gained the column extra"),
+        (lambda table: table.assign(extra=[1, 2] * 57), "gained the column extra"),
         (lambda table: table.drop(columns="sex"), "lost the column sex"),
     ],
 )

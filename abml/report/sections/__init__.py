@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from abml.report.blocks import Document, Section
 from abml.report.findings import Findings
+from abml.report.redaction import redacted
 from abml.report.sections import (
     audit,
     by_hand,
@@ -33,4 +34,5 @@ SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
 
 def compose(findings: Findings) -> Document:
     sections = [section for write in SECTIONS if (section := write(findings))]
-    return Document(findings.title, summary.summary(findings), sections)
+    document = Document(findings.title, summary.summary(findings), sections)
+    return document if findings.patients else redacted(document, findings.study)

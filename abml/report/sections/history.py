@@ -62,9 +62,8 @@ def _steps(findings: Findings) -> Table:
     for number, step in enumerate(steps, 1):
         what: list[Text] = [_step(step, findings.patients)]
         what += [" ", Span("(retracted)", "strong")] if number not in in_force else []
-        # Why one case was relabelled or skipped is that patient's story.
-        if step.note and (findings.patients or not isinstance(step, Relabel | Skip)):
-            what.append(Span(f" “{findings.note(step.note).strip()}”", "soft"))
+        if note := findings.note(step.note):
+            what.append(Span(f" “{note}”", "soft"))
         rows.append([str(number), what, *[step.by] * (len(authors) > 1)])
     caption = f"All by {steps[0].by}." if len(authors) == 1 and steps[0].by else ""
     return Table(["Step", "What", *["By"] * (len(authors) > 1)], rows, caption, words=3)

@@ -98,4 +98,4 @@ def _argument(findings: Findings, argument: Argument, imagined: bool) -> str:
         ("Declared a law" if argument.always else "Argued") + f" by {argument.by}" * bool(argument.by) + case
     )
     text += f", because {because}" + f", despite {despite}" * bool(despite) + "."
-    return text + f" Note: “{findings.note(argument.note).strip()}”" * bool(argument.note)
+    return f"{text} Note: “{note}”" if (note := findings.note(argument.note)) else text

@@ -30,7 +30,7 @@ _MOST_CLASSES_NAMED = 8
 
 
 def summary(findings: Findings) -> list[Block]:
-    evaluation, description = findings.evaluation, findings.study.header.description.strip()
+    evaluation, description = findings.evaluation, findings.description
     blocks: list[Block] = [Notice(description)] if description else []
     if findings.patients:
         blocks.append(
@@ -46,7 +46,7 @@ def summary(findings: Findings) -> list[Block]:
         Paragraph([Span("Result.", "strong"), " ", _verdict(evaluation)]),
         *(Paragraph([Span("Caution.", "strong"), f" {note}"]) for note in evaluation.notes),
         *_rules(findings.model, findings.study.state),
-        *(Paragraph(remark) for remark in findings.model.remarks if remark.strip() != description),
+        *(Paragraph(r) for r in findings.model.remarks if r != findings.study.header.description.strip()),
     ]
 
 

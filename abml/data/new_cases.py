@@ -1,0 +1,171 @@
+"""Reading new cases as the attributes that were learned from, and finding the cells that cannot be trusted."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.data.attributes import OTHER_VALUE, Attribute, as_number, cell_text, match, number_text
+from abml.data.cases import Cases
+from abml.data.columns import as_positions, with_empty_filled
+from abml.data.distinct import distinct_texts
+from abml.data.missing_codes import means_unknown
+from abml.data.numeric import clean_numbers, report_strays, with_stated_gaps
+from abml.data.quantities import as_quantity, unit_key
+from abml.data.ranges import Range, coded_outside, far_outside, outside
+from abml.data.spellings import matched_values, yes_or_no
+from abml.data.table import Table
+from abml.errors import AbmlError, listing, notify, suggestion
+
+_ENOUGH_CASES, _MOST_OUTSIDE = 10, 0.8  # so many values outside the range are a shift, even if none is far
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+class Doubt(NamedTuple):
+    """An attribute's cells that are filled in, but with nothing that learning could place."""
+
+    column: str  # as the table has it
+    rows: np.ndarray  # a mask
+    cause: str  # what is wrong with such a cell
+
+
+@dataclass(frozen=True, eq=False)
+class NewCases:
+    table: Table
+    cases: Cases  # numbers stand as they are, however far out
+    doubts: Mapping[str, Doubt] = field(default_factory=dict)
+
+    @property
+    def trusted(self) -> Cases:
+        """With every doubted number unknown."""
+        numbers = {
+            name: np.where(doubt.rows, np.nan, self.cases.columns[name])
+            for name, doubt in self.doubts.items()
+            if self.cases.attributes[name].kind == "number"
+        }
+        return replace(self.cases, columns={**self.cases.columns, **numbers})
+
+    def causes(self, row: int) -> dict[str, str]:
+        """What is wrong with each doubted cell of a case, by attribute."""
+        return {
+            name: f"{name} is {cell_text(self.table.frame[doubt.column].iloc[row])[:60]}, {doubt.cause}"
+            for name, doubt in self.doubts.items()
+            if doubt.rows[row]
+        }
+
+    def check_scales(self) -> None:
+        """Refuse a column of numbers that is evidently in another unit."""
+        for name, doubt in self.doubts.items():
+            attribute, numbers = self.cases.attributes[name], self.cases.columns[name]
+            if attribute.range and (strange := _on_another_scale(numbers, attribute.range)).any():
+                raise self._scale_error(doubt.column, int(strange.argmax()), attribute, attribute.range)
+
+    def _scale_error(self, column: str, row: int, attribute: Attribute, learned: Range) -> AbmlError:
+        text, place = cell_text(self.table.frame[column].iloc[row]), self.table.place(row, column)
+        if _THOUSANDS.fullmatch(text) and learned[0] <= 1000 * float(text) <= learned[1]:
+            cause = f"`{text}` may be {float(text):g} or {text.replace('.', '')}, and the table does not show which"
+            return AbmlError(cause, "save it with no thousands marks, or as an Excel workbook", place)
+        cause = f"the column is on another scale: it has {text}, and learning saw {_range_words(attribute)}"
+        return AbmlError(cause, "convert it to the unit that the model was learned in", place)
+
+
+def read_new_cases(table: Table, attributes: Iterable[Attribute]) -> NewCases:
+    """Columns are found by name."""
+    wanted = {attribute.name: attribute for attribute in attributes}
+    columns, doubts = {}, {}
+    for name, column in _find_columns(table, wanted).items():
+        read = _numbers if wanted[name].kind == "number" else _categories
+        columns[name], doubt = read(table, column, wanted[name])
+        if doubt.rows.any():
+            doubts[name] = doubt
+    return NewCases(table, Cases(wanted, columns, table.frame.index), doubts)
+
+
+def _find_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
+    found = {name: match(name, table.frame.columns) for name in names}
+    if absent := [name for name, column in found.items() if column is None]:
+        hint = suggestion(absent[0], [c for c in table.frame.columns if c not in found.values()])
+        raise AbmlError(
+            f"no column {listing(f'`{name}`' for name in absent)}, which the rules need",
+            hint if hint.startswith("did") else "add it, with empty cells where it is unknown",
+            table.source,
+        )
+    return {name: str(column) for name, column in found.items()}
+
+
+def _categories(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, Doubt]:
+    cells = table.frame[name]
+    codes, texts = with_empty_filled(cells, attribute, distinct_texts(cells, attribute))
+    found = matched_values(texts, dict.fromkeys(attribute.values))
+    unseen = [at for at, value in enumerate(found) if value is None and not means_unknown(texts[at])]
+    rows = np.isin(codes, unseen)
+    if OTHER_VALUE in attribute.values:
+        found = [OTHER_VALUE if at in unseen else value for at, value in enumerate(found)]
+        return as_positions(codes, found, attribute), Doubt(name, rows, "which learning saw rarely or never")
+    if unseen:
+        place, words = table.place(int(rows.argmax()), name), listing(f"`{texts[at]}`" for at in unseen)
+        notify(
+            f"{place}: {words} was not seen in learning, so it counts as unknown (rows affected: {rows.sum()})"
+        )
+    return as_positions(codes, found, attribute), Doubt(name, rows, "which was not seen in learning")
+
+
+def _numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, Doubt]:
+    numbers, doubted = clean_numbers(table, table.frame[name]), np.zeros(len(table.frame), dtype=bool)
+    if numbers is None:
+        numbers, doubted = _written_numbers(table, name, attribute)
+    numbers = with_stated_gaps(table, name, attribute, numbers)
+    if attribute.range is None:
+        return numbers, Doubt(name, doubted, "which is not a number")
+    if outside(numbers, attribute.range).any():
+        coded = coded_outside(numbers, attribute.range)
+        numbers = np.where(coded, np.nan, numbers)
+        doubted |= coded | far_outside(numbers, attribute.range) | _on_another_scale(numbers, attribute.range)
+    return numbers, Doubt(name, doubted, f"where learning saw {_range_words(attribute)}")
+
+
+def _written_numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and the cells that are neither a number in the attribute's unit nor a word for unknown."""
+    codes, texts = column = distinct_texts(table.frame[name], attribute)
+    parsed = [as_number(text) for text in texts]
+    if None in parsed:
+        parsed = _quantities(texts, attribute)
+    numbers = np.array([*parsed, None], dtype=float)[codes]
+    words = [at for at, number in enumerate(parsed) if number is None]
+    unread = [at for at in words if not means_unknown(texts[at])]
+    doubted = np.isin(codes, unread)
+    if doubted.sum() * 2 > np.count_nonzero(codes >= 0) and len(unread) > len(texts) - len(words):
+        cause = f"`{texts[unread[0]]}` is not a number" + (f" in {attribute.unit}" if attribute.unit else "")
+        raise AbmlError(cause, "correct the cells", table.place(int(doubted.argmax()), name))
+    if words:
+        report_strays(table, name, column, np.flatnonzero(np.isin(codes, words)))
+    return numbers, doubted
+
+
+def _quantities(texts: list[str], attribute: Attribute) -> list[float | None]:
+    found = [as_quantity(text) for text in texts]
+    units = {unit_key(unit) for unit in (attribute.unit, attribute.suffix) if unit}
+    written = [unit_key(quantity.unit) for quantity in found if quantity and quantity.unit]
+    if not units and len(set(written)) == 1 and len(written) * 2 >= len(texts):
+        units = set(written)
+    is_flag = attribute.range is not None and attribute.range[0] >= -1 and 1 < attribute.range[1] <= 2
+    return [
+        quantity.number
+        if quantity and unit_key(quantity.unit) in {"", *units}
+        else (yes_or_no(text) if is_flag else None)
+        for text, quantity in zip(texts, found, strict=True)
+    ]
+
+
+def _on_another_scale(numbers: np.ndarray, learned: Range) -> np.ndarray:
+    """The cells that show the column as a whole to be so; none where only a few stand out."""
+    known, far, beyond = (~np.isnan(numbers)).sum(), far_outside(numbers, learned), outside(numbers, learned)
+    if far.sum() >= max(2, known / 2):
+        return far
+    return beyond & (beyond.sum() >= max(_ENOUGH_CASES, _MOST_OUTSIDE * known))
+
+
+def _range_words(attribute: Attribute) -> str:
+    return f"about {' to '.join(map(number_text, attribute.range or ()))} {attribute.unit}".strip()

@@ -1,0 +1,124 @@
+"""What could name a patient, and a model without it."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from abml.data.attributes import OTHER_VALUE, Attribute, as_number
+from abml.data.cases import Cases, positions
+from abml.data.spellings import answers_of
+from abml.rules.argument import Argument, Reason
+from abml.rules.condition import Condition
+from abml.rules.rule import Rule
+
+A_CASE = "a case"
+_FEWEST_PEOPLE = 3  # behind a value that a model lists
+_BEFORE_A_NUMBER = r"(?:\b(?:case|patient|subject|participant|record|row|id|pt|no|nr)s?\.?:? ?|#)"
+
+Rare = Mapping[str, Mapping[str, int]]  # attribute -> value -> how many people have it
+
+
+@dataclass(frozen=True, eq=False)
+class Privacy:
+    """The default knows no id, and keeps notes private."""
+
+    ids: Iterable[
+        Collection[str]
+    ] = ()  # in parts, since a million of them are joined only if they are needed
+    rare: Rare = field(default_factory=dict)
+    public_notes: bool = False
+
+    def note(self, text: str) -> str:
+        """An expert's note may tell any patient's story, so it needs the study's leave."""
+        return self.masked(text) if self.public_notes else ""
+
+    def description(self, text: str) -> str:
+        """What is said around an id is likely to be about that patient, so all of it goes."""
+        masked = self.masked(text)
+        return masked if self.public_notes or masked == text else ""
+
+    def masked(self, text: str) -> str:
+        """With `[a case]` for each id. A short number may be a value, unless a word such as `patient` precedes it."""
+        if not text:
+            return text
+        folded = text.casefold()
+        for case in sorted((case for case in self._folded_ids if case in folded), key=len, reverse=True):
+            is_plain = len(case) < 2 or (as_number(case) is not None and len(case) < 5 and case[0] != "0")
+            before = _BEFORE_A_NUMBER if is_plain else r"(?<!\w)"
+            text = re.sub(rf"{before}{re.escape(case)}(?!\w)", f"[{A_CASE}]", text, flags=re.IGNORECASE)
+        return text
+
+    def without_rare(self, text: str, names: Iterable[str]) -> str:
+        """A rule, step or formula in words, less any value of these attributes that one person alone has."""
+        for name in names:
+            for value in (value for value in self.rare.get(name, ()) if value.casefold() in text.casefold()):
+                if (stand_in := self._stand_in(name, value)) != value:
+                    pattern = rf"""(?:(?<==)|(?<=\bis)|(?<=\bnot))( ?)["']?{re.escape(value)}["']?(?!\w)"""
+                    text = re.sub(pattern, rf'\1"{stand_in}"', text, flags=re.IGNORECASE)
+        return text
+
+    def rule(self, rule: Rule) -> Rule:
+        return replace(
+            rule,
+            conditions=tuple(map(self._condition, rule.conditions)),
+            added=tuple(map(self._condition, rule.added)),
+            arguments=tuple(self._argument(argument, rule.exception) for argument in rule.arguments),
+            stand_in=self.without_rare(rule.stand_in, self.rare),
+        )
+
+    def attribute(self, attribute: Attribute, named: Collection[str]) -> Attribute:
+        """Without its rare values, but for those that rules or formulas have `named`."""
+        rare = self.rare.get(attribute.name, {})
+        listed = [self._stand_in(attribute.name, v) for v in attribute.values if v in named or v not in rare]
+        held = any(rare[value] for value in rare if value not in listed)
+        values = (*listed, OTHER_VALUE) if held else tuple(listed)
+        return replace(attribute, values=values, description=self.description(attribute.description))
+
+    def _argument(self, argument: Argument, imagined: bool) -> Argument:
+        return replace(
+            argument,
+            case=argument.case if imagined else A_CASE,
+            because=tuple(map(self._reason, argument.because)),
+            despite=tuple(map(self._reason, argument.despite)),
+            note=self.note(argument.note),
+        )
+
+    def _reason(self, reason: Reason) -> Reason:
+        return self._condition(reason) if isinstance(reason, Condition) else reason
+
+    def _condition(self, condition: Condition) -> Condition:
+        if not isinstance(condition.value, str):
+            return condition
+        return replace(condition, value=self._stand_in(condition.attribute, condition.value))
+
+    def _stand_in(self, name: str, value: str) -> str:
+        single = [other for other, people in self.rare.get(name, {}).items() if people == 1]
+        return f"(private value {single.index(value) + 1})" if value in single else value
+
+    @cached_property
+    def _folded_ids(self) -> set[str]:
+        return {str(case).casefold() for part in self.ids for case in part}
+
+
+def rare_values(cases: Cases, names: Iterable[str], groups: np.ndarray | None = None) -> Rare:
+    """The categories that very few people have. A scale, a code or a plain yes or no tells of nobody."""
+    found = {}
+    for attribute in (cases.attributes[name] for name in names):
+        values = attribute.values
+        if (
+            attribute.kind != "category"
+            or answers_of(values)
+            or all(as_number(v) is not None for v in values)
+        ):
+            continue
+        held = positions(cases.columns[attribute.name])
+        if groups is not None:
+            held = pd.DataFrame({"value": held, "group": groups}).drop_duplicates()["value"].to_numpy()
+        people = np.bincount(held + 1, minlength=len(values) + 1)[1:].tolist()
+        if rare := {value: n for value, n in zip(values, people, strict=True) if n < _FEWEST_PEOPLE}:
+            found[attribute.name] = rare
+    return found

@@ -1,0 +1,46 @@
+"""A model that is safe to mail."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from abml.data.attributes import Attribute
+from abml.data.formulas import Derivation
+from abml.rules.condition import Condition
+from abml.rules.model import Model
+
+
+def shareable(model: Model) -> Model:
+    """Without cases' ids, private notes and rare values."""
+    privacy, named = model.privacy, _named_values(model)
+    derived = {derivation.name: derivation for derivation in model.derivations}
+    attributes: dict[str, Attribute] = {}
+    for name, attribute in model.attributes.items():
+        attributes[name] = privacy.attribute(attribute, named[name])
+        if name in derived:
+            formula = privacy.without_rare(derived[name].formula, derived[name].inputs)
+            derived[name] = Derivation.parse(attributes[name], formula, attributes)
+            attributes[name] = derived[name].attribute
+    remarks = (privacy.without_rare(privacy.description(remark), attributes) for remark in model.remarks)
+    return replace(
+        model,
+        rules=tuple(map(privacy.rule, model.rules)),
+        attributes=attributes,
+        derivations=tuple(derived.values()),
+        remarks=tuple(filter(None, remarks)),
+    )
+
+
+def _named_values(model: Model) -> dict[str, set[str]]:
+    """By attribute, the values that a rule, a reason or a formula speaks of."""
+    named = defaultdict(set)
+    for rule in model.rules:
+        reasons = [reason for argument in rule.arguments for reason in argument.because + argument.despite]
+        for reason in (*rule.conditions, *reasons):
+            if isinstance(reason, Condition) and isinstance(reason.value, str):
+                named[reason.attribute].add(reason.value)
+    for derivation in reversed(model.derivations):
+        formula = derivation.formula.casefold()
+        for name in derivation.inputs:
+            named[name] |= {value for value in model.attributes[name].values if value.casefold() in formula}
+            named[name] |= named[derivation.name]
+    return named
