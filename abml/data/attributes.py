@@ -33,6 +33,7 @@ class Attribute:
     empty: str | None = None  # what an empty cell stands for, as in a tick box
     suffix: str = ""  # the unit as the cells write it
     range: tuple[float, float] | None = None  # of a number in learning, rounded outwards
+    literal: bool = False  # its cells are read to the letter: no bounds, units or other words for yes
 
     def show(self, cell: float) -> str:
         """A cell of this attribute's typed column, as text."""

@@ -38,7 +38,7 @@ def infer_cases(
             attribute, columns[name] = _number(table, stated, plain[name], name not in literal)
         else:
             attribute, columns[name] = type_column(table, frame[name], stated, name in literal)
-        attributes[name] = attribute
+        attributes[name] = replace(attribute, literal=True) if name in literal else attribute
         report_gaps(table, stated, attribute)
     return Cases(attributes, columns, frame.index)
 

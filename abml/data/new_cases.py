@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.data.attributes import OTHER_VALUE, Attribute, as_number, cell_text, match, number_text
+from abml.data.attributes import OTHER_VALUE, Attribute, as_number, cell_text, match, match_value, number_text
 from abml.data.cases import Cases
 from abml.data.columns import as_positions, with_empty_filled
 from abml.data.distinct import distinct_texts
@@ -98,7 +98,10 @@ def _find_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
 def _categories(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, Doubt]:
     cells = table.frame[name]
     codes, texts = with_empty_filled(cells, attribute, distinct_texts(cells, attribute))
-    found = matched_values(texts, dict.fromkeys(attribute.values))
+    values = dict.fromkeys(attribute.values)
+    found = (
+        [match_value(text, values) for text in texts] if attribute.literal else matched_values(texts, values)
+    )
     unseen = [at for at, value in enumerate(found) if value is None and not means_unknown(texts[at])]
     rows = np.isin(codes, unseen)
     if OTHER_VALUE in attribute.values:
@@ -130,7 +133,7 @@ def _written_numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.
     """The numbers, and the cells that are neither a number in the attribute's unit nor a word for unknown."""
     codes, texts = column = distinct_texts(table.frame[name], attribute)
     parsed = [as_number(text) for text in texts]
-    if None in parsed:
+    if None in parsed and not attribute.literal:
         parsed = _quantities(texts, attribute)
     numbers = np.array([*parsed, None], dtype=float)[codes]
     words = [at for at, number in enumerate(parsed) if number is None]

@@ -137,7 +137,10 @@ def model_from_json(content: Any) -> Model:
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Its rules were all for their conclusion, and added nothing on an unknown value. None was a law."""
+    """Its rules were all for their conclusion, and added nothing on an unknown value. None was a law.
+
+    It read cells to the letter, and still does, so that its probabilities stay.
+    """
     rules = [
         {
             **rule,
@@ -148,7 +151,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         }
         for rule in _items(content, "rules", dict)
     ]
-    return {**content, "rules": rules}
+    attributes = [{**attribute, "literal": True} for attribute in _items(content, "attributes", dict)]
+    return {**content, "rules": rules, "attributes": attributes}
 
 
 def _attributes(entries: tuple[dict[str, Any], ...]) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:
@@ -168,6 +172,7 @@ def _attributes(entries: tuple[dict[str, Any], ...]) -> tuple[dict[str, Attribut
             _get(entry, "empty", str) if entry.get("empty") else None,
             _get(entry, "suffix", str) if entry.get("suffix") else "",
             _range(entry) if entry.get("range") else None,
+            entry.get("literal") is True,
         )
         if "formula" in entry:
             derivations.append(Derivation.parse(attribute, _get(entry, "formula", str), attributes))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from abml.data.attributes import Attribute
 from abml.data.formulas import Derivation
+from abml.errors import listing, notify
 from abml.rules.condition import Condition
 from abml.rules.model import Model
 
@@ -20,6 +21,11 @@ def shareable(model: Model) -> Model:
             formula = privacy.without_rare(derived[name].formula, derived[name].inputs)
             derived[name] = Derivation.parse(attributes[name], formula, attributes)
             attributes[name] = derived[name].attribute
+    if hidden := [name for name in named if any(privacy.rare.get(name, {}).get(v) == 1 for v in named[name])]:
+        notify(
+            f"a rule names a value of {listing(hidden)} that one person alone has. It is left out, so a case with "
+            "it is undecided where that matters; --patients keeps it"
+        )
     remarks = (privacy.without_rare(privacy.description(remark), attributes) for remark in model.remarks)
     return replace(
         model,

@@ -136,7 +136,7 @@ def test_a_model_is_safe_to_mail_and_still_answers(abml, private, tmp_path):
     study, model = private(), tmp_path / "model.json"
     printed = abml("learn", study.path, "--out", model, "--json").out
     assert told(model.read_text()) == set() and json.loads(printed) == json.loads(model.read_text())
-    frame = pd.read_csv(tmp_path / "t.csv").drop(7)
+    frame = pd.read_csv(tmp_path / "t.csv").drop([7, 100])
 
     assert load_model(model).predict_proba(frame).equals(study.model.predict_proba(frame))
     assert told(abml("learn", study.path, "--json", "--patients").out) == SECRETS
