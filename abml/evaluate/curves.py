@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.evaluate.intervals import Estimate, wilson
+from abml.evaluate.intervals import Estimate, share
 from abml.evaluate.metrics import Scores
 from abml.rules.predictions import is_confident
 
 CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_RATES = np.linspace(0, 1, 501)
 
 
 class Answered(NamedTuple):
@@ -34,19 +35,29 @@ def pooled(scores: Scores, label: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def roc(scores: Scores, label: int) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positive rates."""
+    """False and true positive rates: the folds' curves, averaged so that the area under them is the AUC."""
     from sklearn.metrics import roc_curve
 
-    return roc_curve(*pooled(scores, label))[:2]
+    positive, repeats = scores.truth.labels == label, []
+    for predicted, folds in zip(scores.probabilities[..., label], scores.folds, strict=True):
+        mixed = [folds == fold for fold in np.intersect1d(folds[positive], folds[~positive])]
+        curves = [np.interp(_RATES, *roc_curve(positive[fold], predicted[fold])[:2]) for fold in mixed]
+        pairs = [positive[fold].sum() * (~positive[fold]).sum() for fold in mixed]
+        repeats += [np.average(curves, axis=0, weights=pairs)] if mixed else []
+    if not repeats:
+        return np.array([]), np.array([])
+    return np.append(0, _RATES), np.append(0, np.mean(repeats, axis=0))
 
 
 def calibration(scores: Scores, label: int, bins: int = 5) -> list[tuple[float, Estimate]]:
     """For each band of probability that has cases: the mean predicted, and the share observed."""
     positive, predicted = pooled(scores, label)
+    groups = np.tile(scores.truth.groups, len(scores.answers))
     band = np.minimum((predicted * bins).astype(int), bins - 1)
     return [
-        (float(predicted[inside].mean()), wilson(positive[inside].mean(), inside.sum() / len(scores.answers)))
-        for inside in (band == number for number in np.unique(band))
+        (float(predicted[band == number].mean()), observed)
+        for number in range(bins)
+        if (observed := share(positive, groups, band == number))
     ]
 
 

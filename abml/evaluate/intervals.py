@@ -22,35 +22,53 @@ class Measure:
 
     value: float
     influence: np.ndarray
+    sides: tuple[int, ...]  # the number of groups behind each mean that it is made of
     unseen: float = 0.0  # variance that the cases are too few to show
 
     @classmethod
     def mean(cls, values: np.ndarray, groups: np.ndarray, among: np.ndarray | None = None) -> "Measure":
         among = np.ones(len(values), dtype=bool) if among is None else among
-        value = float(values[among].mean())
-        return cls(value, np.bincount(groups, among * (values - value) / among.sum()))
+        return cls.ratio(values * among, among, groups)
+
+    @classmethod
+    def ratio(cls, hits: np.ndarray, tries: np.ndarray, groups: np.ndarray) -> "Measure":
+        """All the cases' hits over all their tries."""
+        value, count = float(hits.sum() / tries.sum()), int(np.count_nonzero(np.bincount(groups, tries)))
+        # Bessel's correction is by the groups that this mean rests on, which in a rare class are few.
+        correction = (count / max(count - 1, 1)) ** 0.5
+        return cls(value, np.bincount(groups, hits - value * tries) / tries.sum() * correction, (count,))
 
     @classmethod
     def average(cls, measures: Sequence["Measure"]) -> "Measure":
         return cls(
             float(np.mean([measure.value for measure in measures])),
             np.mean([measure.influence for measure in measures], axis=0),
+            tuple(count for measure in measures for count in measure.sides),
             sum(measure.unseen for measure in measures) / len(measures) ** 2,
         )
 
     def __sub__(self, other: "Measure") -> "Measure":
-        return Measure(self.value - other.value, self.influence - other.influence, self.unseen + other.unseen)
+        influence = self.influence - other.influence
+        return Measure(self.value - other.value, influence, self.sides, self.unseen + other.unseen)
 
     @property
     def variance(self) -> float:
-        count = len(self.influence)
-        return float(self.influence @ self.influence) * count / max(count - 1, 1) + self.unseen
+        return float(self.influence @ self.influence) + self.unseen
+
+    @property
+    def quantile(self) -> float:
+        """Student's, with Welch's degrees of freedom for sides of equal spread."""
+        counts = np.array([count for count in self.sides if count > 1], dtype=float)
+        if not len(counts):
+            return _Z
+        freedom = np.sum(1 / counts) ** 2 / np.sum(1 / counts**2 / (counts - 1))
+        return float(stdtrit(freedom, 0.975))
 
     def estimate(self, lowest: float, highest: float) -> Estimate:
         """Student's interval, cut to the values that are possible."""
-        if len(self.influence) < 2:
+        if max(self.sides) < 2:
             return Estimate(self.value, lowest, highest)
-        reach = float(stdtrit(len(self.influence) - 1, 0.975)) * self.variance**0.5
+        reach = self.quantile * self.variance**0.5
         return Estimate(self.value, max(self.value - reach, lowest), min(self.value + reach, highest))
 
     def as_share(self, fewest: float, most: float) -> Estimate:

@@ -1,14 +1,15 @@
 """How well one learner's answers match the true classes, and how two learners differ on the same cases."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.special import bdtr
 
+from abml.evaluate.auc import delong, interval
 from abml.evaluate.intervals import Estimate, Measure, mean_of, share
+from abml.evaluate.sign_flip import sign_flip_p
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,11 @@ class Scores:
     truth: Truth
     probabilities: np.ndarray  # repeats by cases by classes
     answers: np.ndarray  # repeats by cases
+    dealt: np.ndarray | None = None  # each answer's fold, where several models gave them
+
+    @property
+    def folds(self) -> np.ndarray:
+        return np.zeros_like(self.answers) if self.dealt is None else self.dealt
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -124,14 +130,14 @@ class Scores:
         if not times.any():
             return None
         hits = (chosen & (self.answers == self.truth.labels)).mean(axis=0)
-        value = float(hits.sum() / times.sum())
-        measure = Measure(value, np.bincount(groups, (hits - value * times) / times.sum()))
-        return measure.as_share(len(np.unique(groups[times > 0])), float(times.sum()))
+        return Measure.ratio(hits, times, groups).as_share(
+            len(np.unique(groups[times > 0])), float(times.sum())
+        )
 
     def minus(self, other: "Scores") -> Difference:
-        """Paired by case. `p` is a sign test over groups: without groups or repeats, McNemar's exact test."""
+        """Paired by case. `p` flips the sign of each group's lead: without groups or repeats, McNemar's test."""
         lead = np.bincount(self.truth.groups, self.right - other.right)
-        wins, losses = int((lead > 1e-9).sum()), int((lead < -1e-9).sum())
+        repeats = math.lcm(len(self.answers), len(other.answers))
         # Half a disagreement each way (Agresti and Min), so that agreeing on a few cases is no certainty.
         accuracy = replace(self._accuracy - other._accuracy, unseen=1 / len(lead) ** 2)
         sizes = self.truth.counts[self.truth.present]
@@ -141,7 +147,7 @@ class Scores:
             balanced.estimate(-1, 1),
             (self._auc - other._auc).estimate(-1, 1) if self._auc and other._auc else None,
             (self._brier - other._brier).estimate(-2, 2),
-            min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))),
+            sign_flip_p(np.rint(lead * repeats).astype(np.int64)),
         )
 
     def _sensitivity(self, label: int) -> Estimate | None:
@@ -166,26 +172,20 @@ class Scores:
     @cached_property
     def _aucs(self) -> dict[int, Measure]:
         truth = self.truth
-        labels = truth.present if len(truth.present) > 1 else []
-        return {c: _delong(self.probabilities[..., c], truth.labels == c, truth.groups) for c in labels}
+        found = {
+            label: delong(self.probabilities[..., label], self.folds, truth.labels == label, truth.groups)
+            for label in truth.present
+        }
+        return {label: auc for label, auc in found.items() if auc}
 
     @cached_property
     def _auc(self) -> Measure | None:
-        return Measure.average(list(self._aucs.values())) if self._aucs else None
+        aucs = list(self._aucs.values())
+        if len(self.truth.present) == 2:
+            aucs = aucs[:1]  # the second class's is the same figure, not more evidence
+        return Measure.average(aucs) if aucs else None
 
     def _auc_estimate(self, auc: Measure | None, smallest: float) -> Estimate | None:
         """An AUC is at least as precise as a share of the cases on its smaller side."""
         groups_per_case = (self.truth.groups.max() + 1) / len(self.right)
-        return auc.as_share(max(1, smallest * groups_per_case), np.inf) if auc else None
-
-
-def _delong(scores: np.ndarray, positive: np.ndarray, groups: np.ndarray) -> Measure:
-    """The AUC, from the share of the other side that each case is rightly ranked against."""
-    ranks, placed = pd.DataFrame(scores.T).rank().to_numpy(), np.empty(len(positive))
-    for side in (positive, ~positive):
-        within = pd.DataFrame(scores.T[side]).rank().to_numpy()
-        placed[side] = (ranks[side] - within).mean(axis=1) / (~side).sum()
-    ours, theirs = Measure.mean(placed, groups, positive), Measure.mean(1 - placed, groups, ~positive)
-    # A lone case shows no spread, and might have ranked anywhere.
-    unseen = sum(1 / 12 for side in (positive, ~positive) if side.sum() == 1)
-    return Measure(ours.value, ours.influence + theirs.influence, unseen)
+        return interval(auc, max(1, smallest * groups_per_case)) if auc else None

@@ -130,7 +130,7 @@ def evaluate(
         Result(
             learner,
             stage,
-            _scores(truth, study.model, _by_repeat(plan, parts)),
+            _scores(truth, study.model, _by_repeat(plan, parts), plan.dealt),
             "; also, ".join(filter(None, (optimism(study, plan, stage), leak))),
         )
         for (learner, stage), parts in found.items()
@@ -140,6 +140,8 @@ def evaluate(
         learner for (learner, _), parts in found.items() if any(p is None for p in parts)
     )
     notes = [f"{learner} is left out: it could not be fitted to so few cases." for learner in unfitted]
+    if len(truth.present) > 1 and results[0].scores.auc is None:
+        notes.append("No fold holds cases of two classes, so there is no AUC. Fewer folds would give one.")
     notes += _notes(plan, truth, study.state, baselines)
     return Evaluation(
         study, plan, tasks["after"].cases.ids[plan.scored], results, tuple(notes), min_confidence
@@ -169,12 +171,12 @@ def _truth(plan: Plan, model: Model) -> Truth:
     return Truth(plan.classes, plan.labels[scored], groups, costs)
 
 
-def _scores(truth: Truth, model: Model, probabilities: np.ndarray) -> Scores:
+def _scores(truth: Truth, model: Model, probabilities: np.ndarray, dealt: np.ndarray) -> Scores:
     """Every learner answers under the model's costs. A class that only sealed cases have gets no probability."""
     answers = np.array([model.decide(repeat) for repeat in probabilities])
     unlearned = len(truth.classes) - len(model.classes)
     # Rounded, so that noise in the last bits breaks no tie.
-    return Scores(truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers)
+    return Scores(truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers, dealt)
 
 
 def _baseline_stages(tasks: dict[str, Task]) -> list[str]:

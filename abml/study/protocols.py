@@ -37,6 +37,11 @@ class Plan:
     def scored(self) -> np.ndarray:
         return np.any(self.tests, axis=0)
 
+    @property
+    def dealt(self) -> np.ndarray:
+        """Repeats by scored cases: the position in `tests` of the fold that scores each."""
+        return np.nonzero(np.transpose(self.tests))[1].reshape(-1, self.repeats).T
+
     def task(self, state: State) -> Task:
         """The state's task, on the plan's rows."""
         task = state.task

@@ -47,7 +47,10 @@ def _figures(findings: Findings) -> list[Block]:
             0, figure("Confusion matrix", figures.confusion, scoreboard.confusion_caption(evaluation))
         )
     if scores.auc is None:
-        return [Row(first), Paragraph("All scored cases are of one class, so there are no curves to draw.")]
+        return [
+            Row(first),
+            Paragraph("No cases of different classes are scored together, so there are no curves to draw."),
+        ]
     undrawn = [
         scores.truth.classes[c] for c in scores.truth.present if c not in figures.shown_classes(scores)
     ]
