@@ -139,9 +139,7 @@ def history(figure: Figure, points: Sequence[Point]) -> None:
             markersize=3.5,
             label="Sealed cases",
         )
-    axes.plot(
-        steps, learning, "s--", color=_GREY, markersize=3, label="Learning cases not yet argued (optimistic)"
-    )
+    axes.plot(steps, learning, "s--", color=_GREY, markersize=3, label="Learning cases (optimistic)")
     axes.set(xlabel="Step", ylabel="Accuracy", ylim=(min(0.5, axes.get_ylim()[0]), 1.02))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -13,10 +13,11 @@ class CriticalCase:
     case: str
     label: str
     explain: tuple[str, ...]  # conclusions to argue for, the least understood first
-    error: float  # of `problem`: its mean 1 - P(its class) when left out of learning
+    error: float  # this case's mean 1 - P(its class) when left out of learning
     problem: str  # the misclassified case: this one, unless a rule is to blame
     problem_label: str
-    taken_for: str
+    problem_error: float
+    taken_for: str  # the answer that `problem` gets
     blamed: Rule | None = None
 
     @property
@@ -31,7 +32,7 @@ class CriticalCase:
 
 
 def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[CriticalCase]:
-    """Worst first; empty when no case that may still be offered is misclassified."""
+    """By the error of their problems, worst first; empty when no case that may still be offered is misclassified."""
     task = snapshot.state.task
     outcomes, ids = task.outcomes, task.cases.ids.tolist()
     offered = ~task.argued
@@ -60,10 +61,11 @@ def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[Critical
                 case=ids[row],
                 label=task.label(row),
                 explain=tuple(outcomes.conclusions[conclusion] for conclusion in explain),
-                error=float(snapshot.errors[problem]),
+                error=float(snapshot.errors[row]),
                 problem=ids[problem],
                 problem_label=task.label(problem),
-                taken_for=outcomes.classes[snapshot.held_out[problem].argmax()],
+                problem_error=float(snapshot.errors[problem]),
+                taken_for=outcomes.classes[snapshot.answers[problem]],
                 blamed=blamed,
             )
         if len(found) == most:

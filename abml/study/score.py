@@ -16,19 +16,21 @@ class Score:
     """Cross-validated on every learning case, in the same folds at every step."""
 
     cases: int
-    accuracy: float  # the mean over the repeats
+    accuracy: float  # of the model's answers, which follow any costs; the mean over the repeats
     error: float  # the mean of 1 - P(the case's class)
     brier: float
     losses: np.ndarray = field(compare=False, repr=False)  # the Brier score, summed for each case or group
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> "Score":
-        """`probabilities` are repeats by cases by classes."""
+    def of(
+        cls, probabilities: np.ndarray, answers: np.ndarray, labels: np.ndarray, groups: np.ndarray | None
+    ) -> "Score":
+        """`probabilities` are repeats by cases by classes, and `answers` repeats by cases."""
         truth = labels[:, None] == np.arange(probabilities.shape[2])
         losses = ((probabilities - truth) ** 2).sum(axis=2).mean(axis=0)
         return cls(
             cases=len(labels),
-            accuracy=float((probabilities.argmax(axis=2) == labels).mean()),
+            accuracy=float((answers == labels).mean()),
             error=float(1 - probabilities[:, truth].mean()),
             brier=float(losses.mean()),
             losses=losses if groups is None else np.bincount(pd.factorize(groups)[0], losses),

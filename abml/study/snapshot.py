@@ -86,8 +86,17 @@ class Snapshot:
         return 1 - self.held_out[np.arange(len(labels)), labels]
 
     @cached_property
+    def answers(self) -> np.ndarray:
+        """Each case's answer when left out of learning."""
+        return self._decide(self.held_out)
+
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        # Without costs the answer is the likeliest class, and no model need be learned to say so.
+        return self.model.decide(probabilities) if self.state.cohort.costs else probabilities.argmax(axis=1)
+
+    @cached_property
     def misclassified(self) -> np.ndarray:
-        return ~np.isnan(self.errors) & (self.held_out.argmax(axis=1) != self.state.task.labels)
+        return ~np.isnan(self.errors) & (self.answers != self.state.task.labels)
 
     @property
     def retests(self) -> list[Retest]:
@@ -97,9 +106,7 @@ class Snapshot:
     @cached_property
     def score(self) -> Score | None:
         """Against the classes in the table, or a relabelling would raise it by decree."""
-        cohort = self.state.cohort
-        return (
-            None
-            if np.isnan(self.errors).any()
-            else Score.of(self._repeats, cohort.task.labels, cohort.groups)
-        )
+        if np.isnan(self.errors).any():
+            return None
+        cohort, answers = self.state.cohort, np.array([self._decide(repeat) for repeat in self._repeats])
+        return Score.of(self._repeats, answers, cohort.task.labels, cohort.groups)

@@ -35,4 +35,6 @@ def score_text(score: Score | None) -> str:
 
 def critical_lines(critical: CriticalCase) -> list[str]:
     head = f"{critical.case} ({critical.label}): argue for {' and '.join(critical.explain)}; error {critical.error:.2f}"
+    if critical.blamed is not None:
+        head += f" (chosen for {critical.problem}, whose error is {critical.problem_error:.2f})"
     return [head, f"    {critical.why}"]

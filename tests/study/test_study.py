@@ -196,7 +196,7 @@ def test_a_changed_table_is_reported_but_a_sorted_one_is_the_same(opened, change
 def test_critical_cases_follow_the_blame_rule(opened):
     study = opened()
     criticals, cases, typed = study.critical_cases(), study.cases, study.state.task.cases
-    assert [c.error for c in criticals] == sorted((c.error for c in criticals), reverse=True)
+    assert [c.problem_error for c in criticals] == sorted((c.problem_error for c in criticals), reverse=True)
     assert any(c.blamed for c in criticals) and any(c.problem_label == "MT" for c in criticals)
     for critical in criticals:
         if critical.problem_label == "MT":

@@ -58,7 +58,7 @@ def critical_page(cases: Sequence[CriticalCase], width: int) -> Page:
         [line(" ", (case.case, STRONG), f" is {case.label}; error {case.error:.2f}. {_mistake(case)}")]
         for case in cases
     ]
-    title = heading("The cases most worth arguing", "worst first", width)
+    title = heading("The cases most worth arguing", "worst mistake first", width)
     return Page.listing(
         title, rows, advice("Type {argue} and an id to take up one of these, or any other case.")
     )
@@ -67,7 +67,7 @@ def critical_page(cases: Sequence[CriticalCase], width: int) -> Page:
 def _mistake(case: CriticalCase) -> str:
     if case.blamed is None:
         return f"Taken for {case.taken_for}."
-    return f"Shares a rule that misleads on {case.problem} ({case.problem_label})."
+    return f"Shares a rule that misleads on {case.problem} ({case.problem_label}; error {case.problem_error:.2f})."
 
 
 def _title(snapshot: Snapshot, row: int, aside: str, width: int) -> Text:
