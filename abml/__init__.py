@@ -6,12 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from abml.audit.imitation import imitate
     from abml.errors import AbmlError, AbmlWarning
+    from abml.learn.argued_rows import arguments_by_row
     from abml.learn.estimator import ABCN2Classifier
     from abml.rules.model_file import load_model, save_model
     from abml.study.study import Study
 
 __version__ = "0.1.0"
-__all__ = ["ABCN2Classifier", "AbmlError", "AbmlWarning", "Study", "imitate", "load_model", "save_model"]
+__all__ = [
+    "ABCN2Classifier",
+    "AbmlError",
+    "AbmlWarning",
+    "Study",
+    "arguments_by_row",
+    "imitate",
+    "load_model",
+    "save_model",
+]
 
 # Imported on first use, so that `--help` starts at once and a saved model predicts without numba.
 _HOMES = {
@@ -19,6 +29,7 @@ _HOMES = {
     "AbmlError": "abml.errors",
     "AbmlWarning": "abml.errors",
     "Study": "abml.study.study",
+    "arguments_by_row": "abml.learn.argued_rows",
     "imitate": "abml.audit.imitation",
     "load_model": "abml.rules.model_file",
     "save_model": "abml.rules.model_file",

@@ -15,6 +15,7 @@ from abml.data.columns import infer_cases
 from abml.data.table import Table
 from abml.errors import AbmlError
 from abml.evaluate.folds import assign_folds
+from abml.learn.dates import note_dates
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
@@ -94,7 +95,9 @@ def imitate(
         )
     labels = pd.Index(classes).get_indexer(answers)
     test = assign_folds(labels, None, _PARTS, np.random.RandomState(chosen.seed)) == _PARTS - 1
-    cases = infer_cases(Table.of(given if named else given.infer_objects()))
+    table = Table.of(given if named else given.infer_objects())
+    cases = infer_cases(table)
+    note_dates(table.frame, cases)
     task = Task(cases.take(np.flatnonzero(~test)), labels[~test], Outcomes(classes))
     entries = [impossible] if isinstance(impossible, str) else impossible
     barred = tuple(Combination.parse([e] if isinstance(e, str) else e, cases.attributes) for e in entries)

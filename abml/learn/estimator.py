@@ -1,6 +1,6 @@
 """The learner as a scikit-learn classifier."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -21,6 +21,8 @@ from abml.data.attributes import cell_text, find
 from abml.data.columns import infer_cases
 from abml.data.table import Table
 from abml.errors import AbmlError, located
+from abml.learn.argued_rows import Rows, Step
+from abml.learn.dates import note_dates, refuse_dates
 from abml.learn.learner import learn
 from abml.learn.settings import Settings, parse_flag
 from abml.learn.task import Task
@@ -63,6 +65,8 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     model_ : the fitted model, which `abml.save_model` writes.
     """
 
+    _is_clone = False
+
     def __init__(
         self,
         *,
@@ -88,10 +92,14 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         self.components = components
         self.seed = seed
 
-    def fit(self, X: Any, y: Any, arguments: Iterable[Mapping[str, Any]] | None = None) -> "ABCN2Classifier":
-        """`arguments` are `argue` steps as in a study file, naming their cases by X's index."""
+    def fit(self, X: Any, y: Any, arguments: Iterable[Any] | None = None) -> "ABCN2Classifier":
+        """`arguments` are `argue` steps as in a study file, naming their cases by X's index.
+
+        Or they are one entry a row, as `abml.arguments_by_row` gives, which suits folds of any kind of table.
+        """
         settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
         table = self._table(X, fitting=True)
+        refuse_dates(table.frame)
         self.classes_, labels = _encode_labels(y, table)
         names = [cell_text(label) for label in self.classes_.tolist()]
         if len(set(names)) < len(names):
@@ -100,11 +108,11 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
             raise AbmlError("`components` is not a mapping", 'write {"name": [classes]}')
         components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
         task = Task(infer_cases(table), labels, Outcomes.checked(names, components))
-        for number, step in enumerate(
-            [arguments] if isinstance(arguments, Mapping) else arguments or (), start=1
-        ):
-            with located(f"argument {number}"):
-                task = _with_argument(task, step)
+        note_dates(table.frame, task.cases)
+        rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
+        for place, row, step in rows.argued(arguments):
+            with located(place):
+                task = _with_argument(task, row, step)
         self.model_ = replace(learn(task, settings), target=str(getattr(y, "name", None) or "class"))
         self.rules_ = list(self.model_.rules)
         return self
@@ -145,6 +153,12 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
             return self._table(X.to_numpy(), fitting)  # fitted without names, so columns go by position
         return table
 
+    def __sklearn_clone__(self) -> "ABCN2Classifier":
+        """scikit-learn fits each fold on a clone, and gives no other sign that X is only part of a table."""
+        clone = super().__sklearn_clone__()
+        clone._is_clone = True
+        return clone
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
@@ -179,20 +193,18 @@ def _texts(given: Any) -> list[str]:
     return [item if isinstance(item, str) else str(item) for item in given]
 
 
-def _with_argument(task: Task, given: Mapping[str, Any]) -> Task:
-    if not isinstance(given, Mapping) or "argue" not in given:
-        raise AbmlError("it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}')
+def _index(given: Any) -> pd.Index | None:
+    return given.index if isinstance(given, pd.DataFrame | pd.Series) else None
+
+
+def _with_argument(task: Task, row: int, given: Step) -> Task:
     step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
-    ids = task.cases.ids
-    if not isinstance(step["argue"], Hashable):
-        raise AbmlError("it names several cases", "give each case an argument of its own")
-    rows = np.flatnonzero(
-        ids == step["argue"] if step["argue"] in ids else ids.map(str) == str(step["argue"])
-    )
-    if len(rows) != 1:
-        raise AbmlError(f"X's index has {len(rows)} cases called `{step['argue']}`", "name exactly one")
+    if "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
+        # The case keeps its name, though a fold of an array numbers its rows afresh.
+        ids = task.cases.ids.astype(object).delete(row).insert(row, step["argue"])
+        task = replace(task, cases=replace(task.cases, ids=ids))
     return task.with_argument(
-        int(rows[0]),
+        row,
         None if step.get("for") is None else cell_text(step["for"]),
         _texts(step.get("because")),
         _texts(step.get("despite")),

@@ -1,0 +1,116 @@
+"""Which row each of the estimator's arguments belongs to, also where X is one fold of a longer table."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abml.errors import AbmlError, located, notify
+
+Step = Mapping[str, Any]
+
+_BY_ROW = "pass arguments=abml.arguments_by_row(arguments, ids), with each row's id or range(len(X))"
+_NO_CASE = "it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}'
+
+
+def arguments_by_row(arguments: Step | Iterable[Step], ids: Iterable[Hashable]) -> list[list[Step]]:
+    """Each row's arguments, as a list that scikit-learn splits along with X. `ids` name X's rows in order."""
+    index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids))
+    rows: list[list[Step]] = [[] for _ in index]
+    for number, step in enumerate(_listed(arguments), 1):
+        with located(f"argument {number}"):
+            rows[_only_row(_case(step), index)].append(step)
+    return rows
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a fit knows about its rows."""
+
+    count: int
+    x_index: pd.Index | None
+    y_index: pd.Index | None
+    may_be_fold: bool
+
+    def argued(self, arguments: Any) -> Iterator[tuple[str, int, Step]]:
+        """Each argument that has its case here: a place for messages, the row, and the step."""
+        if self.may_be_fold and isinstance(arguments, Iterator):
+            raise AbmlError("`arguments` is an iterator, which the first fold would use up", "pass a list")
+        entries = _listed(arguments)
+        one_a_row = len(entries) == self.count
+        if one_a_row and not all(isinstance(entry, Mapping) and "argue" in entry for entry in entries):
+            yield from self._by_position(entries)
+            return
+        for number, step in enumerate(entries, 1):
+            with located(place := f"argument {number}"):
+                case = _case(step)
+                ids = self._ids(case)
+                if not self.may_be_fold or len(_rows_called(case, ids)):
+                    yield place, _only_row(case, ids), step
+                elif one_a_row:
+                    cause = "there are as many arguments as rows, so scikit-learn splits them by position"
+                    raise AbmlError(cause, _BY_ROW)
+                else:
+                    notify(f"`{case}` is not in X, so its argument is left out, as in a fold that tests it")
+
+    def _by_position(self, entries: list[Any]) -> Iterator[tuple[str, int, Step]]:
+        for row, entry in enumerate(entries):
+            for step in _listed(entry):
+                place = f"the argument in row {row + 1}"
+                if not isinstance(step, Mapping):
+                    raise AbmlError(*_NO_CASE, place)
+                case, ids = step.get("argue"), self.x_index
+                if isinstance(case, str) and ids is not None and case in ids and case != ids[row]:
+                    raise AbmlError(f"it names {case}, but that row is {ids[row]}", _BY_ROW, place)
+                yield place, row, step
+
+    def _ids(self, case: Hashable) -> pd.Index:
+        """X's index or else y's, which outlasts a pipeline's transformers; failing both, row numbers."""
+        numbers, own, other = pd.RangeIndex(self.count), self.x_index, self.y_index
+        if own is not None:
+            # A transformer may have numbered a fold's rows afresh, which y's index then gives away.
+            if self.may_be_fold and other is not None and own.equals(numbers) and not other.equals(own):
+                raise AbmlError(f"X and y differ in their index, so `{case}` may be either's case", _BY_ROW)
+            return own
+        if other is None:
+            if self.may_be_fold:
+                cause = f"X has no index and may be one fold of a table, so `{case}` cannot be found in it"
+                raise AbmlError(cause, _BY_ROW)
+            return numbers
+        by_number, by_id = _rows_called(case, numbers), _rows_called(case, other)
+        if self.may_be_fold or not len(by_number) or np.array_equal(by_number, by_id):
+            return other
+        if pd.api.types.is_numeric_dtype(other) or len(by_id):
+            raise AbmlError(
+                f"X has no index, so `{case}` may be a row's number or an id in y's index", _BY_ROW
+            )
+        return numbers
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, Mapping | str):
+        return [given]
+    if isinstance(given, Iterable):
+        return list(given)
+    return [] if pd.isna(given) else [given]
+
+
+def _case(step: Any) -> Hashable:
+    if not isinstance(step, Mapping) or "argue" not in step:
+        raise AbmlError(*_NO_CASE)
+    if not isinstance(step["argue"], Hashable):
+        raise AbmlError("it names several cases", "give each case an argument of its own")
+    return step["argue"]
+
+
+def _rows_called(case: Hashable, ids: pd.Index) -> np.ndarray:
+    return np.flatnonzero(ids == case if case in ids else ids.map(str) == str(case))
+
+
+def _only_row(case: Hashable, ids: pd.Index) -> int:
+    rows = _rows_called(case, ids)
+    if len(rows) != 1:
+        raise AbmlError(f"X's index has {len(rows)} cases called `{case}`", "name exactly one")
+    return int(rows[0])
