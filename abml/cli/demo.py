@@ -10,6 +10,7 @@ from abml.cli.evaluate import runner
 from abml.cli.output import show
 from abml.cli.replay import show_replay
 from abml.cli.studies import open_study
+from abml.outputs import REPORT
 
 
 def demo(
@@ -25,10 +26,11 @@ def demo(
     from abml.report.scoreboard import headline
     from abml.study.example import copy_example
 
+    report = folder / "report.html"
+    REPORT.check(report)
     example = copy_example(folder)
     study = open_study(example.argued)
     show_replay(study)
-    report = folder / "report.html"
     findings = write_report(study, report, runner=runner())
     table, argued, fresh, model = (shlex.quote(p.as_posix()) for p in (*example, folder / "model.json"))
     show(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from abml.cli.output import JsonFlag, show_json, tell
-from abml.files import check_output, write_atomically
+from abml.outputs import DESCRIPTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ def features(
     from abml.series.channels import series_features
 
     if descriptions:
-        check_output(descriptions, [table])
+        DESCRIPTIONS.check(descriptions, [table])
     found = series_features(read_table(table), id_column, time, channel or (), phase, order)
     tell(
         f"Measured {listing(found.channels)} for each {found.frame.index.name}, "
@@ -82,9 +82,9 @@ def write_features(
             sort_keys=False,
             default_flow_style=None,
             allow_unicode=True,
-            width=1000,
+            width=2**30,
         )
-        write_atomically(descriptions, text)
+        DESCRIPTIONS.write(descriptions, text)
         tell(f"Saved the descriptions to {descriptions}")
     frame = frame.reset_index()
     if as_json:

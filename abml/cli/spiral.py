@@ -9,7 +9,7 @@ from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import ModelPath
 from abml.cli.series import Descriptions, write_features
 from abml.errors import AbmlError, listing, located
-from abml.files import check_output, write_atomically
+from abml.outputs import DESCRIPTIONS, MODEL, PICTURE
 
 if TYPE_CHECKING:
     from abml.series.explain import Explanation
@@ -50,7 +50,7 @@ def features(
 
     listed = read_manifest(manifest)
     if descriptions:
-        check_output(descriptions, listed.inputs)
+        DESCRIPTIONS.check(descriptions, listed.inputs)
     found = spiral_features(listed)
     with located(str(manifest)):
         frame = beside(found.frame, found.groups.to_frame()) if groups else found.frame
@@ -81,7 +81,7 @@ def learn(
 
     listed = read_manifest(manifest)
     if out:
-        check_output(out, listed.inputs)
+        MODEL.check(out, listed.inputs)
     with located(str(manifest)):
         labels = listed.passed[_target(listed, target)]
         model = learn_screening(spiral_features(listed).measured, labels, healthy)
@@ -134,6 +134,8 @@ def explain(
     if all_ill and healthy is not None:
         raise AbmlError("--all-ill and --healthy contradict each other", "give one of them")
     listed, loaded = read_manifest(manifest), load_model(model)
+    if out:
+        PICTURE.check(out, [model, *listed.inputs])
     with located(str(manifest)):
         case = listed.find_case(case)
     with located(str(model)):
@@ -141,10 +143,9 @@ def explain(
             loaded, listed, case, None if all_ill else healthy_class_of(loaded, healthy)
         )
     if out:
-        from abml.series.picture import picture, picture_format
+        from abml.series.picture import picture
 
-        check_output(out, [model, *listed.inputs])
-        write_atomically(out, picture(explanation, picture_format(out)))
+        PICTURE.write(out, picture(explanation, out.suffix.lower()[1:]))
     if as_json:
         show_json(_as_json(explanation))
     else:

@@ -3,16 +3,15 @@
 import os
 from pathlib import Path
 
-from abml.errors import AbmlError
 from abml.evaluate.running import Runner
-from abml.files import check_output, write_atomically
+from abml.outputs import PLOT, REPORT
 from abml.report.blocks import Document
 from abml.report.findings import Findings
 from abml.report.markdown import as_markdown
 from abml.study.evaluation import evaluate
 from abml.study.study import Study
 
-_HTML, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
+_HTML = (".html", ".htm")
 
 
 def write_report(
@@ -29,15 +28,12 @@ def write_report(
     from abml.report.sections import compose
 
     path = Path(path)
-    if path.suffix.lower() not in _HTML + _MARKDOWN:
-        fix = "end its name with .html or .md; for a PDF, print the HTML from a browser"
-        raise AbmlError("a report is HTML or Markdown", fix, str(path))
-    check_output(path, [study.path, *study.cohort.sources])
+    REPORT.check(path, [study.path, *study.cohort.sources])
     findings = Findings(
         evaluate(study, protocol, min_confidence=min_confidence, runner=runner), patients, runner
     )
     if path.suffix.lower() in _HTML:
-        write_atomically(path, as_html(compose(findings)))
+        REPORT.write(path, as_html(compose(findings)))
     else:
         _write_markdown(compose(findings), path)
     return findings
@@ -46,6 +42,8 @@ def write_report(
 def _write_markdown(document: Document, path: Path) -> None:
     folder = path.with_name(f"{path.stem}-figures")
     text, figures = as_markdown(document, folder.name)
+    for name in figures:  # all first, so that a refusal leaves the earlier report whole
+        PLOT.check(folder / name)
     for name, svg in figures.items():
-        write_atomically(folder / name, svg)
-    write_atomically(path, text)
+        PLOT.write(folder / name, svg)
+    REPORT.write(path, text)

@@ -2,14 +2,12 @@
 
 import io
 import textwrap
-from pathlib import Path
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from abml.errors import AbmlError, listing
 from abml.series.attributes import SPEEDS, radius_errors
 from abml.series.evidence import SHAPE_MEASURES
 from abml.series.explain import Explanation, Mark
@@ -18,7 +16,6 @@ from abml.series.people import spiral_words
 from abml.series.spectrum import speed_spectrum
 from abml.series.spiral import TURN, Spiral
 
-FORMATS = (".png", ".svg", ".pdf")
 CAUTION = "A research tool, not a medical device."
 _INK, _FAINT, _IDEAL = "#1f2933", "#b8bec5", "#56a4d9"
 _SHAPE, _MOTION = "#f0674a", "#e8b400"
@@ -32,12 +29,6 @@ _STYLE = {
     "text.parse_math": False,  # an id may hold a dollar sign
     "text.usetex": False,
 }
-
-
-def picture_format(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
-        raise AbmlError("this is not a picture's name", f"end it in one of {listing(FORMATS)}", str(path))
-    return path.suffix.lower()[1:]
 
 
 def picture(explanation: Explanation, kind: str = "png", dpi: int = 110) -> bytes:

@@ -10,6 +10,7 @@ import pytest
 from scipy.ndimage import uniform_filter1d
 
 from abml import load_model, save_model
+from abml.outputs import PICTURE
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import Condition
 from abml.rules.rule import Rule
@@ -188,3 +189,13 @@ def test_uneven_bending_is_marked_on_the_zigzags_of_the_inner_turns_too(manifest
     marked = mark_spiral(spiral, "rmse10", 0.7, np.zeros(len(shaking), dtype=bool))
     assert marked[spiral.angle < 2.5 * np.pi].mean() > 0.25
     assert (shaking[marked] > np.median(shaking)).mean() > 0.9
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_a_picture_may_replace_only_an_earlier_one(abml, manifest, model, tmp_path, kind):
+    command = ["spiral", "explain", model, manifest, "--case", "S01", "--out", out := tmp_path / f"a.{kind}"]
+    out.write_text("a scan")
+    assert (abml(*command).code, out.read_text()) == (2, "a scan")
+    out.unlink()
+    assert abml(*command).code == 0
+    PICTURE.check(out)

@@ -189,9 +189,9 @@ def test_a_tiny_study_with_no_rules_has_a_report(tmp_path):
 
 def test_only_a_report_is_written(made, abml):
     before = made.study.path.read_bytes()
-    for out in (made.study.path, made.folder / "report.pdf"):
+    for out, why in ((made.study.path, "would overwrite"), (made.folder / "report.pdf", ".html or .md")):
         done = abml("report", made.study.path, "--out", out)
-        assert done.code == 2 and ".html or .md" in done.err
+        assert done.code == 2 and why in done.err
     assert made.study.path.read_bytes() == before
 
 

@@ -1,0 +1,99 @@
+"""The kinds of file that abml writes. Each replaces only an earlier file of its kind, known by its content."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from abml.errors import AbmlError
+from abml.files import STUDY_SUFFIXES, check_writable, write_atomically
+
+_MOST_BYTES = 200_000_000  # more than any file that abml writes
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    endings: tuple[str, ...]
+    recognises: Callable[[bytes], bool]
+    hint: str = ""  # for someone who asks for another ending
+
+    def check(self, path: Path, inputs: Iterable[Path] = ()) -> None:
+        """Refuse a path that would lose a file or mislead. Call it before any slow work."""
+        place = str(path)
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise AbmlError(
+                "this command reads that file, and would overwrite it", "choose another name", place
+            )
+        if path.suffix.lower() not in self.endings:
+            fix = f"end its name with {' or '.join(self.endings)}{self.hint}"
+            raise AbmlError(f"this is not a name for {self.name}", fix, place)
+        check_writable(path)
+        if blocking := next((folder for folder in path.parents if folder.is_file()), None):
+            raise AbmlError(f"{blocking} is a file, not a folder", "choose another name", place)
+        size = path.stat().st_size if path.exists() else 0
+        if size and (size > _MOST_BYTES or not self.recognises(path.read_bytes())):
+            cause = f"this file is not {self.name} from abml, so it is not overwritten"
+            raise AbmlError(cause, "choose another name, or move the file away", place)
+
+    def write(self, path: Path, content: str | bytes) -> None:
+        self.check(path)
+        write_atomically(path, content)
+
+
+def _is_model(content: bytes) -> bool:
+    try:
+        found = json.loads(content)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(found, dict) and found.keys() >= {"format", "classes", "combine", "intercepts", "rules"}
+
+
+def _is_report(content: bytes) -> bool:
+    """By its last table, which tells how to make it again. Notes added below that make it the user's."""
+    html = rb"To make it again</t[dh]>\s*<td><code>abml report .*\s*(</\w+>\s*)*</html>\s*\Z"
+    markdown = rb"\n\| To make it again \| `+ ?abml report .*\s*\Z"
+    return bool(re.search(html, content) or re.search(markdown, content))
+
+
+def _is_plot(content: bytes) -> bool:
+    """matplotlib's, with no creator named, and with the study's title in the report's grey."""
+    return b'<g id="figure_1">' in content and b"#7a8491" in content and b"<dc:creator>" not in content
+
+
+def _is_picture(content: bytes) -> bool:
+    """matplotlib's, with the caution that heads each picture; a PNG has no text, but its width and resolution."""
+    if b"Matplotlib" not in content:
+        return False
+    if content.startswith(b"\x89PNG"):
+        return content[16:20] == (1430).to_bytes(4) and b"pHYs" + (4331).to_bytes(4) in content
+    if content.startswith(b"%PDF"):
+        content = _first_page_text(content)
+    return b"A research tool, not a medical device." in content
+
+
+def _first_page_text(pdf: bytes) -> bytes:
+    try:
+        page = zlib.decompressobj().decompress(pdf.partition(b"stream\n")[2], 100_000)
+    except zlib.error:
+        return b""
+    return b"".join(re.findall(rb"\((.*?)\)", page))
+
+
+def _is_descriptions(content: bytes) -> bool:
+    """Nothing but the block as it is written: a study has other keys, and a user's own has another layout."""
+    return bool(re.fullmatch(rb"attributes:\r?\n(  \S.*: \{kind: \w+, .*description: .*\}\r?\n)++", content))
+
+
+MODEL = Output("a model", (".json",), _is_model)
+REPORT = Output(
+    "a report",
+    (".html", ".md", ".htm", ".markdown"),
+    _is_report,
+    "; for a PDF, print the HTML from a browser",
+)
+PLOT = Output("a report's figure", (".svg",), _is_plot)
+PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
+DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)
