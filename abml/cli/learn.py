@@ -8,7 +8,8 @@ import typer
 from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.studies import announce_compilation, open_study
 from abml.errors import AbmlError
-from abml.files import STUDY_SUFFIXES, check_output
+from abml.files import STUDY_SUFFIXES
+from abml.outputs import MODEL
 
 if TYPE_CHECKING:
     from abml.study.snapshot import Snapshot
@@ -51,7 +52,7 @@ def learn(
     else:
         snapshot = _from_table(source, target, id_column, detail)
     if out:
-        check_output(out, [source, *snapshot.state.cohort.sources])
+        MODEL.check(out, [source, *snapshot.state.cohort.sources])
         save_model(snapshot.model, out)
     if as_json:
         show_json(model_as_json(snapshot.model))

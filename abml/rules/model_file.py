@@ -12,7 +12,8 @@ from abml.data.attributes import Attribute, find
 from abml.data.formulas import Derivation
 from abml.data.text import read_text
 from abml.errors import AbmlError, located
-from abml.files import write_atomically
+from abml.files import clear_drafts
+from abml.outputs import MODEL
 from abml.rules.argument import Argument
 from abml.rules.combine import COMBINERS, Combiner, Outcomes
 from abml.rules.model import Model
@@ -25,10 +26,11 @@ _AGAIN = "save the model again with `abml learn`"
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    write_atomically(Path(path), json.dumps(model_as_json(model), indent=2, ensure_ascii=False) + "\n")
+    MODEL.write(Path(path), json.dumps(model_as_json(model), indent=2, ensure_ascii=False) + "\n")
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
+    clear_drafts(Path(path))
     text = read_text(Path(path), MAX_MODEL_BYTES)
     with located(str(path)):
         try:

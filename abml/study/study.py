@@ -9,7 +9,7 @@ import pandas as pd
 
 from abml.data.text import read_text
 from abml.errors import AbmlError
-from abml.files import write_atomically
+from abml.files import clear_drafts, write_atomically
 from abml.rules.model import Model
 from abml.study.append import plain, with_step
 from abml.study.cohort import Cohort, read_cohort
@@ -38,6 +38,7 @@ class Study:
         self.path = path
         self._home = path.absolute()  # the working folder may change before the next step
         self._snapshots: dict[State, Snapshot] = {}
+        clear_drafts(path)
         self._load(read_text(path, MAX_STUDY_BYTES))
 
     @classmethod

@@ -15,8 +15,9 @@ _METHODS = (
     "preprocessing included, is fitted without the cases it is tested on. The other learners are scikit-learn's, "
     "untuned, with numbers standardised and gaps filled by the median and flagged. Intervals are Wilson's for shares, "
     "rest on DeLong's variance for AUC, and are Student's otherwise; they cover the choice of the scored cases, not "
-    "of the learning cases. Accuracies are compared by an exact sign test, which for single cases is McNemar's. "
-    "AUC is the mean of each class against the rest, and the Brier score is summed over classes. "
+    "of the learning cases. Accuracies are compared by a sign-flip test of the mean lead, which without groups or "
+    "repeats is McNemar's. AUC is the mean of each class against the rest, within each fold, "
+    "and the Brier score is summed over classes. "
     "The figures hold for cases like these, and are no validation for clinical use."
 )
 

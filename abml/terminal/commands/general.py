@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from abml.errors import AbmlError, suggestion
-from abml.files import check_output
+from abml.outputs import REPORT
 from abml.terminal.bar import bar
 from abml.terminal.commands.arguing import accept
 from abml.terminal.dialogue import Cancelled, Dialogue
@@ -23,7 +23,7 @@ def report(dialogue: Dialogue, typed: str) -> None:
     path = Path(typed.strip("\"'").replace("\0", "")) if typed else study.path.with_suffix(".html")
     try:
         path = path.expanduser()
-        check_output(path, [study.path, *study.cohort.sources])
+        REPORT.check(path, [study.path, *study.cohort.sources])
         if path.exists() and dialogue.choose(f"Write over {path}?", {"yes": "", "no": ""}) == "no":
             raise Cancelled
         dialogue.screen.say("Writing the report…")
