@@ -158,7 +158,7 @@ def _lines(explanation: "Explanation") -> list[str]:
     for finding in explanation.findings:
         marked = listing(dict.fromkeys(mark.test for mark in finding.marks))
         lines.append(f"  {finding.rule:<8}{finding.sentence}" + (f" [marked: {marked}]" if marked else ""))
-    if not explanation.findings:
+    if not (explanation.findings or explanation.why):
         lines.append("No rule fired for this answer.")
     return lines + ["Nothing is marked on a person classed as healthy."] * explanation.healthy
 
@@ -184,6 +184,7 @@ def _as_json(explanation: "Explanation") -> dict[str, object]:
     return {
         "id": explanation.case,
         "prediction": explanation.answer,
+        "why": explanation.why,
         "probabilities": explanation.probabilities,
         "findings": findings,
     }

@@ -9,7 +9,7 @@ import pandas as pd
 
 from abml.data.attributes import as_number, in_order
 from abml.data.distinct import Texts, distinct_texts
-from abml.data.screening import DATE, ID_NAME, MEASURE_NAME, name_words
+from abml.data.screening import DATE, MEASURE_NAME, is_id_name, name_words
 from abml.data.table import Table
 
 _SAMPLE = 5000  # rows from which a column's nature is judged
@@ -42,7 +42,7 @@ def person_column(table: Table, candidates: Iterable[str]) -> str | None:
     for name in unnamed:
         own = codes[head.columns.get_loc(name)]
         if _repeats_as_people_do(own) and _marks_people(head, name, own, codes):
-            found[name] = (own.max(), bool(ID_NAME.fullmatch(name_words(name))))
+            found[name] = (own.max(), is_id_name(name))
     return max(found, key=found.__getitem__, default=None)
 
 
@@ -91,7 +91,7 @@ def _is_list_of_people(name: str, column: Texts) -> bool:
     """Named as an id, written as codes such as P07, or with each value's rows next to each other."""
     in_blocks = np.count_nonzero(np.diff(column.codes)) < 1.2 * len(column.texts)
     is_coded = all(_CODE.fullmatch(text) for text in column.texts)
-    return in_blocks or is_coded or _is_count(column) or bool(ID_NAME.fullmatch(name_words(name)))
+    return in_blocks or is_coded or _is_count(column) or is_id_name(name)
 
 
 def _is_count(column: Texts) -> bool:

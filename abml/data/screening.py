@@ -41,7 +41,7 @@ def kept_out(table: Table, names: Iterable[str], idle_too: bool = True) -> dict[
     """Those of the columns that rules should not use, each with the reason. Idle ones are empty or constant."""
     reasons = {name: _reason(table, name, idle_too) for name in names}
     if all(reasons.values()):  # a count is no row number if there is nothing else to learn from
-        unsure = [n for n in reasons if reasons[n] == "a row number" and not ID_NAME.fullmatch(name_words(n))]
+        unsure = [n for n in reasons if reasons[n] == "a row number" and not is_id_name(n)]
         reasons.update(dict.fromkeys(unsure, ""))
     return {name: reason for name, reason in reasons.items() if reason}
 
@@ -65,6 +65,10 @@ def _reason(table: Table, name: str, idle_too: bool) -> str:
     if declared and declared.values:
         return ""
     return column.as_numbers() if column.is_numeric() else column.as_text()
+
+
+def is_id_name(name: str) -> bool:
+    return ID_NAME.fullmatch(name_words(name)) is not None
 
 
 def name_words(name: str) -> str:

@@ -98,7 +98,10 @@ class Scores:
         if truth.costs is None:
             return None
         paid = truth.costs[truth.labels, self.answers].mean(axis=0)
-        return Measure.mean(paid, truth.groups).estimate(0, float(truth.costs.max()))
+        dearest = float(truth.costs.max())
+        if not paid.any():  # no spread is seen, though a mistake may yet come
+            return Estimate(0.0, 0.0, dearest * (1 - self.accuracy.low))
+        return Measure.mean(paid, truth.groups).estimate(0, dearest)
 
     @property
     def confusion(self) -> np.ndarray:

@@ -18,16 +18,19 @@ from sklearn.utils.validation import (
 )
 
 from abml.data.attributes import cell_text, find
+from abml.data.cases import Cases
 from abml.data.columns import infer_cases
+from abml.data.screening import is_id_name, kept_out
 from abml.data.table import Table
-from abml.errors import AbmlError, located
+from abml.errors import AbmlError, located, notify
 from abml.learn.argued_rows import Rows, Step
-from abml.learn.dates import note_dates, refuse_dates
+from abml.learn.dates import refuse_dates
 from abml.learn.learner import learn
 from abml.learn.settings import Settings, parse_flag
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 
+_MANY_VALUES = 12
 _ARGUMENT_KEYS = (
     "argue",
     "for",
@@ -107,8 +110,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         if not isinstance(self.components, Mapping | None):
             raise AbmlError("`components` is not a mapping", 'write {"name": [classes]}')
         components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
-        task = Task(infer_cases(table), labels, Outcomes.checked(names, components))
-        note_dates(table.frame, task.cases)
+        task = Task(_usable_cases(table), labels, Outcomes.checked(names, components))
         rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
         for place, row, step in rows.argued(arguments):
             with located(place):
@@ -121,7 +123,15 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         """A DataFrame's columns are matched by name, and only those that the rules use are needed."""
         check_is_fitted(self)
         model = self.model_
-        return model.probabilities(model.truth(model.prepare(self._table(X, fitting=False))))
+        new = model.new_cases(self._table(X, fitting=False))
+        _, truth, why = model.reading_of(new)
+        if len(rows := np.flatnonzero(why != "")):
+            notify(
+                f"the rules have no grounds for {len(rows)} of {len(why)} answers, which `model_.predict` leaves "
+                f"undecided; in the first, row {rows[0] + 1}, {why[rows[0]]}"
+            )
+        # A class must be given, and a number that lies far out is still the best guide to it.
+        return model.probabilities(model.truth(model.extend(new.cases)) if new.doubts else truth)
 
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self.predict_proba(X)
@@ -163,6 +173,24 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+def _usable_cases(table: Table) -> Cases:
+    """Without ids, names and free text. The caller chose X, so numbers are taken for ids only under such a name."""
+    cases = infer_cases(table)
+    suspects = [
+        name
+        for name, attribute in cases.attributes.items()
+        if is_id_name(name) or len(attribute.values) > min(_MANY_VALUES, len(cases) - 1)
+    ]
+    reasons = kept_out(table, suspects, idle_too=False)
+    for name, reason in reasons.items():
+        notify(f"`{name}` is kept out of the rules ({reason})")
+    return replace(
+        cases,
+        attributes={name: a for name, a in cases.attributes.items() if name not in reasons},
+        columns={name: column for name, column in cases.columns.items() if name not in reasons},
+    )
 
 
 def _has_text(X: Any) -> bool:

@@ -150,6 +150,11 @@ def evaluate(
 
 def _rows_of_one_person(cohort: Cohort) -> str:
     """Why every figure may be too good, if ids seem to number each person's rows. No id is quoted."""
+    if cohort.straddling:
+        return (
+            f"“{cohort.header.group}” names people who have both sealed and learning cases; "
+            "seal all of a person's rows or none, as abml init does"
+        )
     header, frames = cohort.header, (cohort.table.frame, cohort.sealed_table.frame)
     ignored = [name for name, attribute in header.attributes.items() if attribute.kind == "ignore"]
     for name in [] if header.group else filter(None, [header.id, *ignored]):
