@@ -1,11 +1,18 @@
 """Text files as people save them."""
 
+import codecs
+import io
+import re
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from abml.errors import AbmlError, notify, suggestion
 
 # Unicode, and what Windows saves in western and central Europe and in Cyrillic.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251"]
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]*")
+_SAMPLE_WORDS = 2000
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -29,16 +36,33 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
 
 
 def decode(content: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+    encoding = encoding_of(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise AbmlError(
+            "this is not text in one known encoding", "save it as UTF-8", f"{path}, line {line}"
+        ) from None
+    if encoding.startswith("cp"):
+        notify(f"{path}: read as Windows-{encoding[2:]}; if accents look wrong, save it as UTF-8")
+    return text
 
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # The ranking takes emoji and symbols for noise, but bytes are hardly ever valid UTF-8 by accident.
-    found = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
-    if found is None:
-        raise AbmlError("this is not text in a known encoding", "save it as UTF-8", str(path))
-    if found.encoding.startswith("cp") and not content.isascii():
-        notify(f"{path}: read as Windows-{found.encoding[2:]}; if accents look wrong, save it as UTF-8")
-    return str(found)
+
+def encoding_of(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(_sample(content), include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def _sample(content: bytes) -> bytes:
+    """The words beyond ASCII, wherever they stand: the detector knows prose, and ids and commas mislead it."""
+    if content.startswith(_BYTE_ORDER_MARKS):
+        return content
+    lines = filterfalse(bytes.isascii, io.BytesIO(content))
+    words = (word[0] for line in lines for word in _ACCENTED_WORD.finditer(line))
+    return b"".join(b" %s " % word for word in islice(words, _SAMPLE_WORDS))
 
 
 def _similar_file(path: Path) -> str:

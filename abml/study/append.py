@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
 from abml.data.attributes import match
+from abml.data.text import encoding_of
 from abml.study.document import Fields, Items, Part, Text, parse_document
 
 _LINE = re.compile(r"[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # as YAML counts them
@@ -29,9 +31,15 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def flow(value: object, width: int = 2**30) -> str:
+class _AsciiDumper(_Dumper):
+    """Spells all beyond ASCII as escapes, which mean the same in every code page."""
+
+    analyze_scalar = yaml.SafeDumper.analyze_scalar
+
+
+def flow(value: object, width: int = 2**30, dumper: type[_Dumper] = _Dumper) -> str:
     """A value as YAML in brackets, quoted only where it must be."""
-    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, width=width).strip()[
+    return yaml.dump([value], Dumper=dumper, default_flow_style=True, sort_keys=False, width=width).strip()[
         1:-1
     ]
 
@@ -46,19 +54,35 @@ def plain(part: Part) -> Any:
     )
 
 
-def step_lines(step: Mapping[str, Any]) -> list[str]:
+def step_lines(step: Mapping[str, Any], dumper: type[_Dumper] = _Dumper) -> list[str]:
     """A step as an item of a list: a line for each key, more for a long mapping."""
     lines = []
     for key, value in step.items():
         if isinstance(value, str | bool):
             pair = {key: True if key in ("exactly", "always") and str(value).lower() == "true" else value}
-            lines += yaml.dump(pair, Dumper=_Dumper, width=2**30).rstrip("\n").split("\n")
+            lines += yaml.dump(pair, Dumper=dumper, width=2**30).rstrip("\n").split("\n")
         else:
-            lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30)}".split("\n")
+            lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30, dumper)}".split("\n")
     return [("  " if number else "- ") + line for number, line in enumerate(lines)]
 
 
-def with_step(text: str, step: Mapping[str, Any], source: str) -> str:
+def saved_with_step(content: bytes, step: Mapping[str, Any], source: str) -> tuple[bytes, str]:
+    """The file with one more step, as bytes and as text.
+
+    It keeps its encoding, so the user's bytes stay even where the code page was guessed wrong.
+    """
+    encoding = encoding_of(content)
+    before = content.decode(encoding)
+    with suppress(UnicodeEncodeError):
+        text = with_step(before, step, source)
+        if encoding_of(saved := text.encode(encoding)) == encoding:
+            return saved, text
+    # The code page lacks one of the step's letters, or they would make the file pass for another.
+    text = with_step(before, step, source, _AsciiDumper)
+    return text.encode(encoding), text
+
+
+def with_step(text: str, step: Mapping[str, Any], source: str, dumper: type[_Dumper] = _Dumper) -> str:
     document = parse_document(text, source)
     assert isinstance(document, Fields)
     newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
@@ -69,7 +93,7 @@ def with_step(text: str, step: Mapping[str, Any], source: str) -> str:
         number, column = history.flow_end
         before = "".join(lines[: number - 1]) + lines[number - 1][:column]
         comma = "" if before.rstrip().endswith(",") else ", "
-        return before + comma + flow(dict(step)) + "".join(lines)[len(before) :]
+        return before + comma + flow(dict(step), dumper=dumper) + "".join(lines)[len(before) :]
 
     start = key.line if key else next(reversed(document)).line
     end = _end_of_entry(lines, start, [other.line for other in document if other.line > start])
@@ -82,7 +106,9 @@ def with_step(text: str, step: Mapping[str, Any], source: str) -> str:
     else:
         empty = history.line - 1 if isinstance(history, Items) else start - 1
         lines[empty] = re.sub(r"^([^#]*?)\s*(\[\s*\]|null|~)", r"\1", lines[empty], count=1)
-    return "".join([*lines[:end], *(indent + line + newline for line in step_lines(step)), *lines[end:]])
+    return "".join(
+        [*lines[:end], *(indent + line + newline for line in step_lines(step, dumper)), *lines[end:]]
+    )
 
 
 def _end_of_entry(lines: list[str], start: int, later_keys: list[int]) -> int:

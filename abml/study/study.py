@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from abml.data.text import read_text
+from abml.data.text import decode, read_bytes
 from abml.errors import AbmlError
 from abml.files import write_atomically
 from abml.rules.model import Model
-from abml.study.append import plain, with_step
+from abml.study.append import plain, saved_with_step
 from abml.study.cohort import Cohort, read_cohort
 from abml.study.critical import CriticalCase, critical_cases
 from abml.study.document import MAX_STUDY_BYTES, from_python
@@ -31,14 +31,14 @@ class Study:
     cohort: Cohort
     steps: tuple[Step, ...]
     _states: list[State]  # before any step, then after each
-    _text: str
+    _content: bytes
     _typed_header: Header
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._home = path.absolute()  # the working folder may change before the next step
         self._snapshots: dict[State, Snapshot] = {}
-        self._load(read_text(path, MAX_STUDY_BYTES))
+        self._load(read_bytes(path, MAX_STUDY_BYTES))
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Study":
@@ -101,18 +101,18 @@ class Study:
             state = next_state(self._states, [*self.steps, parsed])
             if self._typed_header.fingerprint is None:
                 entry["fingerprint"] = self.cohort.fingerprint().as_mapping()
-            text = with_step(self._text, entry, str(self.path))
-            header, steps = self._check_appended(text, parsed)
-            write_atomically(self._home, text)
-        self._text, self._typed_header, self.steps = text, header, steps
+            content, text = saved_with_step(self._content, entry, str(self.path))
+            header, steps = self._check_appended(text, len(content), parsed)
+            write_atomically(self._home, content)
+        self._content, self._typed_header, self.steps = content, header, steps
         self._states.append(state)
 
     def refresh(self) -> bool:
         """Take in edits made to the file since it was read, and say whether there were any."""
-        text = read_text(self._home, MAX_STUDY_BYTES)
-        changed = text != self._text
+        content = read_bytes(self._home, MAX_STUDY_BYTES)
+        changed = content != self._content
         if changed:
-            self._load(text)
+            self._load(content)
         return changed
 
     def replay(self, until: int | None = None) -> Iterator[Change]:
@@ -132,22 +132,22 @@ class Study:
     def _parse(self, text: str) -> tuple[Header, tuple[Step, ...]]:
         return parse_study(text, self.path if self.path.absolute() == self._home else self._home)
 
-    def _load(self, text: str) -> None:
-        header, steps = self._parse(text)
+    def _load(self, content: bytes) -> None:
+        header, steps = self._parse(decode(content, self.path))
         cohort = read_cohort(header)
         cohort.costs  # noqa: B018 - a mistake in them is reported on opening
         states = [State(cohort, cohort.task)]
         for number in range(1, len(steps) + 1):
             states.append(next_state(states, steps[:number]))
         check_impossible(states)
-        self._text, self._typed_header, self._states = text, header, states
+        self._content, self._typed_header, self._states = content, header, states
         self.cohort, self.steps = cohort, steps
 
-    def _check_appended(self, text: str, step: Step) -> tuple[Header, tuple[Step, ...]]:
+    def _check_appended(self, text: str, size: int, step: Step) -> tuple[Header, tuple[Step, ...]]:
         """Nothing is written unless it reads back as the old history and this step."""
         try:
             header, steps = self._parse(text)
-            if steps == (*self.steps, step) and len(text.encode()) <= MAX_STUDY_BYTES:
+            if steps == (*self.steps, step) and size <= MAX_STUDY_BYTES:
                 return header, steps
         except (AbmlError, UnicodeError):
             pass
