@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from abml.data.attributes import match
+from abml.data.attributes import match, text_key
 from abml.data.columns import distinct_texts
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
@@ -14,6 +14,7 @@ from abml.learn.task import Task
 
 _ARGUMENT = re.compile(r"(~?) ?\{([^{}]*)\}")
 _REASON = re.compile(r"(.+?) ?(<=|>=|!=|==|[<>=]) ?(.*)")
+_ABSENT = frozenset({"0", "no", "false", "none", "absent"})
 
 Entry = dict[str, Any]  # a step, with the keys of the study file
 
@@ -51,12 +52,14 @@ def _steps(text: str, row: int, task: Task) -> tuple[list[Entry], list[tuple[str
     steps: list[Entry] = []
     failures = []
     for found in sorted(_ARGUMENT.finditer(text), key=lambda found: found[1]):  # those in favour first
-        reasons = [_reason(part.strip(), task) for part in found[2].split(",") if part.strip()]
+        parts = [part.strip() for part in found[2].split(",") if part.strip()]
         try:
+            because, despite = _reasons(parts, row, task)
             if not found[1]:
-                steps.append(_checked(task, row, reasons, []))
+                steps.append(_checked(task, row, because, despite))
             elif steps:
-                steps = [_checked(task, row, s["because"], s.get("despite", []) + reasons) for s in steps]
+                against = because + despite
+                steps = [_checked(task, row, s["because"], s.get("despite", []) + against) for s in steps]
             else:
                 raise AbmlError("an argument against needs an argument for the same case, as its `despite`")
         except AbmlError as error:
@@ -64,13 +67,27 @@ def _steps(text: str, row: int, task: Task) -> tuple[list[Entry], list[tuple[str
     return steps, failures
 
 
+def _reasons(parts: list[str], row: int, task: Task) -> tuple[list[str], list[str]]:
+    """`because` and `despite`. `~sign` is the lack of a sign that the case lacks, and else in spite of it."""
+    because, despite = [], []
+    for part in parts:
+        negated = part.startswith("~") and not match(part, task.cases.attributes)
+        text = part[1:].strip() if negated else part
+        name = match(text, task.cases.attributes)
+        if negated and not (name and text_key(task.cases.show(name, row)) in _ABSENT):
+            despite.append(_reason(text, task))
+        else:
+            because.append(_reason(text, task))
+    return because, despite
+
+
 def _reason(text: str, task: Task) -> str:
-    """A comparison without a value, such as `age<=`, leaves the threshold to the learner."""
+    """A comparison whose value is left out or open, `age<=` or `age>=?50`, leaves it to the learner."""
     compared = None if match(text, task.cases.attributes) else _REASON.fullmatch(text)
     if not compared:
         return quote_name(text)
     name, operator, value = compared.groups()
-    if not value and operator[0] in "<>":
+    if operator[0] in "<>" and (not value or value.startswith("?")):
         return f"{quote_name(name)} is {'low' if operator[0] == '<' else 'high'}"
     return f"{quote_name(name)} {operator} {value and quote_value(value)}"
 
