@@ -20,6 +20,7 @@ class Table:
     path: Path | None = None
     lines: np.ndarray | None = None  # where each row stands in the file, counting from 1
     declared: Mapping[str, Attribute] = field(default_factory=dict)  # what the file says of its columns
+    row_numbers: np.ndarray | None = None  # see `numbers`; None where they are 1, 2, 3, ...
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
@@ -37,10 +38,15 @@ class Table:
     def source(self) -> str:
         return str(self.path or "the table")
 
+    @property
+    def numbers(self) -> np.ndarray:
+        """Each row's number below the header, from 1. A row of empty cells is left out, but has a number."""
+        return np.arange(1, len(self.frame) + 1) if self.row_numbers is None else self.row_numbers
+
     def place(self, row: int, column: str = "") -> str:
         number = row + 1 if self.lines is None else self.lines[row]
         return f"{self.source}, row {number}" + (f", column `{column}`" if column else "")
 
     def take(self, rows: np.ndarray) -> "Table":
         lines = np.arange(1, len(self.frame) + 1) if self.lines is None else self.lines
-        return replace(self, frame=self.frame.iloc[rows], lines=lines[rows])
+        return replace(self, frame=self.frame.iloc[rows], lines=lines[rows], row_numbers=self.numbers[rows])

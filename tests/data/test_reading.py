@@ -11,6 +11,7 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils import get_column_letter
 
 from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
@@ -106,6 +107,7 @@ def test_what_is_left_out_is_told(read, content, notice, lines):
     assert table.lines.tolist() == lines
 
 
+@pytest.mark.filterwarnings("ignore::abml.errors.AbmlWarning")
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -265,7 +267,7 @@ ARFF = "% about\n@RELATION r\n@attribute 'blood pressure' NUMERIC\n@attribute dx
 def test_arff_with_quotes_sparse_rows_and_stray_commas(read):
     with pytest.warns(AbmlWarning, match="row 8, 9: a comma too many"):
         table = read(ARFF + "?,'P, T' % odd\n% more\n80,\tET,\n90,,ET\n{0 5}\n", "t.arff")
-    assert cells(table) == {"blood pressure": ["?", "80", "90", "5"], "dx": ["P, T", "ET", "ET", "ET"]}
+    assert cells(table) == {"blood pressure": [None, "80", "90", "5"], "dx": ["P, T", "ET", "ET", "ET"]}
     assert table.lines.tolist() == [6, 8, 9, 10]
     assert table.declared["dx"] == Attribute("dx", "category", ("ET", "P, T"))
     with pytest.raises(AbmlError, match="row 6: 2 attributes are declared and this row has 3"):
@@ -290,7 +292,8 @@ def test_limits_are_stated_in_the_refusal(read, monkeypatch):
     with pytest.raises(AbmlError, match="10,001 columns, and the limit is 10,000"):
         read(",".join(f"c{n}" for n in range(10_001)) + "\n1\n")
     with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+        stairs = (f'<c r="{get_column_letter(n * 10)}{n * 1000}"><v>1</v></c>' for n in range(1, 201))
+        archive.writestr("xl/worksheets/sheet1.xml", "".join(stairs))
     with pytest.raises(AbmlError, match="cells, and the limit"):
         read(saved.getvalue(), "t.xlsx")
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
@@ -327,3 +330,182 @@ def test_words_among_numbers_are_slips_or_grades(read, column, kind, values):
     cases = infer_cases(read("\n".join(["x", *column.split()])))
     assert cases.attributes["x"] == Attribute("x", kind, values)
     assert np.isnan(cases.columns["x"]).sum() == column.count("ND") + column.count("abc")
+
+
+@pytest.mark.filterwarnings("ignore::abml.errors.AbmlWarning")
+@pytest.mark.parametrize(
+    ("content", "numbers"),
+    [
+        ("a,b\n1,x\n,\n2,y\n", [1, 3]),
+        ("a,b\n,\n1,x\n\n\n2,y\n\n", [2, 3]),
+        ("Title\na,b,c\nkg,,\n1,x,u\n2,y,v\n", [1, 2]),
+        ("a,b,c\n1,x,u\n,\n  \n# remark\na,b,c\n2,y,v\n", [1, 3]),
+        (workbook([["a", "b"], [1, "x"], [], [2, "y"]]), [1, 3]),
+    ],
+    ids=["empty cells", "blank lines", "title and units", "comment and header", "sheet"],
+)
+def test_a_case_keeps_its_number_after_a_row_of_empty_cells(read, content, numbers):
+    table = read(content)
+    assert table.numbers.tolist() == numbers
+    assert table.take(np.array([1])).numbers.tolist() == numbers[1:]
+
+
+def test_blank_lines_count_in_a_place(read):
+    assert read("a,b\n\n1,x\n\n\n2,y\n").lines.tolist() == [3, 6]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Weight, kg;dx;age\n70,5;a;3\n60,1;b;4\n", {"Weight, kg": ["70.5", "60.1"]}),
+        ("id,dx,signs\n" + "1,a,cough;fever\n" * 9, {"signs": ["cough;fever"] * 9}),
+        ("Export, March\nname\tkg\nDoe, J\t7,5\nRoe, A\t8\n", {"name": ["Doe, J", "Roe, A"]}),
+        ('"a" "b c"\n1 "x, y"\n2 z\n', {"b c": ["x, y", "z"]}),
+        ("pain\nvery bad\nnone\n", {"pain": ["very bad", "none"]}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::abml.errors.AbmlWarning")
+def test_a_mark_inside_the_cells_is_not_taken_for_the_separator(read, content, expected):
+    assert cells(read(content)).items() >= expected.items()
+
+
+def test_a_decimal_comma_is_read_beside_a_bound_or_a_unit(read):
+    assert cells(read("crp;dose;sat;drug\n<0,5;2,5 mg;83,5 %;2,4-D\n≥ 1,25;5 mg;90%;1,3-diol\n")) == {
+        "crp": ["<0.5", "≥ 1.25"],
+        "dose": ["2.5 mg", "5 mg"],
+        "sat": ["83.5 %", "90%"],
+        "drug": ["2,4-D", "1,3-diol"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "case", "names"),
+    [
+        ("id,Measures,,dx\n,age,weight,", "P{0},4{0},7{0},a", ["id", "age", "weight", "dx"]),
+        ("id,History,,dx\n,smoker,site,", "P{0},no,East,a", ["id", "smoker", "site", "dx"]),
+        (",Left,,Right,\nid,x,y,x,y", "{0},1,2,3,4", ["id", "Left x", "Left y", "Right x", "Right y"]),
+        ("id,L,L,R,R\n,x,y,x,y", "{0},1,2,3,4", ["id", "L x", "L y", "R x", "R y"]),
+    ],
+)
+def test_a_header_of_two_rows_gives_each_column_one_name(read, header, case, names):
+    with pytest.warns(AbmlWarning, match="from rows 1 and 2"):
+        table = read("\n".join([header, *map(case.format, range(6))]))
+    assert table.frame.columns.tolist() == names
+    assert table.lines.tolist() == list(range(3, 9))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_category_called_total_is_no_sum(read):
+    rows = "total,1,0\npartial,2,1\ntotal,3,1\n"
+    assert len(read("surgery,x,y\n" + rows).frame) == 3
+    head = "@relation r\n@attribute s {total,partial}\n@attribute x real\n@attribute y {0,1}\n@data\n"
+    assert cells(read(head + "partial,2,1\ntotal,3,1\n"))["s"] == ["partial", "total"]
+
+
+def test_error_cells_are_unknown_and_counted(read):
+    with pytest.warns(AbmlWarning, match=r"row 2, 4: .*affected: 2"):
+        table = read(workbook([["a", "b"], ["#NAME?", "x"], [2, "y"], ["#DIV/0!", "z"]]), "t.xlsx")
+    assert cells(table)["a"] == [None, "2", None]
+
+
+@pytest.mark.parametrize("place", ["Z50000", "XFD2"])
+def test_a_cell_far_from_the_table_is_left_out(read, place):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["a", "b"], [1, "x"]])))
+    book.active[place] = "oops"
+    book.save(saved := io.BytesIO())
+    with pytest.warns(AbmlWarning, match=f"cell {place}: far"):
+        assert cells(read(saved.getvalue(), "t.xlsx")) == {"a": ["1"], "b": ["x"]}
+
+
+def test_many_cells_far_from_the_table_are_refused(read):
+    with pytest.raises(AbmlError, match="A2003, B2003.* far from the table"):
+        read(workbook([["a", "b"], [1, "x"], *[[]] * 2000, *[[2, "y"]] * 30]), "t.xlsx")
+
+
+def ods(*rows, manifest=""):
+    spaces = (f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table"))
+    sheet = f'<table:table table:name="S">{"".join(rows)}</table:table>'
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", f"<manifest:manifest>{manifest}</manifest:manifest>")
+        archive.writestr("content.xml", f"<office:document {' '.join(spaces)}>{sheet}</office:document>")
+    return saved.getvalue()
+
+
+def ods_row(*texts, down=1, repeated=1):
+    """The last cell is merged over `down` rows."""
+    values = [text and f'office:value-type="string" office:string-value="{text}"' for text in texts]
+    values[-1] += f' table:number-rows-spanned="{down}"'
+    inner = "".join(f"<table:table-cell {value}/>" for value in values)
+    return f'<table:table-row table:number-rows-repeated="{repeated}">{inner}</table:table-row>'
+
+
+def test_opendocument_with_merged_cells_and_a_long_gap(read):
+    rows = [ods_row("id", "site"), ods_row("", repeated=2), ods_row("a", "East", down=2), ods_row("b", "")]
+    table = read(ods(*rows, ods_row("", repeated=90_000), ods_row("c", "")), "t.ods")
+    assert cells(table) == {"id": ["a", "b", "c"], "site": ["East", "East", None]}
+    assert table.lines[-1] < 10  # the gap is never held in memory
+
+
+def test_a_password_is_named(read):
+    locked = (
+        "<manifest:file-entry><manifest:encryption-data></manifest:encryption-data></manifest:file-entry>"
+    )
+    with pytest.raises(AbmlError, match="has a password"):
+        read(ods(ods_row("id"), manifest=locked), "t.ods")
+
+
+def test_parquet_keeps_an_index_that_counts(read):
+    frame = pd.DataFrame({"x": [1.5, 2.5]}, index=pd.RangeIndex(101, 105, 2, name="id"))
+    assert cells(read(frame.to_parquet(), "t.parquet")) == {"x": [1.5, 2.5], "id": [101, 103]}
+    assert cells(read(frame.reset_index(drop=True).to_parquet(), "t.parquet")) == {"x": [1.5, 2.5]}
+
+
+@pytest.mark.parametrize("version", [114, 117, 118])
+def test_stata_with_its_labels(tmp_path, version):
+    frame = pd.DataFrame({"age": [61, None], "dx": pd.Categorical(["ill", None]), "town": ["Graz", "Bern"]})
+    frame.to_stata(tmp_path / "t.dta", write_index=False, version=version, variable_labels={"age": "Years"})
+    table = read_table(tmp_path / "t.dta")
+    assert cells(table) == {"age": [61, None], "dx": ["ill", None], "town": ["Graz", "Bern"]}
+    assert table.declared["age"].description == "Years"
+
+
+def test_spss_columns_are_what_the_file_declares(tmp_path):
+    pyreadstat.write_sav(
+        pd.DataFrame({"pain": [1, 2, 9], "site": [3, 1, 2], "kids": [0, 1, 1], "kg": [70.5, 61, 80]}),
+        str(tmp_path / "t.sav"),
+        variable_value_labels={
+            "pain": {1: "some", 2: "some", 3: "much", 9: "refused"},
+            "kids": {0: "0", 1: "1"},
+        },
+        variable_measure={"pain": "ordinal", "site": "nominal", "kids": "scale", "kg": "nominal"},
+        missing_ranges={"pain": [{"lo": 8, "hi": 9}]},
+    )
+    assert list(infer_cases(read_table(tmp_path / "t.sav")).attributes.values()) == [
+        Attribute("pain", "ordinal", ("some (1)", "some (2)", "much")),
+        Attribute("site", "category", ("1", "2", "3")),
+        Attribute("kids", "number"),
+        Attribute("kg", "number"),
+    ]
+
+
+def test_arff_with_blanks_weights_and_values_that_look_unknown(read):
+    head = "@relation r\n@attribute x real\n@attribute y {null NA '1,5'}\n@data\n"
+    with pytest.warns(AbmlWarning, match="row 6, 7: the weight is not used"):
+        table = read(head + "1\tNA\n2,'1,5',{0.5}\n{0 3}, {2}\n? ?\n")
+    assert cells(table) == {"x": ["1", "2", "3", None], "y": ["NA", "1,5", "null", None]}
+    assert set(table.declared["y"].values) == {"null", "NA", "1,5"}
+
+
+@pytest.mark.parametrize(
+    ("header", "kinds"),
+    [
+        ("age\tcode\tsick\nc\td\td\n\tmeta\tclass", ["number", "ignore", "category"]),
+        ("age\tcode\tsick\n\t\t\n\tignore\tclass", [None, "ignore", None]),
+        ("C#age\tmD#code\tcD#sick", ["number", "ignore", "category"]),
+    ],
+)
+def test_orange_flags_and_marks_for_unknown(read, header, kinds):
+    table = read(f"{header}\n28\tj\t~\n?\tk\tyes\n", "t.txt")
+    assert cells(table) == {"age": ["28", None], "code": ["j", "k"], "sick": [None, "yes"]}
+    assert [attribute.kind for attribute in table.declared.values()] == kinds

@@ -1,7 +1,10 @@
 """The one path from a file to a table."""
 
+import re
 from pathlib import Path
 
+from abml.data.reading.arff import is_arff, read_arff
+from abml.data.reading.delimited import read_delimited
 from abml.data.reading.limits import MAX_BYTES
 from abml.data.table import Table
 from abml.data.text import decode, read_bytes
@@ -12,12 +15,13 @@ _NOT_TABLES = {
     b"%PDF": ("this is a PDF, not a table", "export the table as CSV or Excel"),
     b"\x89PNG": ("this is a picture, not a table", "export the table as CSV or Excel"),
     b"SQLite format": ("this is a database, not a table", "export the table as CSV"),
-    b"<stata_dta>": ("Stata files are not read", "export the table as CSV or Excel"),
 }
+# Stata before 13 opens with its version, its byte order and a 1.
+_SPSS_OR_STATA = re.compile(rb"\$FL[23]|<stata_dta>|[f-s][\x01\x02]\x01")
 
 
 def read_table(path: Path | str) -> Table:
-    """Read CSV and its kin, Excel, Parquet, SPSS, ARFF or Orange's .tab, known by what the file holds."""
+    """Read CSV and its kin, Excel, Parquet, SPSS, Stata, ARFF or Orange's .tab, known by what the file holds."""
     path = Path(path)
     content = read_bytes(path, MAX_BYTES)
     with located(str(path)):
@@ -25,10 +29,10 @@ def read_table(path: Path | str) -> Table:
             from abml.data.reading.excel import read_excel
 
             return read_excel(content, path)
-        if content.startswith((b"$FL2", b"$FL3")):
-            from abml.data.reading.spss import read_spss
+        if _SPSS_OR_STATA.match(content):
+            from abml.data.reading.labelled import read_labelled
 
-            return read_spss(path)
+            return read_labelled(path, spss=content.startswith(b"$"))
         if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or path.suffix.lower() == ".parquet"):
             from abml.data.reading.parquet import read_parquet
 
@@ -36,16 +40,10 @@ def read_table(path: Path | str) -> Table:
         for start, complaint in _NOT_TABLES.items():
             if content.startswith(start):
                 raise AbmlError(*complaint)
-
-        from abml.data.reading.arff import is_arff, read_arff
-        from abml.data.reading.delimited import read_delimited
-
         text = decode(content, path)
         del content
         if text.count("\0", 0, 1000) > len(text[:1000]) // 4:
-            raise AbmlError(
-                "this is not a table in a known format or encoding", "save it as UTF-8 CSV or Excel"
-            )
+            raise AbmlError("this is no table in a known format or encoding", "save it as UTF-8 CSV or Excel")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         return read_arff(text, path) if is_arff(text, path) else read_delimited(text, path)

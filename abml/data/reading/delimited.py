@@ -1,8 +1,8 @@
 """CSV and its kin."""
 
 import csv
+import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,43 +11,38 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from abml.data.reading import orange
-from abml.data.reading.grid import Grid, grid_of, table_of, with_declared
-from abml.data.reading.layout import BLANKS, HEAD_ROWS, Row, find_header
+from abml.data.reading.grid import Grid, Header, grid_of, header_of, table_of
+from abml.data.reading.layout import HEAD_ROWS, Row
 from abml.data.reading.limits import check_size
 from abml.data.reading.numbers import TEXT
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 
-_SEPARATORS = "\t;|,"  # the comma last, since it also stands inside numbers and names
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_QUOTED = re.compile(r'(?<![^\n\t;|, ])"(?:[^"]|"")*+"')
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
+_SAMPLE = 20_000  # characters from which the separator is judged
 
 
 def read_delimited(text: str, path: Path) -> Table:
     check_size(line_count := text.count("\n") + (not text.endswith("\n")), 1)
-    stated = _SEPARATOR_LINE.match(text)
     head_lines = list(islice(_lines(text), HEAD_ROWS))
-    if stated:
+    if stated := _SEPARATOR_LINE.match(text):
         head_lines[0] = "\n"
-    separator = stated[1] if stated else _separator(head_lines, path)
+    separator = stated[1] if stated else _separator("".join(head_lines)[:_SAMPLE])
     head = list(_rows(head_lines, separator, path, strict=False))
     check_size(1, max((len(row.cells) for row in head), default=0))
-    described = orange.described_columns(head)
-    header, last = (head[0], head[2].line) if described else find_header(head, path)
-    following = [row for row in head if row.line > last]
-    skipped = following[0].line - 1 if following else len(head_lines)
-    if not following and line_count > skipped:
+    header = header_of(head, path)
+    skipped = next((row.line - 1 for row in head if row.line > header.last_line), len(head_lines))
+    if line_count > skipped == len(head_lines):
         raise AbmlError("no case follows the column names", "look for a quote mark that is never closed")
-    start = sum(map(len, islice(_lines(text), skipped)))
-    names = list(header.cells)
-    check_size(line_count - skipped, len(names))
-    grid = _regular_grid(text, start, separator, len(names), range(skipped + 1, line_count + 1))
+    start, width = sum(map(len, islice(_lines(text), skipped))), len(header.names)
+    check_size(line_count - skipped, width)
+    grid = _regular_grid(text, start, separator, width, np.arange(skipped, line_count) + 1)
     if grid is None:
-        needed = orange.needed_cells(described) if described else len(names)
         rows = _rows(_lines(text, start), separator, path, skipped)
-        grid = grid_of(_even(rows, names, needed, separator, path), len(names))
-    return with_declared(table_of(grid, names, path, separator), described)
+        grid = grid_of(_even(rows, header, separator, path), width)
+    return table_of(grid, header, path, separator)
 
 
 def _lines(text: str, start: int = 0) -> Iterator[str]:
@@ -79,26 +74,29 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return any("\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells)
 
 
-def _separator(lines: list[str], path: Path) -> str:
-    """The one under which the largest share of rows have the same number of cells."""
-
-    def agreement(separator: str) -> float:
-        if not any(separator in line for line in lines):
-            return 0
-        widths = Counter(len(row.cells) for row in _rows(lines, separator, path, strict=False) if row.cells)
-        return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
-
-    scores = {separator: agreement(separator) for separator in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    if scores[best] < 0.5 and agreement(" ") == 1:
+def _separator(head: str) -> str:
+    """The sniffer is slow to load, so it is asked only where several marks run through the lines."""
+    lines = [line for line in _QUOTED.sub("x", head).split("\n") if line.strip()]
+    counts = {mark: sum(mark in line for line in lines) for mark in ",\t;|"}
+    if max(counts.values()) * 2 < len(lines) and all(" " in line.strip() for line in lines):
         return " "
-    return best if scores[best] else ","
+    marks = [mark for mark, count in counts.items() if count >= 0.75 * max(counts.values())]
+    if len(marks) == 1 or not counts[marks[0]]:
+        return marks[0]
+    if "\t" in marks:  # nobody types one into a cell
+        return "\t"
+    from clevercsv import Detector
+
+    dialect = Detector().detect("\n".join(lines), marks)
+    return (dialect and dialect.delimiter) or marks[-1]
 
 
-def _regular_grid(text: str, start: int, separator: str, width: int, lines: range) -> Grid | None:
-    """The quick way, for a file in which each line is one whole row; None for any other."""
-    quoted = '"' in text
-    if separator == " " or not separator.isascii() or (quoted and _has_loose_quotes(text, separator)):
+def _regular_grid(text: str, start: int, separator: str, width: int, lines: np.ndarray) -> Grid | None:
+    """The quick way, for a file in which each line is one whole row or blank; None for any other."""
+    quoted, last_line = '"' in text, text[text.rfind("\n", 0, -1) + 1 :]
+    # Arrow would keep the quotes in `a, "b"`, and would close one that the last line leaves open.
+    loose_quotes = quoted and (f'{separator} "' in text or last_line.count('"') % 2 == 1)
+    if separator == " " or not separator.isascii() or loose_quotes:
         return None
     names, block = [str(at) for at in range(width)], max(1 << 20, width << 12)
     content = pa.py_buffer(text.encode())[len(text[:start].encode()) :]
@@ -106,42 +104,38 @@ def _regular_grid(text: str, start: int, separator: str, width: int, lines: rang
         cells = arrow_csv.read_csv(
             content,
             arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, TEXT),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
+                column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
             ),
         )
     except pa.ArrowInvalid:
         return None
-    return (cells.columns, np.arange(lines.start, lines.stop)) if len(cells) == len(lines) else None
+    if len(cells) < len(lines):
+        lines = lines[[line != b"\n" for line in io.BytesIO(content)]]
+    return (cells.columns, lines) if len(cells) == len(lines) else None
 
 
-def _has_loose_quotes(text: str, separator: str) -> bool:
-    """Arrow would keep the quotes in `a, "b"`, and would close one that the last line leaves open."""
-    return f'{separator} "' in text or text[text.rfind("\n", 0, -1) + 1 :].count('"') % 2 == 1
-
-
-def _even(rows: Iterable[Row], names: list[str], needed: int, separator: str, path: Path) -> Iterator[Row]:
+def _even(rows: Iterable[Row], header: Header, separator: str, path: Path) -> Iterator[Row]:
     """Rows as wide as the header. One whose cells may have shifted is a mistake."""
-    width = len(names)
-    while needed > 1 and not names[needed - 1].strip(BLANKS):
-        needed -= 1
+    # A row may stop short of last columns that have no name, or that Orange marks as notes.
+    used = [a.kind != "ignore" for a in header.described] or list(map(bool, header.names))
+    width, needed = len(used), max((at for at, is_used in enumerate(used, 1) if is_used), default=1)
     notes: list[Row] = []
     overlong: list[int] = []
     count = 0
     for row in rows:
         length = len(row.cells)
         if length != width and not row.filled:
+            if length > 1:
+                yield Row(row.line, [""] * width)
             continue
         if length < needed and (length == 1 or row.cells[0].startswith("#")):
             notes.append(row)
             continue
         if notes and row.filled and (wrong := [n for n in notes if not n.cells[0].startswith("#")]):
             raise _uneven(wrong[0], width, separator, path)
-        if length < needed or (length > width and Row(0, row.cells[width:]).filled):
+        if length < needed or (length > width and any(row.texts[width:])):
             raise _uneven(row, width, separator, path)
         if length > width:
             overlong.append(row.line)

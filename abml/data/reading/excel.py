@@ -1,72 +1,64 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
-import zipfile
 from datetime import datetime, time
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 from abml.data.attributes import number_text
-from abml.data.reading.grid import grid_of, table_of
-from abml.data.reading.layout import HEAD_ROWS, Row, find_header
-from abml.data.reading.limits import MAX_BYTES, check_size
+from abml.data.reading.archives import DAMAGE, ods_merges, without_strays
+from abml.data.reading.grid import grid_of, header_of, table_of
+from abml.data.reading.layout import HEAD_ROWS, Row
+from abml.data.reading.limits import check_size
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 
-_ORDINARY = SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet
-_EXTENT = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
+_ORDINARY = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
 
 
 def read_excel(content: bytes, path: Path) -> Table:
-    merges = b"opendocument" not in content[:200]  # calamine cannot tell those of an .ods
+    ods = b"opendocument" in content[:200]
     try:
-        if content.startswith(b"PK"):
-            _check_unpacked_size(content)
-        sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), merges, path)
-    except PasswordError:
+        content = without_strays(content, path) if content.startswith(b"PK") else content
+        sheet = _sheet(_workbook(content, path), not ods, path)
+        merges = list(ods_merges(content, sheet.name)) if ods else sheet.merged_cell_ranges
+    except calamine.PasswordError:
         raise AbmlError("the workbook has a password", "save a copy without one") from None
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
-        raise AbmlError(f"cannot read it as a workbook ({error})", "save it again as .xlsx or CSV") from None
+    except (calamine.CalamineError, *DAMAGE) as error:
+        raise AbmlError(
+            f"cannot read it as a workbook ({error})", "save it as .xlsx, without a password"
+        ) from None
     check_size(sheet.total_height, sheet.total_width)
-    cells = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, right) in merges:
         if left == right < len(cells[0]):  # a cell merged down a column holds for each of its rows
             for row in cells[top + 1 : bottom + 1]:
                 row[left] = cells[top][left]
-    head = [Row(line, [_text(cell) for cell in row]) for line, row in enumerate(cells[:HEAD_ROWS], 1)]
-    header, last = find_header(head, path)
-    rows = (Row(line, [_text(cell) for cell in row]) for line, row in enumerate(cells[last:], last + 1))
-    typed = [
-        at for at, column in enumerate(zip(*cells[last:], strict=True)) if float in set(map(type, column))
-    ]
-    return table_of(grid_of(rows, len(header.cells)), header.cells, path, with_points=typed)
+    errors = [line for line, row in enumerate(cells, 1) for cell in row if type(cell) is calamine.CellError]
+    if errors:
+        place = f"{path}, row {listing(dict.fromkeys(errors), 4)}"
+        notify(f"{place}: an error such as #NAME? counts as unknown (cells affected: {len(errors)})")
+    rows = (Row(line, list(map(_text, row))) for line, row in enumerate(cells, 1))
+    header = header_of(head := list(islice(rows, HEAD_ROWS)), path)
+    grid = grid_of(chain(head[header.last_line :], rows), len(header.names))
+    columns = enumerate(zip(*cells[header.last_line :], strict=True))
+    typed = [at for at, column in columns if float in map(type, column)]
+    return table_of(grid, header, path, with_points=typed)
 
 
-def _check_unpacked_size(content: bytes) -> None:
-    """A small workbook can unpack to more than memory holds."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-            raise AbmlError(f"unpacked, the workbook is larger than the limit of {MAX_BYTES / 1e6:,.0f} MB")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/sheet"):
-                with archive.open(name) as part:
-                    extent = _EXTENT.search(part.read(4096))
-                if extent:
-                    width = sum((letter - 64) * 26**at for at, letter in enumerate(extent[1][::-1]))
-                    check_size(int(extent[2]), min(width, 1000))  # formatting alone can make a sheet wide
+def _workbook(content: bytes, path: Path) -> calamine.CalamineWorkbook:
+    try:
+        return calamine.load_workbook(io.BytesIO(content))
+    except calamine.CalamineError:
+        if path.is_file():
+            calamine.load_workbook(path)  # told the format by the ending, it names the cause: a password, say
+        raise
 
 
-def _sheet(workbook: CalamineWorkbook, merges: bool, path: Path) -> CalamineSheet:
+def _sheet(workbook: calamine.CalamineWorkbook, merges: bool, path: Path) -> calamine.CalamineSheet:
     """The first visible sheet, passing over a cover or notes: those far smaller than another."""
     visible = [about.name for about in workbook.sheets_metadata if (about.visible, about.typ) == _ORDINARY]
     sheets = [
@@ -79,9 +71,7 @@ def _sheet(workbook: CalamineWorkbook, merges: bool, path: Path) -> CalamineShee
         sheet for sheet in sheets if sheet.width * 2 > largest.width and sheet.height > 1 or sheet is largest
     )
     if others := [f"`{sheet.name}`" for sheet in sheets if sheet is not chosen]:
-        notify(
-            f"{path}: the sheet `{chosen.name}` is read, not {listing(others)}; for another, save it alone"
-        )
+        notify(f"{path}: sheet `{chosen.name}` is read, not {listing(others)}; for another, save it alone")
     return chosen
 
 
@@ -93,4 +83,4 @@ def _text(cell: Any) -> str:
         return number_text(float(text)) if "e" in text else text
     if isinstance(cell, datetime) and cell.time() == time():
         cell = cell.date()
-    return str(cell).lower()
+    return "" if isinstance(cell, calamine.CellError) else str(cell).lower()

@@ -1,7 +1,9 @@
 """Where the cases are in a sheet: titles, the header, units and totals."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from abml.errors import AbmlError, notify
 HEAD_ROWS = 50  # the header is looked for among these
 BLANKS = " \t\n\0\xa0\u2007\u202f\u3000\u200b\ufeff\x1a"
 
+_FEW_CASES = 5  # among fewer, a word that stands only once may well be a value
 _NUMERIC = re.compile(r"[+−-]?[.,]?\d[\d.,' \xa0\u202f]*([eE][+-]?\d+)?")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|count|skupaj|summe|gesamt):?", re.I)
 _BRACKETED = re.compile(r"[(\[].*[)\]]|-")
@@ -21,45 +24,73 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
     @property
+    def texts(self) -> list[str]:
+        return [cell.strip(BLANKS) for cell in self.cells]
+
+    @property
     def filled(self) -> list[str]:
-        return [text for cell in self.cells if (text := cell.strip(BLANKS))]
+        return list(filter(None, self.texts))
 
 
 def is_numeric(text: str) -> bool:
     return _NUMERIC.fullmatch(text) is not None
 
 
-def find_header(head: list[Row], path: Path) -> tuple[Row, int]:
-    """The row of column names, and the line of the last row that is not yet a case."""
-    rows = [row for row in head if any(cell.strip(BLANKS) for cell in row.cells)]
+def find_header(head: list[Row], path: Path) -> tuple[Sequence[str], int]:
+    """The column names, and the line of the last row that is not yet a case."""
+    rows = [row for row in head if row.filled]
     if not rows:
         raise AbmlError("the file is empty", "it needs a row of column names, then a row for each case")
     widths = sorted(len(row.filled) for row in rows[-20:])
-    width, at = widths[len(widths) * 3 // 4], 0
-    while at + 1 < len(rows) and _is_above_header(rows[at], rows[at + 1 :], width):
-        at += 1
-    header, below = rows[at], rows[at + 1 :]
-    if at:
-        notify(f"{path}: the column names are taken from row {header.line}; what is above it is left out")
+    width, header, below = widths[len(widths) * 3 // 4], rows[0], rows[1:]
+    names, source = header.texts, ""
+    while below and _is_above_header(Row(header.line, names), below, width):
+        above, header, below = header, below[0], below[1:]
+        grouped = above.line + 1 == header.line and any(above.texts[1:])
+        names = _completed(header.texts, above.texts) if grouped else header.texts
+        source = f"row {header.line}" if names == header.texts else f"rows {above.line} and {header.line}"
+    if source:
+        notify(f"{path}: the column names are taken from {source}; what is above is left out")
     if below and _holds_units(below[0], below[1:]):
         notify(f"{path}, row {below[0].line}: this looks like a row of units, not a case, so it is left out")
-        return header, below[0].line
-    return header, header.line
+        return names, below[0].line
+    return names, header.line
+
+
+def _completed(names: list[str], above: list[str]) -> list[str]:
+    """A missing name is the one above it, and a repeated name is led by that of its group."""
+    completed, group, counts = [], "", Counter(names)
+    for name, upper in zip(names, chain(above, repeat("")), strict=False):
+        group = upper or group
+        completed.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or upper)
+    return completed
 
 
 def _is_above_header(row: Row, below: list[Row], width: int) -> bool:
     """A title, a comment, or the names of groups of columns."""
-    filled = row.filled
+    filled, comment = row.filled, row.filled[0].startswith("#")
+    if _groups_columns(row, below[0], below[1:]):
+        return True
     if len(filled) >= width:
-        return (
-            filled[0].startswith("#") and len(row.cells) != len(below[-1].cells) and _names(below[0], width)
-        )
-    if len(filled) == 1 and row.cells[0].strip(BLANKS):
+        return comment and len(row.cells) != len(below[-1].cells) and _names(below[0], width)
+    if len(filled) == 1 and row.texts[0]:
         return True
-    sparse = len(filled) * 2 <= width > 2 or filled[0].startswith("#")
-    if sparse and any(_names(other, width - 1) for other in below):
-        return True
-    return _names(below[0], width) and _words_over_numbers(below[0], below[1:]) and "" in row.cells[1:]
+    return (len(filled) * 2 <= width > 2 or comment) and any(_names(other, width - 1) for other in below)
+
+
+def _groups_columns(row: Row, under: Row, below: list[Row]) -> bool:
+    """Whether a cell spans columns that the next row names, with words that no case has."""
+    spanned = [
+        name
+        for (left, cell), name in zip(pairwise(row.texts), under.texts[1:], strict=False)
+        if cell in ("", left)
+    ]
+    if not any(spanned) or any(map(is_numeric, under.filled)):
+        return False
+    cases = [case.texts for case in below if case.cells != under.cells]
+    if any(name and name == cell for case in cases for name, cell in zip(under.texts, case, strict=False)):
+        return False
+    return len(cases) >= _FEW_CASES or _words_over_numbers(under, below)
 
 
 def _names(row: Row, least: int) -> bool:
@@ -68,21 +99,13 @@ def _names(row: Row, least: int) -> bool:
 
 
 def _number_columns(rows: list[Row]) -> set[int]:
-    columns = zip(*(row.cells for row in rows[:10]), strict=False)
-    known = (
-        [text for cell in cells if (text := cell.strip(BLANKS)) not in UNKNOWN_TEXTS] for cells in columns
-    )
-    return {at for at, texts in enumerate(known) if texts and all(map(is_numeric, texts))}
+    columns = (set(texts) - UNKNOWN_TEXTS for texts in zip(*(row.texts for row in rows[:10]), strict=False))
+    return {at for at, texts in enumerate(columns) if texts and all(map(is_numeric, texts))}
 
 
 def _words_over_numbers(row: Row, below: list[Row]) -> bool:
-    if any(map(is_numeric, row.filled)):
-        return False
-    return any(
-        row.cells[at].strip(BLANKS) not in UNKNOWN_TEXTS
-        for at in _number_columns(below)
-        if at < len(row.cells)
-    )
+    known = {at for at, text in enumerate(row.texts) if text not in UNKNOWN_TEXTS}
+    return not any(map(is_numeric, row.filled)) and bool(known & _number_columns(below))
 
 
 def _holds_units(row: Row, below: list[Row]) -> bool:
@@ -90,8 +113,7 @@ def _holds_units(row: Row, below: list[Row]) -> bool:
     if len(row.cells) < 2 or not _words_over_numbers(row, below):
         return False
     numbers = _number_columns(below)
-    others = [cell.strip(BLANKS) for at, cell in enumerate(row.cells) if at not in numbers]
-    return all(not text or _BRACKETED.fullmatch(text) for text in others)
+    return all(at in numbers or not text or _BRACKETED.fullmatch(text) for at, text in enumerate(row.texts))
 
 
 def is_summary(row: Row) -> bool:
@@ -112,10 +134,8 @@ def column_names(header: Sequence[str]) -> list[str]:
                 f"columns {places[name]} and {place} are both called `{name}`",
                 f"rename one of them{headless}",
             )
-    for place, name in enumerate(names, 1):
-        if not name:
-            made = f"column_{place}"
-            while made in places:
-                made += "_"
-            names[place - 1] = made
-    return names
+    return [name or _unused(f"column_{place}", places) for place, name in enumerate(names, 1)]
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    return _unused(f"{name}_", taken) if name in taken else name

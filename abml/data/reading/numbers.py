@@ -1,5 +1,6 @@
 """Numbers with decimal commas or thousands marks, rewritten with a decimal point alone."""
 
+import re
 from collections.abc import Container, Mapping, Sequence
 from functools import cache
 
@@ -7,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abml.data.reading.layout import is_numeric
 from abml.data.table import Table
 from abml.errors import AbmlError, notify
 
@@ -15,6 +15,8 @@ TEXT = pa.large_string()
 
 _GAPS = " '’\xa0\u202f\u2009"
 _MARK_BYTES = (b",", b" ", b"'", b"\xc2", b"\xe2")
+_NUMBER_FIRST = re.compile(r"[<>≤≥= ]*[+−-]?[.,]?\d")
+_MEASURE = r"(?s)^(?P<bound>[<>≤≥]=? ?)?(?P<number>.*?\d|.*)(?P<unit>\pZ?[\pL%‰°/][\pL%/²³]*(?:/[^\s,]+)?)?$"
 _SAMPLE = 2000  # rows from which a table's decimal mark is judged
 
 
@@ -28,15 +30,8 @@ _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 
 def holds_any(column: pa.ChunkedArray, marks: Sequence[bytes]) -> bool:
     """Whether one of these bytes is anywhere in the column: far quicker than a look at each cell."""
-    highest = max(mark[0] for mark in marks if mark.isascii())
-    for chunk in column.chunks:
-        content = chunk.buffers()[2] or b""
-        # Plain numbers and words have no byte at or below the marks, once those beyond ASCII count as negative.
-        if len(content) > 4096 and np.frombuffer(content, np.int8).min() > highest:
-            continue
-        if any(map(bytes(content).__contains__, marks)):
-            return True
-    return False
+    contents = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+    return any(mark in content for content in contents for mark in marks)
 
 
 def plain_numbers(
@@ -67,15 +62,18 @@ def plain_numbers(
 
 def _may_be_numbers(column: pa.ChunkedArray) -> bool:
     known = column[:_SAMPLE].drop_null() or column.drop_null()
-    return any(map(is_numeric, known[:30].to_pylist()))
+    return any(map(_NUMBER_FIRST.match, known[:30].to_pylist()))
 
 
 class _Column:
-    """A column's distinct texts, sorted by the decimal mark under which each is a number."""
+    """A column's distinct texts, sorted by the decimal mark under which each is a number.
+
+    A bound or a unit, as in `<0,5` or `2,5 mg`, is set aside and put back.
+    """
 
     def __init__(self, cells: pa.ChunkedArray) -> None:
         self.encoded = cells.combine_chunks().dictionary_encode()
-        self.texts = self.encoded.dictionary
+        self.bounds, self.texts, self.units = pc.extract_regex(self.encoded.dictionary, _MEASURE).flatten()
         self.point, self.comma = self.matching(_WITH_POINT), self.matching(_WITH_COMMA)
         both = self.point & self.comma
         self.either = both & self.matching("[.,]") if both.any() else both
@@ -108,13 +106,12 @@ class _Column:
         by_comma = self.comma & ~self.point
         if decimal:
             by_comma |= self.either & (self.matching(",") if decimal == ".," else decimal == ",")
-        bare = self.texts
-        if holds_any(pa.chunked_array([bare]), _MARK_BYTES[1:]):
-            bare = pc.replace_substring(pc.replace_substring_regex(bare, f"[{_GAPS}]", ""), "−", "-")
+        bare = pc.replace_substring(pc.replace_substring_regex(self.texts, f"[{_GAPS}]", ""), "−", "-")
         texts = pc.if_else(self.point, pc.replace_substring(bare, ",", ""), self.texts)
         texts = pc.if_else(
             by_comma, pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."), texts
         )
+        texts = pc.binary_join_element_wise(self.bounds, texts, self.units, pa.scalar("", TEXT))
         return pa.chunked_array([texts.take(self.encoded.indices)])
 
 

@@ -1,9 +1,11 @@
-"""Orange's three-line header: names, types and roles."""
+"""Orange's headers: three lines of names, types and roles, or one line of names such as `cD#class`."""
 
 import re
 
 from abml.data.attributes import Attribute, Kind
 from abml.data.reading.layout import Row, column_names
+
+UNKNOWN_MARKS = ("?", "~", ".")
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "number"),
@@ -13,30 +15,32 @@ _KINDS: dict[str, Kind] = {
 _UNUSED_ROLES = frozenset({"m", "meta", "i", "ignore", "w", "weight"})
 _ROLES = _UNUSED_ROLES | {"c", "class"}
 _WORD = re.compile(r"(?:\\ |\S)+")  # a backslash keeps a space inside a value
+_FLAGS = re.compile(r"([cmiw][CNDST]?|[CNDST][cmiw]?)#(?=.)")
 
 
-def described_columns(head: list[Row]) -> list[Attribute]:
-    """What lines two and three say of each column; nothing if they are ordinary rows."""
+def described_columns(head: list[Row]) -> tuple[list[Attribute], int]:
+    """What the header says of each column, and its last line; nothing if it is an ordinary one."""
+    if head and any(map(_FLAGS.match, head[0].texts)):
+        return list(map(_flagged, column_names(head[0].cells))), head[0].line
     if len(head) < 3 or any(len(row.filled) > len(head[0].cells) for row in head[1:3]):
-        return []
-    if not all(word.lower() in _ROLES or "=" in word for cell in head[2].cells for word in _words(cell)):
-        return []
+        return [], 0
     width = len(head[0].cells)
     types, roles = ([_words(cell) for cell in [*row.cells, *[""] * width][:width]] for row in head[1:3])
-    single = [words[0].lower() for words in types if len(words) == 1]
-    has_role = any(word.lower() in _ROLES for words in roles for word in words)
-    if not (single or (has_role and any(types))) or not set(single) <= _KINDS.keys():
-        return []
-    return list(map(_attribute, column_names(head[0].cells), types, roles))
-
-
-def needed_cells(described: list[Attribute]) -> int:
-    """A row may stop short of the last columns if they are only notes, such as its arguments."""
-    return max((at for at, column in enumerate(described, 1) if column.kind != "ignore"), default=1)
+    kinds = {words[0].lower() for words in types if len(words) == 1}
+    flags = {word.lower() for words in roles for word in words if "=" not in word}
+    if not (kinds or flags and width > 1) or not kinds <= _KINDS.keys() or not flags <= _ROLES:
+        return [], 0
+    return list(map(_attribute, column_names(head[0].cells), types, roles)), head[2].line
 
 
 def _words(cell: str) -> list[str]:
     return [word.replace("\\ ", " ") for word in _WORD.findall(cell)]
+
+
+def _flagged(name: str) -> Attribute:
+    """A capital gives the type, and a small letter the role."""
+    flags, name = name.split("#", 1) if _FLAGS.match(name) else ("", name)
+    return _attribute(name.strip(), re.findall("[A-Z]", flags), re.findall("[a-z]", flags))
 
 
 def _attribute(name: str, words: list[str], roles: list[str]) -> Attribute:

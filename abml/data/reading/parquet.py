@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from abml.data.reading.layout import column_names
-from abml.data.reading.limits import check_size
+from abml.data.reading.limits import check_has_cases, check_size
 from abml.data.reading.numbers import TEXT
 from abml.data.table import Table
 from abml.errors import AbmlError
@@ -20,8 +20,11 @@ def read_parquet(content: bytes, path: Path) -> Table:
         stored = file.read()
     except (pa.ArrowException, OSError) as error:
         raise AbmlError(f"cannot read it as Parquet ({error})", "export it again") from None
-    if not len(stored):
-        raise AbmlError("the table has column names but no cases", "it needs a row for each case")
+    check_has_cases(len(stored))
+    # An index that counts in steps is stored only as a remark, which pandas reads.
+    index = stored.select([]).to_pandas().index
+    if index.name is not None and str(index.name) not in stored.column_names:
+        stored = stored.append_column(str(index.name), pa.array(index))
     # pandas stores an index without a name under a made-up one.
     names = column_names(["" if name.startswith("__index_level_") else name for name in stored.column_names])
     return Table(pd.DataFrame(dict(zip(names, map(_cells, stored.columns), strict=True)), copy=False), path)
