@@ -66,6 +66,7 @@ def workbook(*sheets, merge=None):
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace("ü", "u\u0308"),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
         "sep=;\n" + SEMICOLONS,
         SEMICOLONS.replace(".", ","),

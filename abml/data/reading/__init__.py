@@ -1,6 +1,7 @@
 """The one path from a file to a table."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from abml.data.reading.arff import is_arff, read_arff
@@ -40,7 +41,7 @@ def read_table(path: Path | str) -> Table:
         for start, complaint in _NOT_TABLES.items():
             if content.startswith(start):
                 raise AbmlError(*complaint)
-        text = decode(content, path)
+        text = unicodedata.normalize("NFC", decode(content, path))  # macOS writes an accent apart
         del content
         if text.count("\0", 0, 1000) > len(text[:1000]) // 4:
             raise AbmlError("this is no table in a known format or encoding", "save it as UTF-8 CSV or Excel")

@@ -106,7 +106,10 @@ def _regular_grid(text: str, start: int, separator: str, width: int, lines: np.n
             arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
+                column_types=dict.fromkeys(names, TEXT),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
             ),
         )
     except pa.ArrowInvalid:

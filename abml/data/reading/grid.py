@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -68,9 +69,9 @@ def table_of(
             column = _unknown_at(pc.utf8_trim(column, BLANKS), [""])
         if given or column.null_count < len(column):
             columns[name] = column
-    keep = np.any([column.is_valid().to_numpy() for column in columns.values()], axis=0)
+    keep = reduce(pc.or_, (column.is_valid() for column in columns.values())).to_numpy()
     repeats = _repeated_headers(columns, lines, path)
-    keep &= ~repeats
+    keep = keep & ~repeats
     if header.described or path.suffix.lower() == ".tab":
         columns = {name: _unknown_at(column, orange.UNKNOWN_MARKS) for name, column in columns.items()}
     else:

@@ -16,7 +16,8 @@ TEXT = pa.large_string()
 _GAPS = " '’\xa0\u202f\u2009"
 _MARK_BYTES = (b",", b" ", b"'", b"\xc2", b"\xe2")
 _NUMBER_FIRST = re.compile(r"[<>≤≥= ]*[+−-]?[.,]?\d")
-_MEASURE = r"(?s)^(?P<bound>[<>≤≥]=? ?)?(?P<number>.*?\d|.*)(?P<unit>\pZ?[\pL%‰°/][\pL%/²³]*(?:/[^\s,]+)?)?$"
+_UNIT = r"[ \xa0\x{202f}]?[A-Za-zµμА-я%‰°/]+[²³]?(?:/[^\s,]+)?"
+_MEASURE = rf"(?s)^(?P<bound>[<>≤≥]=? ?)?(?P<number>.*?\d|.*)(?P<unit>{_UNIT})?$"
 _SAMPLE = 2000  # rows from which a table's decimal mark is judged
 
 
