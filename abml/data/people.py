@@ -53,7 +53,7 @@ def _hashable(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _repeats_as_people_do(codes: np.ndarray) -> bool:
     people, rows = codes.max() + 1, np.count_nonzero(codes >= 0)
-    return people >= _FEWEST_UNNAMED and rows > 0.9 * len(codes) and 1.2 <= rows / people <= 2 * people
+    return bool(people >= _FEWEST_UNNAMED and rows > 0.9 * len(codes) and 1.2 <= rows / people <= 2 * people)
 
 
 def _marks_people(frame: pd.DataFrame, name: str, own: np.ndarray, codes: np.ndarray) -> bool:
@@ -89,7 +89,7 @@ def _could_name_people(column: Texts) -> bool:
 
 def _is_list_of_people(name: str, column: Texts) -> bool:
     """Named as an id, written as codes such as P07, or with each value's rows next to each other."""
-    in_blocks = np.count_nonzero(np.diff(column.codes)) < 1.2 * len(column.texts)
+    in_blocks = int(np.count_nonzero(np.diff(column.codes))) < 1.2 * len(column.texts)
     is_coded = all(_CODE.fullmatch(text) for text in column.texts)
     return in_blocks or is_coded or _is_count(column) or is_id_name(name)
 

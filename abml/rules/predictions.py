@@ -21,7 +21,7 @@ def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.In
     with located(table.source):
         name = find(id_column, columns, "column") if id_column else match(model.id_column or "id", columns)
     if name is None:
-        return pd.RangeIndex(1, len(table.frame) + 1, name="id")
+        return pd.Index(table.numbers, name="id")
     return id_texts(table.frame[name])
 
 

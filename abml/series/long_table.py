@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import Attribute, cell_text, match, text_key
-from abml.data.columns import distinct_texts, type_column
+from abml.data.columns import type_column
+from abml.data.distinct import distinct_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, suggestion
 
