@@ -52,6 +52,10 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """The closest choice as a question, or else the choices."""
     by_key = {choice.casefold(): choice for choice in choices}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from abml.errors import AbmlError, notify, suggestion
 
-# Unicode, and what Windows saves in western and central Europe and in Cyrillic.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1250", "cp1251"]
+CODE_PAGES = ("cp1252", "cp1250", "cp1251")  # Windows in western and central Europe, and in Cyrillic
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", *CODE_PAGES]
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]*")
 _SAMPLE_WORDS = 2000

@@ -1,11 +1,16 @@
-"""From what a study file says to its states."""
+"""From what a study file says to its states. No step is ever lost to a better way of reading the table."""
 
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
+
+import pandas as pd
 
 from abml.data.attributes import text_key
 from abml.data.table import Table
+from abml.data.text import CODE_PAGES
 from abml.errors import AbmlError, AbmlWarning, listing, notify
 from abml.study.cohort import read_cohort, study_table
 from abml.study.file import Header
@@ -14,25 +19,18 @@ from abml.study.steps import Step
 
 
 def open_states(header: Header, steps: Sequence[Step]) -> list[State]:
-    """The state before any step, then after each.
-
-    A step may rest on a column read to the letter, as `crp is missing` does where the cell says `>100`. No step is
-    ever lost, so such a column is read that way.
-    """
+    """The state before any step, then after each."""
     table, states = study_table(header), list[State]()
     try:
         with warnings.catch_warnings(record=True) as notes:  # they hold only if this reading does
             warnings.simplefilter("always", AbmlWarning)
             _fold(header, steps, table, states)
     except AbmlError:
-        has_history = steps or header.fingerprint or header.holdout
-        if not (has_history and (literal := _literal_columns(header, steps, table, len(states)))):
+        if not (steps or header.fingerprint or header.holdout):
             raise
-        _fold(replace(header, literal=literal), steps, table, states := [])
-        notify(
-            f"{table.source}: the study holds only with {listing(sorted(literal))} read to the letter, so missing "
-            "codes, bounds, units and tick boxes are not allowed for there"
-        )
+        if not (reading := _earlier_reading(header, steps, table, len(states))):
+            raise
+        _fold(reading[0], steps, reading[1], states := [])
     else:
         for note in notes:
             warnings.warn(note.message, stacklevel=2)
@@ -49,23 +47,50 @@ def _fold(header: Header, steps: Sequence[Step], table: Table, states: list[Stat
     check_impossible(states)
 
 
-def _literal_columns(header: Header, steps: Sequence[Step], table: Table, reached: int) -> frozenset[str]:
-    """The fewest columns to read to the letter for the study to get furthest; none if that gains nothing."""
+def _reach(header: Header, steps: Sequence[Step], table: Table) -> float:
+    """How many states there are before a mistake."""
+    states: list[State] = []
+    try:
+        with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+            _fold(header, steps, table, states)
+    except AbmlError:
+        return len(states)
+    return math.inf
 
-    def reach(literal: frozenset[str]) -> float:
-        states: list[State] = []
-        try:
-            with warnings.catch_warnings(action="ignore", category=AbmlWarning):
-                _fold(replace(header, literal=literal), steps, table, states)
-        except AbmlError:
-            return len(states)
-        return float("inf")
 
+def _earlier_reading(
+    header: Header, steps: Sequence[Step], table: Table, reached: int
+) -> tuple[Header, Table] | None:
+    """A reading under which the study gets further, as the one that it was made with may have been.
+
+    A step may rest on a column read to the letter, as `crp is missing` does where the cell says `>100`; as few
+    columns as will do are read so. And the study may spell the table's words in the wrong code page.
+    """
     said = text_key(" ".join(map(repr, (*steps, *header.impossible, header.target))))
-    literal = frozenset(name for name in table.frame.columns if text_key(name) in said)
-    if (furthest := reach(literal)) <= reached:
-        return frozenset()
-    for name in sorted(literal):
-        if (without := reach(literal - {name})) >= furthest:
-            literal, furthest = literal - {name}, without
-    return literal
+    for reading in [table] if reached else [table, *_in_other_code_pages(table)]:
+        literal = frozenset(name for name in reading.frame.columns if text_key(name) in said)
+        if (furthest := _reach(replace(header, literal=literal), steps, reading)) <= reached:
+            continue
+        for name in sorted(literal):
+            if (without := _reach(replace(header, literal=literal - {name}), steps, reading)) >= furthest:
+                literal, furthest = literal - {name}, without
+        if literal:
+            notify(
+                f"{table.source}: the study rests on {listing(sorted(literal))} read to the letter, so it is"
+            )
+        if reading is not table:
+            notify(
+                f"{table.source}: the study misspells the table's accents; `abml init` starts one that does not"
+            )
+        return replace(header, literal=literal), reading
+    return None
+
+
+def _in_other_code_pages(table: Table) -> Iterator[Table]:
+    frame, high = table.frame, bytes(range(128, 256))
+    texts = [name for name in frame if isinstance(frame[name].dtype, pd.StringDtype)]
+    accented = [name for name in texts if not (name.isascii() and frame[name].fillna("").str.isascii().all())]
+    for right, wrong in permutations(CODE_PAGES, 2) if accented else ():
+        letters = str.maketrans(high.decode(right, "replace"), high.decode(wrong, "replace"))
+        recoded = frame.assign(**{name: frame[name].str.translate(letters) for name in accented})
+        yield replace(table, frame=recoded.set_axis([name.translate(letters) for name in frame], axis=1))

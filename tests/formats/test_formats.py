@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from abml import Study
+from abml import AbmlWarning, Study
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/study.yaml"))
 
@@ -21,3 +21,13 @@ def test_saved_files_still_open(abml, folder):
     study = Study.open(folder / "study.yaml")
     assert len(study.steps) == (folder / "study.yaml").read_text().count("\n  - ")
     assert sum(len(rule.arguments) for rule in study.model.rules) == 3
+
+
+def test_a_study_that_spells_its_table_in_the_wrong_code_page_still_opens(tmp_path):
+    rows = ["douleur,dx", *["sévère,malade", "légère,sain", "très légère,sain"] * 10]
+    (tmp_path / "t.csv").write_bytes("\n".join(rows).encode("cp1252"))
+    values = "attributes: {douleur: {values: [légčre, sévčre, trčs légčre]}}"
+    history = "history: [{argue: 1, because: douleur = sévčre}]"
+    (tmp_path / "s.yaml").write_text(f"data: t.csv\ntarget: dx\n{values}\n{history}\n", encoding="utf-8")
+    with pytest.warns(AbmlWarning, match="misspells|Windows-1252"):
+        assert len(Study.open(tmp_path / "s.yaml").state.task.arguments) == 1

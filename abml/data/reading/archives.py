@@ -35,23 +35,17 @@ def without_strays(content: bytes, path: Path) -> bytes:
 
 
 def _near_cells(sheet: bytes, path: Path) -> bytes:
-    rows, letters = set(), set()
-    for cell in _CELL.finditer(sheet):
-        letters.add(cell[2])
-        rows.add(cell[3])
-    columns = {name: int(sum((c - 64) * 26**at for at, c in enumerate(name[::-1]))) for name in letters}
-    height, width = _extent(set(map(int, rows)), _ROW_GAP), _extent(set(columns.values()), _COLUMN_GAP)
+    places = [(cell[2], int(cell[3])) for cell in _CELL.finditer(sheet)]
+    column_of = {name: sum((c - 64) * 26**at for at, c in enumerate(name[::-1])) for name in dict(places)}
+    height, width = _extent({row for _, row in places}, _ROW_GAP), _extent({*column_of.values()}, _COLUMN_GAP)
     check_size(height, width)
-    if all(int(row) <= height for row in rows) and all(column <= width for column in columns.values()):
+    if not (strays := [(name, row) for name, row in places if row > height or column_of[name] > width]):
         return sheet
-    strays = [cell for cell in _CELL.finditer(sheet) if int(cell[3]) > height or columns[cell[2]] > width]
-    places = listing((cell[2] + cell[3]).decode() for cell in strays)
+    names = listing(f"{name.decode()}{row}" for name, row in strays)
     if len(strays) > _MOST_STRAYS:
-        raise AbmlError(f"the cells {places} lie far from the table", "delete them, or close the gap")
-    notify(f"{path}, cell {places}: far from the table, so it is left out")
-    for cell in strays:
-        sheet = sheet.replace(cell[0], b"")
-    return sheet
+        raise AbmlError(f"the cells {names} lie far from the table", "delete them, or close the gap")
+    notify(f"{path}, cell {names}: far from the table, so it is left out")
+    return _CELL.sub(lambda cell: b"" if (cell[2], int(cell[3])) in strays else cell[0], sheet)
 
 
 def _extent(places: set[int], gap: int) -> int:

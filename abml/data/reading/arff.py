@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import pyarrow as pa
+
 from abml.data.attributes import Attribute, Kind, cell_text
-from abml.data.reading.grid import frame_of, grid_of, with_declared
+from abml.data.reading.grid import grid_of, with_declared
 from abml.data.reading.layout import Row, column_names
-from abml.data.reading.limits import check_has_cases, check_size
+from abml.data.reading.limits import check_size
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, located, notify
 
@@ -39,9 +41,8 @@ def read_arff(text: str, path: Path) -> Table:
         raise AbmlError("no @attribute line comes before @data", "an ARFF file declares each column")
     check_size(line_count, len(attributes))
     cells, numbers = grid_of(_rows(lines, attributes, path), len(attributes))
-    check_has_cases(len(numbers))
-    columns = dict(zip(column_names([a.name for a in attributes]), cells, strict=True))
-    return with_declared(Table(frame_of(columns), path, numbers), attributes)
+    frame = pa.table(cells, column_names([attribute.name for attribute in attributes])).to_pandas()
+    return with_declared(Table(frame, path, numbers), attributes)
 
 
 def _attribute(tokens: list[str]) -> Attribute:
@@ -85,9 +86,7 @@ def _whole_row(tokens: list[str], attributes: list[Attribute]) -> list[str]:
         return list(row.values())
     if len(tokens) != len(attributes):
         fix = "write ? for an unknown value, and quotes around a value that holds a comma or a space"
-        raise AbmlError(
-            f"{len(attributes)} attributes are declared and this row has {len(tokens)} values", fix
-        )
+        raise AbmlError(f"{len(attributes)} attributes are declared and this row has {len(tokens)}", fix)
     return tokens
 
 

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from abml.data.reading.grid import Grid, Header, grid_of, header_of, table_of
-from abml.data.reading.layout import HEAD_ROWS, Row
+from abml.data.reading.grid import Grid, grid_of, table_of
+from abml.data.reading.layout import HEAD_ROWS, Header, Row, find_header
 from abml.data.reading.limits import check_size
 from abml.data.reading.numbers import TEXT
+from abml.data.reading.orange import orange_header
 from abml.data.table import Table
-from abml.errors import AbmlError, listing, notify
+from abml.errors import AbmlError, counted, listing, notify
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _QUOTED = re.compile(r'(?<![^\n\t;|, ])"(?:[^"]|"")*+"')
@@ -32,7 +33,7 @@ def read_delimited(text: str, path: Path) -> Table:
     separator = stated[1] if stated else _separator("".join(head_lines)[:_SAMPLE])
     head = list(_rows(head_lines, separator, path, strict=False))
     check_size(1, max((len(row.cells) for row in head), default=0))
-    header = header_of(head, path)
+    header = orange_header(head) or find_header(head, path)
     skipped = next((row.line - 1 for row in head if row.line > header.last_line), len(head_lines))
     if line_count > skipped == len(head_lines):
         raise AbmlError("no case follows the column names", "look for a quote mark that is never closed")
@@ -57,38 +58,27 @@ def _rows(
     try:
         for cells in reader:
             after = skipped + reader.line_num + 1
-            if strict and after > line + 1 and _swallows_rows(cells, separator):
+            if strict and after > line + 1 and max(c.count(separator) for c in cells) >= len(cells) - 1 > 0:
                 notify(f"{path}, row {line}: quote marks join lines {line} to {after - 1} into one case")
             yield Row(line, cells)
             line = after
     except csv.Error as error:
-        if "field limit" in str(error):
-            cause = f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
-        else:
-            cause = "a quote mark is not closed where its cell ends"
-        fix = 'close the quote mark, or write one inside a cell as ""'
-        raise AbmlError(cause, fix, f"{path}, row {line}") from None
-
-
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    return any("\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells)
+        fix = 'close it where its cell ends, or write one inside a cell as ""'
+        raise AbmlError(
+            f"a quote mark is not closed, or a cell is too long ({error})", fix, f"{path}, row {line}"
+        ) from None
 
 
 def _separator(head: str) -> str:
-    """The sniffer is slow to load, so it is asked only where several marks run through the lines."""
+    """The sniffer is slow to load, so it is asked only where there is a choice."""
     lines = [line for line in _QUOTED.sub("x", head).split("\n") if line.strip()]
-    counts = {mark: sum(mark in line for line in lines) for mark in ",\t;|"}
-    if max(counts.values()) * 2 < len(lines) and all(" " in line.strip() for line in lines):
-        return " "
-    marks = [mark for mark, count in counts.items() if count >= 0.75 * max(counts.values())]
-    if len(marks) == 1 or not counts[marks[0]]:
-        return marks[0]
-    if "\t" in marks:  # nobody types one into a cell
-        return "\t"
+    marks = [mark for mark in "\t;|," if sum(mark in line for line in lines) * 2 >= len(lines)]
+    if len(marks) < 2:
+        return marks[0] if marks else " " if all(" " in line.strip() for line in lines) else ","
     from clevercsv import Detector
 
-    dialect = Detector().detect("\n".join(lines), marks)
-    return (dialect and dialect.delimiter) or marks[-1]
+    dialect = Detector().detect("\n".join(lines).replace("\0", ""), marks)
+    return (dialect and dialect.delimiter) or marks[0]
 
 
 def _regular_grid(text: str, start: int, separator: str, width: int, lines: np.ndarray) -> Grid | None:
@@ -149,18 +139,11 @@ def _even(rows: Iterable[Row], header: Header, separator: str, path: Path) -> It
     if notes:
         notify(f"{path}, row {listing(note.line for note in notes)}: a note, not a case, so it is left out")
     if 0 < len(overlong) < count:
-        notify(
-            f"{path}, row {listing(overlong)}: more cells than column names; the extra ones are empty and "
-            "are left out, so check that the others stand in the right columns"
-        )
+        notify(f"{path}, row {listing(overlong)}: more cells than column names; the extra ones are empty")
 
 
 def _uneven(row: Row, width: int, separator: str, path: Path) -> AbmlError:
     mark = {"\t": "a tab", " ": "a space"}.get(separator, f"`{separator}`")
-    fix = (
-        f"put quotes around a cell that holds {mark}, or name the extra column"
-        if len(row.cells) > width
-        else f"add {mark} for each empty cell"
-    )
-    cause = f"the header has {width} cell{'s' * (width != 1)} and this row has {len(row.cells)}"
-    return AbmlError(cause, fix, f"{path}, row {row.line}")
+    more, fewer = f"put quotes around a cell that holds {mark}", f"add {mark} for each empty cell"
+    cause = f"the header has {counted(width, 'cell')} and this row has {len(row.cells)}"
+    return AbmlError(cause, more if len(row.cells) > width else fewer, f"{path}, row {row.line}")

@@ -10,27 +10,27 @@ import python_calamine as calamine
 
 from abml.data.attributes import number_text
 from abml.data.reading.archives import DAMAGE, ods_merges, without_strays
-from abml.data.reading.grid import grid_of, header_of, table_of
-from abml.data.reading.layout import HEAD_ROWS, Row
+from abml.data.reading.grid import grid_of, table_of
+from abml.data.reading.layout import HEAD_ROWS, Row, find_header
 from abml.data.reading.limits import check_size
+from abml.data.reading.orange import orange_header
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 
 _ORDINARY = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
+_LOCKED = "EncryptedPackage".encode("utf-16-le"), b"encryption-data"
 
 
 def read_excel(content: bytes, path: Path) -> Table:
     ods = b"opendocument" in content[:200]
     try:
         content = without_strays(content, path) if content.startswith(b"PK") else content
-        sheet = _sheet(_workbook(content, path), not ods, path)
+        sheet = _sheet(calamine.load_workbook(io.BytesIO(content)), not ods, path)
         merges = list(ods_merges(content, sheet.name)) if ods else sheet.merged_cell_ranges
-    except calamine.PasswordError:
-        raise AbmlError("the workbook has a password", "save a copy without one") from None
     except (calamine.CalamineError, *DAMAGE) as error:
-        raise AbmlError(
-            f"cannot read it as a workbook ({error})", "save it as .xlsx, without a password"
-        ) from None
+        if isinstance(error, calamine.PasswordError) or any(mark in content for mark in _LOCKED):
+            raise AbmlError("the workbook has a password", "save a copy without one") from None
+        raise AbmlError(f"cannot read it as a workbook ({error})", "save it as a plain .xlsx") from None
     check_size(sheet.total_height, sheet.total_width)
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in merges:
@@ -42,34 +42,18 @@ def read_excel(content: bytes, path: Path) -> Table:
         place = f"{path}, row {listing(dict.fromkeys(errors), 4)}"
         notify(f"{place}: an error such as #NAME? counts as unknown (cells affected: {len(errors)})")
     rows = (Row(line, list(map(_text, row))) for line, row in enumerate(cells, 1))
-    header = header_of(head := list(islice(rows, HEAD_ROWS)), path)
-    grid = grid_of(chain(head[header.last_line :], rows), len(header.names))
-    columns = enumerate(zip(*cells[header.last_line :], strict=True))
-    typed = [at for at, column in columns if float in map(type, column)]
-    return table_of(grid, header, path, with_points=typed)
-
-
-def _workbook(content: bytes, path: Path) -> calamine.CalamineWorkbook:
-    try:
-        return calamine.load_workbook(io.BytesIO(content))
-    except calamine.CalamineError:
-        if path.is_file():
-            calamine.load_workbook(path)  # told the format by the ending, it names the cause: a password, say
-        raise
+    header = orange_header(head := list(islice(rows, HEAD_ROWS))) or find_header(head, path)
+    return table_of(grid_of(chain(head[header.last_line :], rows), len(header.names)), header, path)
 
 
 def _sheet(workbook: calamine.CalamineWorkbook, merges: bool, path: Path) -> calamine.CalamineSheet:
     """The first visible sheet, passing over a cover or notes: those far smaller than another."""
     visible = [about.name for about in workbook.sheets_metadata if (about.visible, about.typ) == _ORDINARY]
-    sheets = [
-        s for name in visible if (s := workbook.get_sheet_by_name(name, load_merged_cells=merges)).height
-    ]
-    if not sheets:
+    loaded = (workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in visible)
+    if not (sheets := [sheet for sheet in loaded if sheet.height]):
         raise AbmlError("the workbook is empty", "it needs a row of column names, then a row for each case")
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    chosen = next(
-        sheet for sheet in sheets if sheet.width * 2 > largest.width and sheet.height > 1 or sheet is largest
-    )
+    chosen = next(s for s in sheets if s is largest or (s.width * 2 > largest.width and s.height > 1))
     if others := [f"`{sheet.name}`" for sheet in sheets if sheet is not chosen]:
         notify(f"{path}: sheet `{chosen.name}` is read, not {listing(others)}; for another, save it alone")
     return chosen
@@ -79,8 +63,8 @@ def _text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float):
-        text = f"{cell:.15g}"  # the digits that a spreadsheet keeps
-        return number_text(float(text)) if "e" in text else text
+        text = number_text(float(f"{cell:.15g}"))  # the digits that a spreadsheet keeps
+        return f"{text}0" if text[-4:-3] == "." else text  # so that 1.234 cannot be taken for 1234
     if isinstance(cell, datetime) and cell.time() == time():
         cell = cell.date()
     return "" if isinstance(cell, calamine.CellError) else str(cell).lower()

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,31 +14,14 @@ import pyarrow.compute as pc
 from abml.data.attributes import Attribute, in_order, match_value
 from abml.data.distinct import distinct_texts
 from abml.data.reading import orange
-from abml.data.reading.layout import BLANKS, Row, column_names, find_header, is_summary
-from abml.data.reading.limits import check_has_cases
+from abml.data.reading.layout import BLANKS, Header, Row, column_names, is_summary
 from abml.data.reading.numbers import TEXT, holds_any, plain_numbers
 from abml.data.table import Table
 from abml.errors import listing, notify
 
-_BLANK_BYTES = tuple({blank.encode()[:1] for blank in BLANKS})
 _BATCH_CELLS = 200_000
 
 Grid = tuple[list[pa.ChunkedArray], np.ndarray]  # the columns, and each row's line
-
-
-class Header(NamedTuple):
-    names: Sequence[str]
-    last_line: int
-    described: Sequence[Attribute] = ()  # by Orange
-
-
-def header_of(head: list[Row], path: Path) -> Header:
-    described, line = orange.described_columns(head)
-    return (
-        Header([a.name for a in described], line, described)
-        if described
-        else Header(*find_header(head, path))
-    )
 
 
 def grid_of(rows: Iterable[Row], width: int) -> Grid:
@@ -55,17 +37,12 @@ def grid_of(rows: Iterable[Row], width: int) -> Grid:
     return [pa.chunked_array(chunk, TEXT) for chunk in chunks], np.array(lines, dtype=np.int64)
 
 
-def table_of(
-    grid: Grid, header: Header, path: Path, separator: str = "", with_points: Iterable[int] = ()
-) -> Table:
-    """Trim a sheet's cells, leave out what is no case, and write numbers one way.
-
-    `with_points` are the columns in which a point is known to be the decimal mark.
-    """
+def table_of(grid: Grid, header: Header, path: Path, separator: str = "") -> Table:
+    """Trim a sheet's cells, leave out what is no case, and write numbers one way."""
     cells, lines = grid
     names, columns = column_names(header.names), {}
     for name, given, column in zip(names, header.names, cells, strict=True):
-        if holds_any(column, _BLANK_BYTES):
+        if holds_any(column, BLANKS):
             column = _unknown_at(pc.utf8_trim(column, BLANKS), [""])
         if given or column.null_count < len(column):
             columns[name] = column
@@ -76,18 +53,11 @@ def table_of(
         columns = {name: _unknown_at(column, orange.UNKNOWN_MARKS) for name, column in columns.items()}
     else:
         keep[_totals(columns, np.flatnonzero(keep), lines, path)] = False
-    check_has_cases(keep.sum())
     table = Table(pd.DataFrame(), path, lines[keep], row_numbers=np.cumsum(~repeats)[keep])
     if not keep.all():
         columns = {name: column.filter(keep) for name, column in columns.items()}
-    columns = plain_numbers(columns, table, separator, {names[at] for at in with_points})
-    return with_declared(replace(table, frame=frame_of(columns)), header.described)
-
-
-def frame_of(columns: Mapping[str, pa.ChunkedArray]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: pd.arrays.ArrowStringArray(cells) for name, cells in columns.items()}, copy=False
-    )
+    columns = plain_numbers(columns, table, separator)
+    return with_declared(replace(table, frame=pa.table(columns).to_pandas()), header.described)
 
 
 def with_declared(table: Table, attributes: Iterable[Attribute]) -> Table:

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyreadstat
 
 from abml.data.attributes import UNKNOWN_TEXTS, Attribute, cell_text, text_key
-from abml.data.reading.limits import check_has_cases, check_size
+from abml.data.reading.limits import check_size
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 
@@ -17,6 +16,8 @@ _MOST_CODES = 24  # with more, `nominal` is only the level that a measurement wa
 
 
 def read_labelled(path: Path, spss: bool) -> Table:
+    import pyreadstat
+
     read, program = (pyreadstat.read_sav, "SPSS") if spss else (pyreadstat.read_dta, "Stata")
     try:
         about: Any = read(str(path), metadataonly=True, user_missing=True)[1]
@@ -24,14 +25,10 @@ def read_labelled(path: Path, spss: bool) -> Table:
         frame = read(str(path))[0].infer_objects()
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise AbmlError(f"cannot read it as {program} data ({error})", "save it again, or as CSV") from None
-    check_has_cases(len(frame))
     declared = {}
     for name in frame.columns:
-        labels = about.variable_value_labels.get(name, {})
-        for missing in about.missing_ranges.get(name, ()):
-            labels = {
-                code: text for code, text in labels.items() if not missing["lo"] <= code <= missing["hi"]
-            }
+        stated, missing = about.variable_value_labels.get(name, {}), about.missing_ranges.get(name, ())
+        labels = {c: text for c, text in stated.items() if not any(m["lo"] <= c <= m["hi"] for m in missing)}
         attribute = Attribute(name, description=cell_text(about.column_names_to_labels.get(name) or ""))
         level = about.variable_measure.get(name, "")
         frame[name], declared[name] = _as_declared(frame[name], attribute, labels, level, path)
@@ -51,10 +48,7 @@ def _as_declared(
     all_labelled = bool(labels) and (textual or seen <= labels.keys())
     if not (nominal or all_labelled):
         if kept := [f"{cell_text(code)} (`{labels[code]}`)" for code in sorted(seen & labels.keys())]:
-            notify(
-                f"{path}, column `{attribute.name}`: {listing(kept)} is read as a number; "
-                "if it means unknown, declare it missing in the file"
-            )
+            notify(f"{path}, column `{attribute.name}`: a measurement, so {listing(kept)} loses its label")
         return codes, attribute
     texts = _distinct_labels(seen, labels)
     cells = codes.map(texts).astype("string[pyarrow]")

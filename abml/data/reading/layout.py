@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from abml.data.attributes import UNKNOWN_TEXTS, cell_text
+from abml.data.attributes import UNKNOWN_TEXTS, Attribute, cell_text
 from abml.errors import AbmlError, notify
 
 HEAD_ROWS = 50  # the header is looked for among these
@@ -32,12 +32,17 @@ class Row(NamedTuple):
         return list(filter(None, self.texts))
 
 
+class Header(NamedTuple):
+    names: Sequence[str]
+    last_line: int  # of the last row that is not yet a case
+    described: Sequence[Attribute] = ()  # by Orange
+
+
 def is_numeric(text: str) -> bool:
     return _NUMERIC.fullmatch(text) is not None
 
 
-def find_header(head: list[Row], path: Path) -> tuple[Sequence[str], int]:
-    """The column names, and the line of the last row that is not yet a case."""
+def find_header(head: list[Row], path: Path) -> Header:
     rows = [row for row in head if row.filled]
     if not rows:
         raise AbmlError("the file is empty", "it needs a row of column names, then a row for each case")
@@ -53,8 +58,8 @@ def find_header(head: list[Row], path: Path) -> tuple[Sequence[str], int]:
         notify(f"{path}: the column names are taken from {source}; what is above is left out")
     if below and _holds_units(below[0], below[1:]):
         notify(f"{path}, row {below[0].line}: this looks like a row of units, not a case, so it is left out")
-        return names, below[0].line
-    return names, header.line
+        return Header(names, below[0].line)
+    return Header(names, header.line)
 
 
 def _completed(names: list[str], above: list[str]) -> list[str]:
@@ -129,13 +134,7 @@ def column_names(header: Sequence[str]) -> list[str]:
     places: dict[str, int] = {}
     for place, name in enumerate(names, 1):
         if name and places.setdefault(name, place) != place:
-            headless = "; is the row of column names missing?" if is_numeric(name) else ""
-            raise AbmlError(
-                f"columns {places[name]} and {place} are both called `{name}`",
-                f"rename one of them{headless}",
-            )
-    return [name or _unused(f"column_{place}", places) for place, name in enumerate(names, 1)]
-
-
-def _unused(name: str, taken: Container[str]) -> str:
-    return _unused(f"{name}_", taken) if name in taken else name
+            fix = "is the row of column names missing?" if is_numeric(name) else "rename one of them"
+            raise AbmlError(f"columns {places[name]} and {place} are both called `{name}`", fix)
+    made = (f"column_{place}" for place in range(1, len(names) + 1))
+    return [name or (f"{own}_" if own in places else own) for name, own in zip(names, made, strict=True)]

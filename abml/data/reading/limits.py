@@ -1,4 +1,4 @@
-"""How small and how large a table may be."""
+"""How large a table may be."""
 
 from abml.errors import AbmlError
 
@@ -16,8 +16,3 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > most:
             raise AbmlError(f"the table has {count:,} {what}, and the limit is {most:,}", "use a part of it")
-
-
-def check_has_cases(rows: int) -> None:
-    if not rows:
-        raise AbmlError("the table has column names but no cases", "it needs a row for each case")

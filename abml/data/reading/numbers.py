@@ -1,12 +1,10 @@
 """Numbers with decimal commas or thousands marks, rewritten with a decimal point alone."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from abml.data.table import Table
 from abml.errors import AbmlError, notify
@@ -14,130 +12,103 @@ from abml.errors import AbmlError, notify
 TEXT = pa.large_string()
 
 _GAPS = " '’\xa0\u202f\u2009"
-_MARK_BYTES = (b",", b" ", b"'", b"\xc2", b"\xe2")
-_NUMBER_FIRST = re.compile(r"[<>≤≥= ]*[+−-]?[.,]?\d")
-_UNIT = r"[ \xa0\x{202f}]?[A-Za-zµμА-я%‰°/]+[²³]?(?:/[^\s,]+)?"
-_MEASURE = rf"(?s)^(?P<bound>[<>≤≥]=? ?)?(?P<number>.*?\d|.*)(?P<unit>{_UNIT})?$"
+_PLAIN = {
+    ".": str.maketrans("−", "-", f"{_GAPS},"),
+    ",": str.maketrans("−,", "-.", f"{_GAPS}."),
+}
+_UNIT = r"[ \xa0\u202f]?[A-Za-zµμА-я%‰°/]+[²³]?(?:/[^\s,]+)?"
 _SAMPLE = 2000  # rows from which a table's decimal mark is judged
 
 
-def _pattern(decimal: str, thousands: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}([{thousands}{_GAPS}]\d{{3}})+([{decimal}]\d+)?"
-    return rf"^[+−-]?((\d+([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?|{grouped})$"
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    """A number, perhaps with a bound before it and a unit after it."""
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GAPS}]\d{{3}})+(?:[{decimal}]\d+)?"
+    plain = rf"(?:\d+(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
+    return re.compile(rf"([<>≤≥]=? ?|)([+−-]?(?:{plain}|{grouped}))({_UNIT}|)")
 
 
-_WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+Readings = dict[
+    str, str
+]  # a text with a decimal point alone, by each decimal mark under which it is a number
 
 
-def holds_any(column: pa.ChunkedArray, marks: Sequence[bytes]) -> bool:
-    """Whether one of these bytes is anywhere in the column: far quicker than a look at each cell."""
+def holds_any(column: pa.ChunkedArray, marks: str) -> bool:
+    """Whether one of these may be anywhere in the column: far quicker than a look at each cell."""
     contents = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-    return any(mark in content for content in contents for mark in marks)
+    return any(mark.encode()[:1] in content for content in contents for mark in marks)
 
 
 def plain_numbers(
-    columns: Mapping[str, pa.ChunkedArray], table: Table, separator: str, with_points: Container[str]
+    columns: Mapping[str, pa.ChunkedArray], table: Table, separator: str
 ) -> dict[str, pa.ChunkedArray]:
     """`1,234` and `1.234` can be read two ways: the column decides, or else the rest of the table."""
 
     @cache
-    def table_marks() -> str:
-        chunks = [chunk for column in columns.values() for chunk in column[:_SAMPLE].chunks]
-        return _Column(pa.chunked_array(chunks, TEXT)).marks
+    def table_marks() -> set[str]:
+        samples = (column[:_SAMPLE] for column in columns.values() if holds_any(column, ".,"))
+        return _marks(_readings(text) for cells in samples for text in cells.drop_null().unique().to_pylist())
 
-    marked = {name for name, c in columns.items() if holds_any(c, _MARK_BYTES) and _may_be_numbers(c)}
-    points_in_doubt = (separator == ";" or (bool(marked) and separator != ",")) and "." not in table_marks()
+    has_commas = separator != "," and any(holds_any(column, ",") for column in columns.values())
+    points_in_doubt = (separator == ";" or has_commas) and "." not in table_marks()
     rewritten = dict(columns)
     for name, cells in columns.items():
-        if name in marked or (points_in_doubt and holds_any(cells, [b"."]) and _may_be_numbers(cells)):
-            column = _Column(cells)
-            if column.holds_numbers():
-                if name in with_points:
-                    column.trust_points()
-                in_doubt = column.either.any()
-                marks = column.marks or (table_marks() if in_doubt else "")
-                decimal = _decimal_marks(column, marks, table, name, separator) if in_doubt else ""
-                rewritten[name] = column.rewritten(decimal)
+        is_marked = holds_any(cells, f",−{_GAPS}." if points_in_doubt else f",−{_GAPS}")
+        if not (is_marked and any(map(_readings, cells.drop_null()[:30].to_pylist()))):
+            continue
+        encoded = cells.combine_chunks().dictionary_encode()
+        readings = {text: _readings(text) for text in encoded.dictionary.to_pylist()}
+        if not _holds_numbers(readings, cells):
+            continue
+        texts = {text: next(iter(found.values()), text) for text, found in readings.items()}
+        if either := [text for text, found in readings.items() if len(set(found.values())) > 1]:
+            first = next((text for text in either if "," in text), either[0])
+            place = table.place(cells.index(first).as_py(), name)
+            marks = _marks(readings.values()) or table_marks()
+            mark = _decimal_mark(first, readings, marks, separator, place)
+            texts |= {text: readings[text][mark or ("," if "," in text else ".")] for text in either}
+        rewritten[name] = pa.chunked_array([pa.array(texts.values(), TEXT).take(encoded.indices)])
     return rewritten
 
 
-def _may_be_numbers(column: pa.ChunkedArray) -> bool:
-    known = column[:_SAMPLE].drop_null() or column.drop_null()
-    return any(map(_NUMBER_FIRST.match, known[:30].to_pylist()))
+def _readings(text: str) -> Readings:
+    found = {mark: pattern.fullmatch(text) for mark, pattern in _PATTERNS.items()}
+    return {mark: m[1] + m[2].translate(_PLAIN[mark]) + m[3] for mark, m in found.items() if m}
 
 
-class _Column:
-    """A column's distinct texts, sorted by the decimal mark under which each is a number.
-
-    A bound or a unit, as in `<0,5` or `2,5 mg`, is set aside and put back.
-    """
-
-    def __init__(self, cells: pa.ChunkedArray) -> None:
-        self.encoded = cells.combine_chunks().dictionary_encode()
-        self.bounds, self.texts, self.units = pc.extract_regex(self.encoded.dictionary, _MEASURE).flatten()
-        self.point, self.comma = self.matching(_WITH_POINT), self.matching(_WITH_COMMA)
-        both = self.point & self.comma
-        self.either = both & self.matching("[.,]") if both.any() else both
-        self.marks = "." * bool((self.point & ~both).any()) + "," * bool((self.comma & ~both).any())
-
-    def matching(self, pattern: str) -> np.ndarray:
-        return pc.match_substring_regex(self.texts, pattern).to_numpy(zero_copy_only=False)
-
-    def holds_numbers(self) -> bool:
-        """Not so for words, or for lists of codes such as `1,2` beside `1,2,4`."""
-        numbers = self.point | self.comma
-        if numbers.all():
-            return True
-        if (~numbers & self.matching(r"^\d+(,\d+){2,}$")).any():
-            return False
-        words = ~numbers & self.matching(r"\d|\pL{5}")
-        counts = np.bincount(self.encoded.indices.drop_null().to_numpy(), minlength=len(numbers))
-        return counts[numbers].sum() > counts[words].sum()
-
-    def trust_points(self) -> None:
-        settled = self.either & ~self.matching(",")
-        self.comma, self.either = self.comma & ~settled, self.either & ~settled
-
-    def first(self, chosen: np.ndarray) -> tuple[int, str]:
-        position = int(chosen.argmax())
-        return pc.index(self.encoded.indices, position).as_py(), self.texts[position].as_py()
-
-    def rewritten(self, decimal: str) -> pa.ChunkedArray:
-        """`decimal` holds the marks that are decimal ones in a cell that can be read either way."""
-        by_comma = self.comma & ~self.point
-        if decimal:
-            by_comma |= self.either & (self.matching(",") if decimal == ".," else decimal == ",")
-        bare = pc.replace_substring(pc.replace_substring_regex(self.texts, f"[{_GAPS}]", ""), "−", "-")
-        texts = pc.if_else(self.point, pc.replace_substring(bare, ",", ""), self.texts)
-        texts = pc.if_else(
-            by_comma, pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", "."), texts
-        )
-        texts = pc.binary_join_element_wise(self.bounds, texts, self.units, pa.scalar("", TEXT))
-        return pa.chunked_array([texts.take(self.encoded.indices)])
+def _marks(readings: Iterable[Readings]) -> set[str]:
+    """The decimal marks of the numbers that can be read only one way."""
+    return {mark for found in readings if len(found) == 1 for mark in found}
 
 
-def _decimal_marks(column: _Column, marks: str, table: Table, name: str, separator: str) -> str:
-    """Settle the cells that can be read either way, given the decimal marks seen elsewhere."""
-    commas = column.either & column.matching(",")
-    grouped = ((column.point | column.comma) & column.matching("[.,].*[.,]")).any()
+def _holds_numbers(readings: Mapping[str, Readings], cells: pa.ChunkedArray) -> bool:
+    """Not so for words, or for lists of codes such as `1,2` beside `1,2,4`."""
+    words = {text for text, found in readings.items() if not found and re.search(r"\d|[^\W\d_]{5}", text)}
+    if any(re.fullmatch(r"\d+(,\d+){2,}", word) for word in words):
+        return False
+    sample = cells.drop_null()[:_SAMPLE].to_pylist()
+    return sum(bool(readings[text]) for text in sample) > sum(text in words for text in sample)
+
+
+def _decimal_mark(
+    text: str, readings: Mapping[str, Readings], marks: set[str], separator: str, place: str
+) -> str:
+    """For `text` and others that can be read either way; empty where each one's own mark is a decimal one."""
+    grouped = any(found and re.search("[.,].*[.,]", other) for other, found in readings.items())
     if len(marks) == 1:
-        thousands = commas if marks == "." else column.either & ~commas
-        if thousands.any() and not grouped:
-            row, text = column.first(thousands)
+        (mark,) = marks
+        if mark not in text and not grouped:
+            name = "point" if mark == "." else "comma"
             notify(
-                f"{table.place(row, name)}: `{text}` is read as {text.replace(',', '').replace('.', '')}, "
-                f"since other numbers have a decimal {'point' if marks == '.' else 'comma'}"
+                f"{place}: `{text}` is read as {readings[text][mark]}, since other numbers have a decimal {name}"
             )
-        return marks
-    if column.marks and not grouped:
-        return ".,"  # typed by hand, now one way and now the other
-    hundreds = separator == ";" and column.matching(r"^-?[1-9]\d\d$").any()
-    if not (commas.any() or grouped or hundreds):
-        return "."
-    row, text = column.first(commas if commas.any() else column.either)
+        return mark
+    hundreds = separator == ";" and any(re.fullmatch(r"-?[1-9]\d\d", other) for other in readings)
+    is_by_hand = bool(_marks(readings.values()))  # now one mark, and now the other
+    if not grouped and (is_by_hand or not ("," in text or hundreds)):
+        return ""
+    small, large = sorted(readings[text].values(), key=len, reverse=True)
+    cause = f"`{text}` may be {small.rstrip('0').rstrip('.')} or {large}, and the table does not show which"
     raise AbmlError(
-        f"`{text}` may be {text.replace(',', '.').rstrip('0').rstrip('.')} or "
-        f"{text.replace(',', '').replace('.', '')}, and the table does not show which",
-        "save it with decimal points and no thousands marks, or as an Excel workbook",
-        table.place(row, name),
+        cause, "save it with decimal points and no thousands marks, or as an Excel workbook", place
     )

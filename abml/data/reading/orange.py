@@ -3,7 +3,7 @@
 import re
 
 from abml.data.attributes import Attribute, Kind
-from abml.data.reading.layout import Row, column_names
+from abml.data.reading.layout import Header, Row, column_names
 
 UNKNOWN_MARKS = ("?", "~", ".")
 
@@ -18,19 +18,22 @@ _WORD = re.compile(r"(?:\\ |\S)+")  # a backslash keeps a space inside a value
 _FLAGS = re.compile(r"([cmiw][CNDST]?|[CNDST][cmiw]?)#(?=.)")
 
 
-def described_columns(head: list[Row]) -> tuple[list[Attribute], int]:
-    """What the header says of each column, and its last line; nothing if it is an ordinary one."""
+def orange_header(head: list[Row]) -> Header | None:
     if head and any(map(_FLAGS.match, head[0].texts)):
-        return list(map(_flagged, column_names(head[0].cells))), head[0].line
+        return _header(list(map(_flagged, column_names(head[0].cells))), head[0])
     if len(head) < 3 or any(len(row.filled) > len(head[0].cells) for row in head[1:3]):
-        return [], 0
+        return None
     width = len(head[0].cells)
     types, roles = ([_words(cell) for cell in [*row.cells, *[""] * width][:width]] for row in head[1:3])
     kinds = {words[0].lower() for words in types if len(words) == 1}
     flags = {word.lower() for words in roles for word in words if "=" not in word}
     if not (kinds or flags and width > 1) or not kinds <= _KINDS.keys() or not flags <= _ROLES:
-        return [], 0
-    return list(map(_attribute, column_names(head[0].cells), types, roles)), head[2].line
+        return None
+    return _header(list(map(_attribute, column_names(head[0].cells), types, roles)), head[2])
+
+
+def _header(attributes: list[Attribute], last: Row) -> Header:
+    return Header([attribute.name for attribute in attributes], last.line, attributes)
 
 
 def _words(cell: str) -> list[str]:

@@ -1,44 +1,27 @@
-"""Parquet."""
+"""Parquet, as pandas reads it."""
 
+import io
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from abml.data.reading.layout import column_names
-from abml.data.reading.limits import check_has_cases, check_size
-from abml.data.reading.numbers import TEXT
+from abml.data.reading.limits import check_size
 from abml.data.table import Table
 from abml.errors import AbmlError
 
 
 def read_parquet(content: bytes, path: Path) -> Table:
+    import pyarrow.parquet as pq
+
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
-        check_size(file.metadata.num_rows, len(file.schema_arrow))
-        stored = file.read()
+        about = pq.read_metadata(io.BytesIO(content))
+        check_size(about.num_rows, about.num_columns)
+        frame = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
     except (pa.ArrowException, OSError) as error:
         raise AbmlError(f"cannot read it as Parquet ({error})", "export it again") from None
-    check_has_cases(len(stored))
-    # An index that counts in steps is stored only as a remark, which pandas reads.
-    index = stored.select([]).to_pandas().index
-    if index.name is not None and str(index.name) not in stored.column_names:
-        stored = stored.append_column(str(index.name), pa.array(index))
-    # pandas stores an index without a name under a made-up one.
-    names = column_names(["" if name.startswith("__index_level_") else name for name in stored.column_names])
-    return Table(pd.DataFrame(dict(zip(names, map(_cells, stored.columns), strict=True)), copy=False), path)
-
-
-def _cells(column: pa.ChunkedArray) -> pd.Series:
-    """Numbers and ordered categories keep their type; all else is text, as in a CSV file."""
-    kind = column.type
-    if pa.types.is_floating(kind) or (pa.types.is_dictionary(kind) and kind.ordered):
-        return column.to_pandas()
-    if pa.types.is_integer(kind) and not column.null_count:  # with gaps, long ids would be rounded
-        return column.to_pandas()
-    try:
-        texts = column.cast(TEXT)
-    except pa.ArrowException:  # lists, records and bytes
-        texts = pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_pylist()]], TEXT)
-    return pd.Series(pd.arrays.ArrowStringArray(texts))
+    if frame.index.name not in frame and (frame.index.name or not isinstance(frame.index, pd.RangeIndex)):
+        frame = pd.concat([frame, frame.index.to_frame().set_axis(frame.index.names, axis=1)], axis=1)
+    names = column_names(["" if pd.isna(name) else str(name) for name in frame])
+    return Table(frame.set_axis(names, axis=1).reset_index(drop=True), path)
