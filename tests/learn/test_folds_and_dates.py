@@ -117,5 +117,5 @@ def test_so_it_is_in_polars_and_in_lists(cell):
 def test_dates_that_cannot_be_refused_get_a_note():
     with pytest.warns(AbmlWarning, match="`seen` is kept out"):
         ABCN2Classifier().fit(X.assign(seen=DAYS.dt.strftime("%d/%m/%Y")), Y)
-    with pytest.warns(AbmlWarning, match="`seen` is kept out"):
+    with pytest.warns(AbmlWarning, match="dates in `seen`"):
         imitate(lambda table: table["x0"] > 14, X.assign(seen=DAYS - DAYS.min()))
