@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from abml.errors import AbmlError, AbmlWarning
     from abml.learn.argued_rows import arguments_by_row
     from abml.learn.estimator import ABCN2Classifier
+    from abml.refine.study import Study
     from abml.rules.model_file import load_model, save_model
-    from abml.study.study import Study
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,7 +28,7 @@ _HOMES = {
     "ABCN2Classifier": "abml.learn.estimator",
     "AbmlError": "abml.errors",
     "AbmlWarning": "abml.errors",
-    "Study": "abml.study.study",
+    "Study": "abml.refine.study",
     "arguments_by_row": "abml.learn.argued_rows",
     "imitate": "abml.audit.imitation",
     "load_model": "abml.rules.model_file",

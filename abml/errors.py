@@ -18,6 +18,12 @@ class AbmlError(ValueError):
         return f"{self.place}: {message}" if self.place else message
 
 
+class UnknownName(AbmlError):
+    """No attribute, case, column or the like is called so."""
+
+    what = typed = ""
+
+
 class AbmlWarning(UserWarning):
     """Something the user should know, though the work goes on."""
 
@@ -40,6 +46,11 @@ class Placed(str):
     """Text that remembers where it was typed."""
 
     place = ""
+
+    def reworded(self, text: str) -> "Placed":
+        other = Placed(text)
+        other.place = self.place
+        return other
 
 
 def located_at(text: str | None) -> AbstractContextManager[None]:

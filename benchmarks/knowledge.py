@@ -14,13 +14,12 @@ from abml import ABCN2Classifier
 from abml.data.columns import infer_cases
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import Comparison, all_hold
 from abml.rules.syntax import parse_condition
 from benchmarks.scoring import read
 from benchmarks.support import SHARED, print_table
 
 SPLITS, ARBITRARY = 10, 8
-_OPPOSITES = {"=": "!=", "!=": "=", ">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 
 Steps = list[dict[str, Any]]
 
@@ -32,7 +31,7 @@ class Trial(NamedTuple):
     labels: pd.Series
     test: pd.DataFrame
     truth: pd.Series
-    signs: list[list[Condition]]
+    signs: list[list[Comparison]]
     seed: int
 
 
@@ -64,7 +63,7 @@ def trials(frame: pd.DataFrame, target: str, ill: str, signs: list[list[str]], s
         yield Trial(table.iloc[train], labels.iloc[train], table.iloc[test], labels.iloc[test], parsed, seed)
 
 
-def holding(sign: list[Condition], table: pd.DataFrame) -> np.ndarray:
+def holding(sign: list[Comparison], table: pd.DataFrame) -> np.ndarray:
     cases = infer_cases(Table.of(table[list(dict.fromkeys(c.attribute for c in sign))]))
     seen = all(not isinstance(c.value, str) or c.value in cases.attributes[c.attribute].values for c in sign)
     return all_hold(sign, cases) if seen else np.zeros(len(table), dtype=bool)
@@ -80,9 +79,7 @@ def published(trial: Trial) -> Steps:
 def reversed_signs(trial: Trial) -> Steps:
     """The opposite of each sign's first condition."""
     firsts = dict.fromkeys(sign[0] for sign in trial.signs)
-    return published(
-        trial._replace(signs=[[Condition(c.attribute, _OPPOSITES[c.operator], c.value)] for c in firsts])
-    )
+    return published(trial._replace(signs=[[c.opposite] for c in firsts]))
 
 
 def arbitrary(trial: Trial) -> Steps:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from abml.data.quoting import quote_name, quote_value
-from abml.study.example import copy_example
-from abml.study.study import Study
+from abml.refine.study import Study
+from abml.study.starting.example import copy_example
 from abml.terminal.evidence import evidence, having
 from benchmarks.support import SHARED, print_table
 from benchmarks.window import Window

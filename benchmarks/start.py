@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from abml.study.example import copy_example
+from abml.study.starting.example import copy_example
 from benchmarks.support import best_time, print_table
 
 

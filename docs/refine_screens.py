@@ -11,8 +11,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from abml.study.example import copy_example
-from abml.study.study import Study
+from abml.refine.study import Study
+from abml.study.starting.example import copy_example
 from benchmarks.window import Window
 
 DOCS = Path(__file__).parent

@@ -9,8 +9,8 @@ from abml.audit.probes import OTHER_FINDINGS, Probe, Prober, Untested
 from abml.audit.rule_base import RuleBase
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
+from abml.study.history import History
 from abml.study.judgement import Retest
-from abml.study.study import Study
 
 UNTESTED = "Conditions that cannot be tested"
 MASKED = "Conditions that other rules cover for, so that they are tested only together"
@@ -36,7 +36,7 @@ class Audit:
         }
 
 
-def audit(source: Study | RuleBase, other_findings: int = OTHER_FINDINGS) -> Audit:
+def audit(source: History | RuleBase, other_findings: int = OTHER_FINDINGS) -> Audit:
     """Check the rules, and make probes. Each states what the rules read, and up to `other_findings` more."""
     circuit = Circuit(RuleBase.of(source))
     prober = Prober(circuit, other_findings)

@@ -14,7 +14,7 @@ import pandas as pd
 from abml.data.cases import Cases
 from abml.data.formula_syntax import Node
 from abml.data.formulas import Derivation
-from abml.rules.condition import TRUE, Condition, truth_of
+from abml.rules.condition import TRUE, Condition, Missing, truth_of
 from abml.rules.model import with_sources
 from abml.rules.predictions import distinct_patterns
 
@@ -110,12 +110,10 @@ def _levels(name: str, conditions: list[Condition], derivations: list[Derivation
     ]
     if attribute.kind == "number":
         constants = [float(node.text) for node in nodes if node.kind == "number"]
-        levels = _numbers(
-            _distinct(real, name), [float(c.value) for c in direct if c.value is not None], constants
-        )
+        levels = _numbers(_distinct(real, name), [edge for c in direct for edge in c.thresholds], constants)
     else:
         levels = np.arange(len(attribute.values), dtype=float)
-    asked = any(c.value is None for c in conditions) or any(node.text == "missing" for node in nodes)
+    asked = any(isinstance(c, Missing) for c in conditions) or any(node.text == "missing" for node in nodes)
     return np.append(levels, np.nan) if asked or np.isnan(real.columns[name]).any() else levels
 
 

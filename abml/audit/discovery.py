@@ -14,7 +14,7 @@ from abml.data.attributes import find, match
 from abml.errors import AbmlError
 from abml.rules.condition import Condition
 from abml.search.compiled import pack
-from abml.study.study import Study
+from abml.study.history import History
 
 MAX_LENGTH = 6
 
@@ -50,7 +50,7 @@ class Discovery:
 
 
 def discover(
-    source: Study | RuleBase,
+    source: History | RuleBase,
     length: int = 3,
     *,
     conclusion: str | None = None,

@@ -10,7 +10,7 @@ from abml.audit.blocks import shortened
 from abml.audit.orderings import clashing
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import Comparison, Condition, all_hold
 from abml.rules.wording import rule_name
 from abml.study.judgement import imagined
 
@@ -166,11 +166,11 @@ def _findings(base: RuleBase) -> Iterator[tuple[Condition, float]]:
         attribute, column = base.cases.attributes[name], base.cases.columns[name]
         known = column[~np.isnan(column)]
         if attribute.kind != "number":
-            yield from ((Condition(name, "=", value), float(p)) for p, value in enumerate(attribute.values))
+            yield from ((Comparison(name, "=", value), float(p)) for p, value in enumerate(attribute.values))
         elif len(values := np.unique(known)) <= len(_TAILS):
-            yield from ((Condition(name, "=", cell), cell) for cell in values.tolist())
+            yield from ((Comparison(name, "=", cell), cell) for cell in values.tolist())
         else:
             cells = np.quantile(known, [share for share, _ in _TAILS], method="nearest").tolist()
             cells = [shortened(cell, values) for cell in cells]
             tails = zip(_TAILS, cells, strict=True)
-            yield from {Condition(name, operator, cell): cell for (_, operator), cell in tails}.items()
+            yield from {Comparison(name, operator, cell): cell for (_, operator), cell in tails}.items()

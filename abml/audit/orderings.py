@@ -9,7 +9,7 @@ from abml.data.attributes import Attribute
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.data.quoting import quote_name
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison, Condition
 from abml.study.impossible import Combination
 
 ALPHA = 0.05  # for all the pairs of a table together
@@ -28,7 +28,7 @@ class Ordering(NamedTuple):
     def breach(self, attributes: Mapping[str, Attribute]) -> Combination:
         text = f"{quote_name(self.low)} > {quote_name(self.high)}"
         formula = Derivation.parse(Attribute(f"({text})"), text, attributes)
-        return Combination((Condition(formula.name, "=", "true"),), (formula,))
+        return Combination((Comparison(formula.name, "=", "true"),), (formula,))
 
 
 def find_orderings(cases: Cases, names: Sequence[str]) -> tuple[Ordering, ...]:
@@ -65,9 +65,7 @@ def clashing(findings: Sequence[Condition], orderings: Sequence[Ordering]) -> np
     """Findings by findings: whether the two together would break an ordering."""
     owners = np.array([finding.attribute for finding in findings], dtype=object)
     floors, ceilings = (
-        np.array(
-            [f.value if f.operator in bounding and isinstance(f.value, float) else np.nan for f in findings]
-        )
+        np.array([f.thresholds[0] if f.operator in bounding and f.thresholds else np.nan for f in findings])
         for bounding in (("=", ">", ">="), ("=", "<", "<="))
     )
     clash = np.zeros((len(findings), len(findings)), dtype=bool)

@@ -14,7 +14,7 @@ from abml.data.likeness import distances
 from abml.rules.condition import TRUE
 from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
-from abml.study.judgement import Retest, imagined, retests
+from abml.study.judgement import Retest, imagined
 
 OTHER_FINDINGS = 8  # beside those that the rules read; more would be too much to judge
 MOST_VISITS = 3  # probes in which a rule fires, before its remaining gaps are left alone
@@ -84,7 +84,7 @@ class Prober:
         searches = alone | self._searches(joint)
         unmet = self._cover({target: searches[target] for target in self._targets if target in searches})
         self._explore()
-        self.retests = retests(base.judgements, base.model, base.cases.attributes, base.derivations)
+        self.retests = list(base.retests)
         failed = {tuple(r.judgement.cells.items()): r for r in self.retests if not r.passed}.values()
         again = self._described([retest.judgement.cells for retest in failed])
         self.probes = [replace(probe, failed=retest) for probe, retest in zip(again, failed, strict=True)]

@@ -12,9 +12,9 @@ from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.condition import TRUE
 from abml.rules.model import Model
+from abml.study.history import History
 from abml.study.impossible import Combination
-from abml.study.judgement import Judgement
-from abml.study.study import Study
+from abml.study.judgement import Judgement, Retest
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +28,10 @@ class RuleBase:
     replaced: frozenset[str] = frozenset()
     skipped: frozenset[int] = frozenset()
     groups: np.ndarray | None = None
+    retests: tuple[Retest, ...] = ()
 
     @classmethod
-    def of(cls, source: "Study | RuleBase") -> "RuleBase":
+    def of(cls, source: "History | RuleBase") -> "RuleBase":
         if isinstance(source, RuleBase):
             return source
         state = source.state
@@ -44,6 +45,7 @@ class RuleBase:
             replaced=state.replaced,
             skipped=state.skipped,
             groups=source.cohort.groups,
+            retests=tuple(source.at().retests),
         )
 
     @property
@@ -69,4 +71,4 @@ class RuleBase:
         return self.answers_to(self.truth)
 
     def answers_to(self, truth: np.ndarray) -> np.ndarray:
-        return self.model.decide(self.model.probabilities(truth))
+        return self.model.answers(truth)

@@ -135,8 +135,6 @@ def _stating(names: set[str], alike: dict[int, set[str]], surprise: float) -> in
 def marking_variants(regularities: Iterable[Regularity]) -> Iterator[Regularity]:
     shapes = set()
     for regularity in sorted(regularities, key=lambda r: (r.p_value, -r.rule.right * r.rule.quality)):
-        shape = frozenset(
-            (c.attribute, c.operator) if c.operator[0] in "<>" else c for c in regularity.rule.conditions
-        )
+        shape = frozenset(condition.shape for condition in regularity.rule.conditions)
         yield replace(regularity, variant=True) if shape in shapes else regularity
         shapes.add(shape)

@@ -24,7 +24,7 @@ def demo(
     """
     from abml.report import write_report
     from abml.report.scoreboard import headline
-    from abml.study.example import copy_example
+    from abml.study.starting.example import copy_example
 
     report = folder / "report.html"
     REPORT.check(report)

@@ -10,7 +10,7 @@ from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.errors import AbmlError, listing
 
 if TYPE_CHECKING:
-    from abml.study.draft import Draft
+    from abml.study.starting.new_study import NewStudy
 
 
 def init(
@@ -38,7 +38,7 @@ def init(
       abml init patients.xlsx --target diagnosis --id id --out study.yaml
       abml init patients.csv --target diagnosis --component EMT=ET,MT --component PMT=PT,MT
     """
-    from abml.study.creation import create_study
+    from abml.study.starting.creation import create_study
 
     components = _components(component or [])
     summary = _summary(create_study(table, out, target, id_column, group, components, _share(holdout), seed))
@@ -68,7 +68,7 @@ def _components(typed: list[str]) -> dict[str, list[str]]:
     return components
 
 
-def _summary(draft: "Draft") -> dict[str, Any]:
+def _summary(draft: "NewStudy") -> dict[str, Any]:
     """Of the sealed cases, only their number."""
     import numpy as np
 

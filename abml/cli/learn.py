@@ -68,12 +68,12 @@ def learn(
 
 def _from_table(path: Path, target: str, id_column: str | None, detail: float | None) -> "Snapshot":
     from abml.learn.settings import Settings
-    from abml.study.creation import bare_cohort
-    from abml.study.file import Header
+    from abml.study.file.header import Header
     from abml.study.snapshot import Snapshot
+    from abml.study.starting.creation import bare_cohort
     from abml.study.state import State
 
     settings = Settings() if detail is None else Settings(detail=detail)
     cohort = bare_cohort(Header(path, target, id_column, settings=settings))
     announce_compilation()
-    return Snapshot(State(cohort, cohort.task))
+    return Snapshot.of(State.start(cohort))

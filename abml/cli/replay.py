@@ -8,8 +8,8 @@ from abml.cli.output import JsonFlag, show, show_json
 from abml.cli.studies import StudyPath, open_study
 
 if TYPE_CHECKING:
-    from abml.study.replay import Change
-    from abml.study.study import Study
+    from abml.refine.study import Study
+    from abml.study.change import Change
 
 _SCORE_KEYS = ("accuracy", "cases", "misclassified", "error", "brier")
 

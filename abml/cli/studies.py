@@ -8,13 +8,13 @@ import typer
 from abml.cli.output import tell
 
 if TYPE_CHECKING:
-    from abml.study.study import Study
+    from abml.refine.study import Study
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
 
 
 def open_study(path: Path) -> "Study":
-    from abml.study.study import Study
+    from abml.refine.study import Study
 
     announce_compilation()
     return Study.open(path)

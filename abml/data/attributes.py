@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from abml.errors import AbmlError, suggestion
+from abml.errors import AbmlError, UnknownName, suggestion
 
 Kind = Literal["number", "category", "ordinal", "ignore"]
 KINDS: tuple[Kind, ...] = ("number", "category", "ordinal", "ignore")
@@ -34,6 +34,10 @@ class Attribute:
     suffix: str = ""  # the unit as the cells write it
     range: tuple[float, float] | None = None  # of a number in learning, rounded outwards
     literal: bool = False  # its cells are read to the letter: no bounds, units or other words for yes
+
+    def value(self, cell: float) -> float | str:
+        """A known cell of this attribute's typed column, as a condition states it."""
+        return float(cell) if self.kind == "number" else self.values[int(cell)]
 
     def show(self, cell: float) -> str:
         """A cell of this attribute's typed column, as text."""
@@ -85,7 +89,7 @@ def in_order(values: Collection[str]) -> tuple[str, ...]:
 def match(typed: str, choices: Collection[str]) -> str | None:
     """The choice that is spelled so, or else the only one that differs just in case or spacing."""
     if typed in choices:
-        return typed
+        return str(typed)
     key = text_key(typed)
     found = [choice for choice in choices if text_key(choice) == key]
     return found[0] if len(found) == 1 else None
@@ -103,7 +107,9 @@ def match_value(typed: str, values: Collection[str]) -> str | None:
 def find(typed: str, choices: Collection[str], what: str) -> str:
     found = match(typed, choices)
     if found is None:
-        raise AbmlError(f"no {what} `{typed}`", suggestion(typed, choices))
+        error = UnknownName(f"no {what} `{typed}`", suggestion(typed, choices))
+        error.what, error.typed = what, typed
+        raise error
     return found
 
 

@@ -28,6 +28,12 @@ class Cases:
     def take(self, rows: np.ndarray | list[int]) -> "Cases":
         return Cases(self.attributes, {name: c[rows] for name, c in self.columns.items()}, self.ids[rows])
 
+    def joined(self, others: "Cases") -> "Cases":
+        columns = {
+            name: np.concatenate([column, others.columns[name]]) for name, column in self.columns.items()
+        }
+        return Cases(self.attributes, columns, self.ids.append(others.ids))
+
     def with_column(self, attribute: Attribute, column: np.ndarray) -> "Cases":
         return replace(
             self,

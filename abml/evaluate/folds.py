@@ -1,12 +1,66 @@
-"""Stratified folds that keep groups together.
+"""The one loop over folds. They are stratified, and keep groups together.
 
 scikit-learn's splitters refuse or warn at tiny classes, may deal differently in another version, and take
 a second to import; a replay can afford none of that.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from abml.evaluate.running import Runner
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    tests: tuple[np.ndarray, ...]  # a mask of the cases to test, for each fold of each repeat
+    count: int = 1
+    repeats: int = 1
+
+    @classmethod
+    def deal(
+        cls,
+        labels: np.ndarray,
+        groups: np.ndarray | None,
+        count: int,
+        repeats: int,
+        seed: int,
+        kept: Any = False,
+    ) -> "Folds":
+        """The cases that `kept` masks, and their groups, always stay on the training side."""
+        if groups is not None and np.any(kept):
+            kept = pd.Series(groups).isin(groups[kept]).to_numpy()
+        random = np.random.RandomState(seed)
+        dealt = [assign_folds(labels, groups, count, random) for _ in range(repeats)]
+        tests = ((folds == fold) & np.logical_not(kept) for folds in dealt for fold in range(count))
+        return cls(tuple(test for test in tests if test.any() and not test.all()), count, repeats)
+
+    @property
+    def scored(self) -> np.ndarray:
+        return np.any(self.tests, axis=0)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Repeats by scored cases: the position in `tests` of the fold that scores each."""
+        return np.nonzero(np.transpose(self.tests))[1].reshape(-1, self.repeats).T
+
+    def run(
+        self, works: Sequence[Callable[[np.ndarray], Any]], runner: Runner, title: str
+    ) -> list[list[Any]]:
+        """What each work makes of each fold, given the mask of the cases that it may not learn from."""
+        results = runner.map([partial(work, test) for work in works for test in self.tests], title)
+        size = len(self.tests)
+        return [results[at * size : (at + 1) * size] for at in range(len(works))]
+
+    def by_repeat(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        """The folds' class probabilities, as repeats by scored cases by classes."""
+        rows = np.concatenate([np.flatnonzero(test) for test in self.tests])
+        by_case = np.concatenate(parts)[np.argsort(rows, kind="stable")]
+        return by_case.reshape(-1, self.repeats, by_case.shape[1]).swapaxes(0, 1)
 
 
 def assign_folds(
@@ -29,24 +83,3 @@ def assign_folds(
         fold_of[group] = np.argmin((filled * (shares[group] + 1e-9)).sum(axis=1))
         filled[fold_of[group]] += shares[group]
     return fold_of[group_of]
-
-
-def with_groups(mask: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """The masked cases and all others of their groups."""
-    if groups is None:
-        return mask
-    held = set(groups[mask])
-    return np.array([group in held for group in groups], dtype=bool)
-
-
-def repeated_folds(
-    labels: np.ndarray, groups: np.ndarray | None, kept: np.ndarray, count: int, repeats: int, seed: int
-) -> Iterator[np.ndarray]:
-    """Masks of the cases to test. The `kept` cases and their groups always stay on the training side."""
-    random, testable = np.random.RandomState(seed), ~with_groups(kept, groups)
-    for _ in range(repeats):
-        folds = assign_folds(labels, groups, count, random)
-        for fold in range(count):
-            test = (folds == fold) & testable
-            if test.any() and not test.all():
-                yield test

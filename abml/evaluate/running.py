@@ -1,6 +1,6 @@
 """Spreading folds through joblib, so that whichever backend the caller has set up can take them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +15,16 @@ def silently(results: Iterable[Any], total: int, title: str) -> Iterable[Any]:
 class Runner:
     jobs: int | None = None  # None leaves it to `joblib.parallel_config`
     progress: Progress = silently
+    threads: bool = False  # for work that shares what it has prepared
 
-    def map(self, work: Callable[..., Any], calls: Sequence[tuple[Any, ...]], title: str) -> Iterator[Any]:
+    def map(self, calls: Sequence[Callable[[], Any]], title: str) -> list[Any]:
         """The results in order."""
-        from joblib import Parallel, delayed
+        results: Iterable[Any] = (call() for call in calls)
+        if self.jobs != 1:  # joblib is slow to load
+            from joblib import Parallel, delayed
 
-        results = Parallel(self.jobs, return_as="generator")(delayed(work)(*call) for call in calls)
-        return iter(self.progress(results, len(calls), title))
+            sharing = "sharedmem" if self.threads else None
+            results = Parallel(self.jobs, return_as="generator", require=sharing)(
+                delayed(call)() for call in calls
+            )
+        return list(self.progress(results, len(calls), title))

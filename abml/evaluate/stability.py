@@ -1,10 +1,11 @@
 """How often a rule is found again when some cases are left out."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 import numpy as np
 
-from abml.evaluate.folds import repeated_folds
+from abml.evaluate.folds import Folds
 from abml.evaluate.running import Runner
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
@@ -23,9 +24,8 @@ def reappearances(
     Each leaves out a fifth. A bootstrap's repeated cases would pass for evidence, and inflate the rule set.
     """
     repeats = REPEATS if len(task.cases) < LONG_TABLE else 2
-    left_out = repeated_folds(task.labels, groups, task.argued, PARTS, repeats, settings.seed)
-    calls = [(task, np.flatnonzero(~mask), settings) for mask in left_out]
-    found = list(runner.map(_shapes_learned, calls, "Resampling"))
+    folds = Folds.deal(task.labels, groups, PARTS, repeats, settings.seed, kept=task.argued)
+    (found,) = folds.run([partial(_shapes_learned, task, settings)], runner, "Resampling")
     return [sum(shape(rule) in shapes for shapes in found) for rule in rules], len(found)
 
 
@@ -33,14 +33,11 @@ def shape(rule: Rule) -> Hashable:
     """What stays when thresholds move. An argued rule is known by its argument."""
     if rule.arguments:
         return rule.arguments[0]
-    tests = (
-        (c.attribute, c.operator[0], c.value if c.operator in ("=", "!=") else None) for c in rule.conditions
-    )
-    return rule.conclusion, rule.against, frozenset(tests)
+    return rule.conclusion, rule.against, frozenset(condition.shape for condition in rule.conditions)
 
 
-def _shapes_learned(task: Task, rows: np.ndarray, settings: Settings) -> set[Hashable]:
+def _shapes_learned(task: Task, settings: Settings, left_out: np.ndarray) -> set[Hashable]:
     # An argued rule is always kept, so the question for it is whether it still carries weight.
-    rules = learn(task.take(rows), settings).rules
+    rules = learn(task.take(np.flatnonzero(~left_out)), settings).rules
     counting = [r for r in rules if r.weight or r.decisive or settings.combine == "best-rule"]
     return {*map(shape, counting), *(argument for rule in counting for argument in rule.arguments)}

@@ -9,16 +9,16 @@ import pandas as pd
 
 from abml.errors import AbmlError, located, notify
 
-Step = Mapping[str, Any]
+Stated = Mapping[str, Any]
 
 _BY_ROW = "pass arguments=abml.arguments_by_row(arguments, ids), with each row's id or range(len(X))"
 _NO_CASE = "it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}'
 
 
-def arguments_by_row(arguments: Step | Iterable[Step], ids: Iterable[Hashable]) -> list[list[Step]]:
+def arguments_by_row(arguments: Stated | Iterable[Stated], ids: Iterable[Hashable]) -> list[list[Stated]]:
     """Each row's arguments, as a list that scikit-learn splits along with X. `ids` name X's rows in order."""
     index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids))
-    rows: list[list[Step]] = [[] for _ in index]
+    rows: list[list[Stated]] = [[] for _ in index]
     for number, step in enumerate(_listed(arguments), 1):
         with located(f"argument {number}"):
             rows[_only_row(_case(step), index)].append(step)
@@ -34,7 +34,7 @@ class Rows:
     y_index: pd.Index | None
     may_be_fold: bool
 
-    def argued(self, arguments: Any) -> Iterator[tuple[str, int, Step]]:
+    def argued(self, arguments: Any) -> Iterator[tuple[str, int, Stated]]:
         """Each argument that has its case here: a place for messages, the row, and the step."""
         if self.may_be_fold and isinstance(arguments, Iterator):
             raise AbmlError("`arguments` is an iterator, which the first fold would use up", "pass a list")
@@ -55,7 +55,7 @@ class Rows:
                 else:
                     notify(f"`{case}` is not in X, so its argument is left out, as in a fold that tests it")
 
-    def _by_position(self, entries: list[Any]) -> Iterator[tuple[str, int, Step]]:
+    def _by_position(self, entries: list[Any]) -> Iterator[tuple[str, int, Stated]]:
         for row, entry in enumerate(entries):
             for step in _listed(entry):
                 place = f"the argument in row {row + 1}"

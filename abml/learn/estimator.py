@@ -23,7 +23,7 @@ from abml.data.columns import infer_cases
 from abml.data.screening import is_id_name, kept_out
 from abml.data.table import Table
 from abml.errors import AbmlError, located, notify
-from abml.learn.argued_rows import Rows, Step
+from abml.learn.argued_rows import Rows, Stated
 from abml.learn.dates import refuse_dates
 from abml.learn.learner import learn
 from abml.learn.settings import Settings, parse_flag
@@ -225,7 +225,7 @@ def _index(given: Any) -> pd.Index | None:
     return given.index if isinstance(given, pd.DataFrame | pd.Series) else None
 
 
-def _with_argument(task: Task, row: int, given: Step) -> Task:
+def _with_argument(task: Task, row: int, given: Stated) -> Task:
     step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
     if "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
         # The case keeps its name, though a fold of an array numbers its rows afresh.

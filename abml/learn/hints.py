@@ -8,8 +8,8 @@ import numpy as np
 from abml.data.cases import Cases
 from abml.learn.constants import Constants
 from abml.learn.thresholds import OpenReasons, bound_between
-from abml.rules.argument import Argument, Reason
-from abml.rules.condition import Condition, all_hold
+from abml.rules.argument import Argument
+from abml.rules.condition import Comparison, Condition, Reason, all_hold
 from abml.search.kernels import BY_LIKELIHOOD
 
 _MOST_OFFERED = 3
@@ -80,7 +80,7 @@ class Hints:
     def _condition(self, name: str, operator: str, floor: float, ceiling: float) -> Condition:
         column = self.cases.columns[name]
         if operator == "=":
-            return Condition(name, "=", self.cases.show(name, self.row))
+            return Comparison(name, "=", self.cases.show(name, self.row))
         if operator == ">":
             return bound_between(self.cases, name, ">", floor, column[column > floor].min())
         return bound_between(self.cases, name, "<=", column[column < ceiling].max(), ceiling)

@@ -49,7 +49,7 @@ class Learner:
 
     def model(self, derivations: Sequence[Derivation] = ()) -> Model:
         task, order = self.task, self.task.outcomes.conclusions.index
-        with _one_thread():
+        with one_blas_thread():
             rules, intercepts = self._method.fit(np.ones(len(task.cases), dtype=bool), to_be_read=True)
         rules.sort(
             key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
@@ -65,17 +65,13 @@ class Learner:
         )
         return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy)
 
-    def held_out(self, tests: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """For each mask, its cases' class probabilities from rules learned without them and their arguments."""
-        with _one_thread():
-            # On a small table a fit is mostly Python, and threads would only wait for each other.
-            if self._method.space.table.bits.size < _WORDS_FOR_THREADS:
-                return [self._held_out(test) for test in tests]
-            from joblib import Parallel, delayed
+    @property
+    def is_worth_threads(self) -> bool:
+        """On a small table a fit is mostly Python, and threads would only wait for each other."""
+        return self._method.space.table.bits.size >= _WORDS_FOR_THREADS
 
-            return Parallel(n_jobs=-1, require="sharedmem")(delayed(self._held_out)(test) for test in tests)
-
-    def _held_out(self, test: np.ndarray) -> np.ndarray:
+    def held_out(self, test: np.ndarray) -> np.ndarray:
+        """The masked cases' class probabilities, from rules learned without them and their arguments."""
         rules, intercepts = self._method.fit(~test, to_be_read=False)
         cases = self.task.cases.take(np.flatnonzero(test))
         truth = truth_of_each((rule.conditions for rule in rules), cases)
@@ -93,7 +89,7 @@ class Learner:
         return replace(rule, right=int(right), wrong=int(wrong), base_rate=round(float(base_rate), 3))
 
 
-def _one_thread() -> Any:
+def one_blas_thread() -> Any:
     """The matrices are so small that BLAS's threads would only wait for each other."""
     return _thread_pools().limit(limits=1, user_api="blas")
 

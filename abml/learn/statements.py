@@ -10,8 +10,7 @@ from abml.learn.argued import Arguer
 from abml.learn.columns import Column, Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.laplace import Prior
-from abml.rules.argument import Reason, Tendency
-from abml.rules.condition import Condition
+from abml.rules.condition import Condition, Reason, Tendency
 
 
 class Testimony:

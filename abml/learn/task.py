@@ -10,8 +10,9 @@ import numpy as np
 from abml.data.cases import Cases
 from abml.errors import AbmlError, located_at
 from abml.learn.hints import Hints
-from abml.rules.argument import Argument, Reason
+from abml.rules.argument import Argument
 from abml.rules.combine import Outcomes
+from abml.rules.condition import Reason
 from abml.rules.syntax import parse_reason, split_reasons
 
 
@@ -44,6 +45,9 @@ class Task:
         position[rows] = np.arange(len(rows))
         arguments = tuple((int(position[row]), a) for row, a in self.arguments if position[row] >= 0)
         return replace(self, cases=self.cases.take(rows), labels=self.labels[rows], arguments=arguments)
+
+    def forbidding(self, names: Iterable[str], conclusion: str | None) -> "Task":
+        return replace(self, forbidden=self.forbidden | {(name, conclusion) for name in names})
 
     def barred(self, conclusion: str) -> set[str]:
         """The attributes that the learner may not use for a conclusion."""

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.rules.argument import HIGH, Reason, Tendency
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import HIGH, Comparison, Condition, Reason, Tendency, all_hold
 from abml.search.encoding import shortest_between
 from abml.search.kernels import best_cuts
 
@@ -27,7 +26,7 @@ class OpenReasons:
         if self.bounds:
             best_cuts(self._ranks, self._choices, self._fixed, train, positive, float(m), cuts)
         chosen = map(OpenBound.condition, self.bounds.values(), cuts.tolist())
-        return tuple(next(chosen) if isinstance(r, Tendency) else r for r in self.reasons)
+        return tuple(r if isinstance(r, Condition) else next(chosen) for r in self.reasons)
 
 
 class OpenBound:
@@ -62,9 +61,9 @@ class OpenBound:
     def _condition(self, inside: float, outside: float) -> Condition:
         attribute, operator = self._attribute, ">=" if self._high else "<="
         if attribute.kind == "ordinal":
-            return Condition(attribute.name, operator, attribute.values[int(inside)])
+            return Comparison(attribute.name, operator, attribute.values[int(inside)])
         if np.isinf(outside):
-            return Condition(attribute.name, operator, inside)
+            return Comparison(attribute.name, operator, inside)
         return bound_between(
             self._cases, attribute.name, ">" if self._high else "<=", *sorted((inside, outside))
         )
@@ -74,10 +73,10 @@ def bound_between(cases: Cases, name: str, operator: str, low: float, high: floa
     """The `<=` or `>` that parts two neighbouring values; on a column of 0 and 1, `= 0` or `= 1`."""
     attribute, column = cases.attributes[name], cases.columns[name]
     if attribute.kind == "ordinal":
-        return Condition(name, operator, attribute.show(low))
+        return Comparison(name, operator, attribute.show(low))
     if (low, high) == (0, 1) and np.isin(column[~np.isnan(column)], (0, 1)).all():
-        return Condition(name, "=", 1.0 if operator == ">" else 0.0)
-    return Condition(name, operator, shortest_between(low, high))
+        return Comparison(name, "=", 1.0 if operator == ">" else 0.0)
+    return Comparison(name, operator, shortest_between(low, high))
 
 
 def likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.ndarray) -> Condition:

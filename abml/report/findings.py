@@ -7,7 +7,7 @@ from functools import cached_property
 from abml.evaluate.running import Runner
 from abml.rules.model import Model
 from abml.study.evaluation import Evaluation
-from abml.study.study import Study
+from abml.study.history import History
 
 _EMPTY_WORDS = {"abml", "copy", "data", "my", "new", "of", "rules", "study", "table", "untitled"}
 
@@ -19,7 +19,7 @@ class Findings:
     runner: Runner
 
     @property
-    def study(self) -> Study:
+    def study(self) -> History:
         return self.evaluation.study
 
     @cached_property

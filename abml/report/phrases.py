@@ -8,7 +8,7 @@ from abml.report.blocks import Span, Text, joined
 from abml.rules.arithmetic import exact
 from abml.rules.model import Model
 from abml.rules.rule import Rule
-from abml.rules.wording import conclusion_words, reason_words
+from abml.rules.wording import conclusion_words
 from abml.study.state import State
 from abml.study.wording import class_words
 
@@ -90,9 +90,7 @@ def difference(estimate: Estimate | None, as_share: bool = False) -> Text:
 
 def sentence(rule: Rule, attributes: Mapping[str, Attribute], state: State) -> Text:
     """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
-    parts = [
-        Span(reason_words(c, attributes), "added" if c in rule.added else "strong") for c in rule.conditions
-    ]
+    parts = [Span(c.words(attributes), "added" if c in rule.added else "strong") for c in rule.conditions]
     verb = "the answer is" if rule.exception else "that speaks against" if rule.against else "that points to"
     outcome = f"{verb} {class_words(state, rule.conclusion)}."
     return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"

@@ -5,10 +5,10 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from abml.report.blocks import Document
-from abml.study.study import Study
+from abml.study.history import History
 
 
-def redacted(document: Document, study: Study) -> Document:
+def redacted(document: Document, study: History) -> Document:
     """Without descriptions that name a case, and without one person's values where rules or steps quote them."""
     privacy, attributes = study.cohort.privacy, study.state.task.cases.attributes
     described = [*attributes.values(), *study.header.attributes.values()]

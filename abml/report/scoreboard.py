@@ -10,7 +10,7 @@ from abml.evaluate.baselines import NO_FINDINGS
 from abml.report.blocks import Band, Block, Notice, Span, Table, Text
 from abml.report.phrases import NONE, count, counted, difference, figure, interval, percent
 from abml.study.evaluation import RULES, Evaluation, Result
-from abml.study.protocols import optimism
+from abml.study.optimism import seen_by_the_expert
 from abml.study.wording import class_words
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
@@ -18,15 +18,15 @@ _STAGES = {"before": "Before the history", "derived": "Derived attributes only",
 
 def method(evaluation: Evaluation) -> str:
     """Which cases were scored, and how."""
-    plan, cohort = evaluation.plan, evaluation.study.cohort
-    scored, learning = len(evaluation.ids), len(cohort.task.cases)
-    folds = f"{plan.folds}-fold cross-validation" + (
-        f", in {plan.repeats} repeats," if plan.repeats > 1 else ""
+    dealt, cohort = evaluation.folds, evaluation.study.cohort
+    scored, learning = len(evaluation.cases), len(cohort.task.cases)
+    folds = f"{dealt.count}-fold cross-validation" + (
+        f", in {dealt.repeats} repeats," if dealt.repeats > 1 else ""
     )
     sealed = counted(scored, "sealed case")
-    if plan.protocol == "sealed":
+    if evaluation.protocol == "sealed":
         text = f"Tested on {sealed}, kept out of learning and arguing."
-    elif plan.protocol == "thesis":
+    elif evaluation.protocol == "thesis":
         text = f"Tested by {folds} over {sealed}, with the {learning:,} learning cases always on the training side."
     else:
         text = f"Tested by {folds} on {counted(scored, 'learning case')}."
@@ -40,7 +40,7 @@ def warnings(evaluation: Evaluation) -> list[Block]:
     unsealed, why = not len(evaluation.study.cohort.sealed_ids), evaluation.headline.optimism
     opening = "No cases are sealed. " * unsealed
     if why:
-        seen = unsealed and bool(optimism(evaluation.study, evaluation.plan, "after"))
+        seen = unsealed and bool(seen_by_the_expert(evaluation.study.state, evaluation.protocol, "after"))
         remedy = " An honest figure needs new cases, named under the study's holdout." * seen
         return [Notice([Span(f"{opening}These figures may be optimistic:", "strong"), f" {why}.{remedy}"])]
     text = " These figures are cross-validated, and stay honest only until the first argument or derived attribute."
@@ -123,14 +123,14 @@ def classes(evaluation: Evaluation) -> Table:
 
 
 def confusion(evaluation: Evaluation) -> Table:
-    names, matrix = evaluation.plan.classes, evaluation.headline.scores.confusion
+    names, matrix = evaluation.headline.scores.truth.classes, evaluation.headline.scores.confusion
     rows = [[name, *map(count, row)] for name, row in zip(names, matrix, strict=True)]
     return Table(["True class", *names], rows, confusion_caption(evaluation))
 
 
 def confusion_caption(evaluation: Evaluation) -> str:
     return "Cases by their true class (rows) and the rules' answer (columns)" + (
-        ", as a mean over the repeats." if evaluation.plan.repeats > 1 else "."
+        ", as a mean over the repeats." if evaluation.folds.repeats > 1 else "."
     )
 
 
@@ -178,8 +178,8 @@ def always_commonest(evaluation: Evaluation) -> str:
 
 
 def headline(evaluation: Evaluation) -> str:
-    scores, cases = evaluation.headline.scores, len(evaluation.ids)
-    kind = "learning case" if evaluation.plan.protocol == "folds" else "sealed case"
+    scores, cases = evaluation.headline.scores, len(evaluation.cases)
+    kind = "learning case" if evaluation.protocol == "folds" else "sealed case"
     text = f"The final rules on {counted(cases, kind)}: accuracy {percent(scores.accuracy.value)}"
     text += f" (95% CI {interval(scores.accuracy, as_share=True)})"
     text += f", balanced accuracy {percent(scores.balanced_accuracy.value)}. {always_commonest(evaluation)}"

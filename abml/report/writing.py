@@ -9,13 +9,13 @@ from abml.report.blocks import Document
 from abml.report.findings import Findings
 from abml.report.markdown import as_markdown
 from abml.study.evaluation import evaluate
-from abml.study.study import Study
+from abml.study.history import History
 
 _HTML = (".html", ".htm")
 
 
 def write_report(
-    study: Study,
+    study: History,
     path: str | os.PathLike[str],
     *,
     patients: bool = False,

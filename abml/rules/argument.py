@@ -8,27 +8,7 @@ from abml.data.attributes import find
 from abml.data.cases import Cases
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError
-from abml.rules.condition import MISSING, Condition
-
-HIGH, LOW = "is high", "is low"
-
-
-@dataclass(frozen=True)
-class Tendency:
-    """`name is high` or `name is low`: the learner picks the threshold."""
-
-    attribute: str
-    operator: str
-
-    def stands_for(self, condition: Condition) -> bool:
-        upwards = condition.value == 1 if condition.operator == "=" else condition.operator.startswith(">")
-        return condition.attribute == self.attribute and upwards == (self.operator == HIGH)
-
-    def __str__(self) -> str:
-        return f"{quote_name(self.attribute)} {self.operator}"
-
-
-Reason = Condition | Tendency
+from abml.rules.condition import HIGH, Comparison, Condition, Missing, Reason
 
 
 @dataclass(frozen=True)
@@ -45,6 +25,10 @@ class Argument:
     hinted: tuple[Reason, ...] = field(default=(), compare=False)  # reasons that a hint offered
     dodged: tuple[str, ...] = field(default=(), compare=False)  # counter-examples that the expert answered
 
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        return self.because + self.despite
+
     def __str__(self) -> str:
         despite = f", despite {', '.join(map(str, self.despite))}" if self.despite else ""
         return f"{self.case} is {self.conclusion} because {', '.join(map(str, self.because))}{despite}"
@@ -55,22 +39,20 @@ def own_value(name: str, cases: Cases, row: int) -> Condition:
     name = find(name, cases.attributes, "attribute")
     attribute, cell = cases.attributes[name], cases.columns[name][row]
     _require_known(name, cases, row)
-    if attribute.kind != "number":
-        return Condition(name, "=", attribute.show(cell))
     column = cases.columns[name]
-    if len(np.unique(column[~np.isnan(column)])) > 2:
+    if attribute.kind == "number" and len(np.unique(column[~np.isnan(column)])) > 2:
         quoted = quote_name(name)
         raise AbmlError(
             f"{name} is a number, so its name alone is not a reason",
             f"write {quoted} is high, {quoted} is low, or {quoted} >= {attribute.show(cell)}",
         )
-    return Condition(name, "=", float(cell))
+    return Comparison(name, "=", attribute.value(cell))
 
 
 def check_reason(reason: Reason, cases: Cases, row: int) -> None:
     """A reason must be true of its case."""
     name = reason.attribute
-    if reason.operator != MISSING:
+    if not isinstance(reason, Missing):
         _require_known(name, cases, row)
     column = cases.columns[name]
     fact = f"{cases.ids[row]} has {name} = {cases.show(name, row)}"

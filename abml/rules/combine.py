@@ -38,6 +38,8 @@ class Outcomes:
 
     @classmethod
     def checked(cls, classes: Sequence[str], components: Mapping[str, Sequence[str]]) -> "Outcomes":
+        if len(set(classes)) < len(classes):
+            raise AbmlError("a class is listed twice")
         known = cls(tuple(classes))
         outcomes = cls(
             known.classes,

@@ -1,51 +1,149 @@
-"""A test of one attribute."""
+"""Reasons and conditions. Each kind knows what it reads, where it holds, and how it is written and said."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from abml.data.attributes import number_text
+from abml.data.attributes import Attribute, number_text
 from abml.data.cases import Cases
 from abml.data.quoting import COMPARISONS, quote_name, quote_value
+from abml.data.words import attribute_words, is_yes_or_no, value_words
 
-MISSING = "is missing"
 FALSE, TRUE, UNKNOWN = range(3)  # what a rule can be of a case; a boolean stands for the first two
+HIGH, LOW = "is high", "is low"
+
+_SIDES = {">": 1, ">=": 1, HIGH: 1, "<": -1, "<=": -1, LOW: -1}
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+_OPERATOR_WORDS = {
+    "=": "is",
+    "!=": "is known and is not",
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+}
 
 
 @dataclass(frozen=True)
-class Condition:
-    """`value` is a float for a number, text for a category or an ordinal, and None for `is missing`."""
+class Reason:
+    """Something that an expert can say of a case. As text, it parses back to itself."""
 
     attribute: str
     operator: str
-    value: float | str | None = None
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """All that it reads."""
+        return (self.attribute,)
+
+    @property
+    def side(self) -> int:
+        """1 if it asks for high values, -1 for low ones, and otherwise 0."""
+        return _SIDES.get(self.operator, 0)
+
+    @property
+    def shape(self) -> Hashable:
+        """What stays the same when a threshold moves."""
+        return (self.attribute, self.side) if self.side else self
+
+    def stands_for(self, condition: "Condition") -> bool:
+        """Whether this is what became that condition of its rule."""
+        return self == condition
+
+    def with_categories(self, rename: Callable[[str, str], str]) -> Self:
+        """With each category that it names put through `rename`, which is given the attribute too."""
+        return self
+
+    def words(self, attributes: Mapping[str, Attribute]) -> str:
+        """As a clinician would say it."""
+        return f"{attribute_words(self.attribute, attributes)} {self.operator}"
+
+    def __str__(self) -> str:
+        return f"{quote_name(self.attribute)} {self.operator}"
+
+
+@dataclass(frozen=True)
+class Tendency(Reason):
+    """`name is high` or `name is low`: the learner picks the threshold."""
+
+    def stands_for(self, condition: "Condition") -> bool:
+        side = condition.side or (1 if condition.thresholds == (1,) else -1)  # 0 and 1 are tested with `=`
+        return condition.attribute == self.attribute and side == self.side
+
+
+@dataclass(frozen=True)
+class Condition(Reason):
+    """A reason that is true, false or unknown of any case."""
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        """The numbers at which its truth changes."""
+        return ()
 
     def holds(self, cases: Cases) -> np.ndarray:
-        """Which cases pass. An unknown value passes nothing but `is missing`."""
-        column = cases.columns[self.attribute]
-        if self.value is None:
-            return np.isnan(column)
-        values = cases.attributes[self.attribute].values
-        passes = COMPARISONS[self.operator](
-            column, values.index(self.value) if isinstance(self.value, str) else self.value
-        )
-        return passes & ~np.isnan(column) if self.operator == "!=" else passes
+        raise NotImplementedError
 
     def is_unknown(self, cases: Cases) -> np.ndarray:
         """Which cases lack the value that would settle it."""
-        return np.isnan(cases.columns[self.attribute]) & (self.value is not None)
+        return np.isnan(cases.columns[self.attribute])
 
-    def stands_for(self, condition: "Condition") -> bool:
-        """As a reason, whether this is what became that condition of its rule."""
-        return self == condition
+
+@dataclass(frozen=True)
+class Comparison(Condition):
+    """An unknown value passes none, not even `!=`."""
+
+    value: float | str  # text for a category or an ordinal
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        return () if isinstance(self.value, str) else (self.value,)
+
+    @property
+    def opposite(self) -> "Comparison":
+        return replace(self, operator=_OPPOSITES[self.operator])
+
+    def holds(self, cases: Cases) -> np.ndarray:
+        column, values = cases.columns[self.attribute], cases.attributes[self.attribute].values
+        cell = values.index(self.value) if isinstance(self.value, str) else self.value
+        passes = COMPARISONS[self.operator](column, cell)
+        return passes & ~np.isnan(column) if self.operator == "!=" else passes
+
+    def with_categories(self, rename: Callable[[str, str], str]) -> Self:
+        return (
+            replace(self, value=rename(self.attribute, self.value)) if isinstance(self.value, str) else self
+        )
+
+    def words(self, attributes: Mapping[str, Attribute]) -> str:
+        attribute, subject = attributes[self.attribute], attribute_words(self.attribute, attributes)
+        if self.operator == "=" and is_yes_or_no(attribute):
+            return f"{subject}: {value_words(self.value, attribute)}"
+        return f"{subject} {_OPERATOR_WORDS[self.operator]} {value_words(self.value, attribute)}"
 
     def __str__(self) -> str:
-        name = quote_name(self.attribute)
-        if self.value is None:
-            return f"{name} {self.operator}"
         value = quote_value(self.value) if isinstance(self.value, str) else number_text(self.value)
-        return f"{name} {self.operator} {value}"
+        return f"{super().__str__()} {value}"
+
+
+@dataclass(frozen=True)
+class Missing(Condition):
+    operator: str = "is missing"
+    value = None
+
+    def holds(self, cases: Cases) -> np.ndarray:
+        return np.isnan(cases.columns[self.attribute])
+
+    def is_unknown(self, cases: Cases) -> np.ndarray:
+        return np.zeros(len(cases), dtype=bool)
+
+    def words(self, attributes: Mapping[str, Attribute]) -> str:
+        return f"{attribute_words(self.attribute, attributes)} is unknown"
+
+
+def attributes_of(reasons: Iterable[Reason]) -> tuple[str, ...]:
+    """In the order in which they are first read."""
+    return tuple(dict.fromkeys(name for reason in reasons for name in reason.attributes))
 
 
 def all_hold(conditions: Iterable[Condition], cases: Cases) -> np.ndarray:

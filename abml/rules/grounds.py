@@ -28,7 +28,7 @@ def left_open(rules: Sequence[Rule], cases: Cases, doubted: Mapping[str, np.ndar
     for rule in rules:
         possible, touched = ~none, none
         for condition in rule.conditions:
-            in_doubt = doubted.get(condition.attribute, none)
+            in_doubt = np.any([doubted.get(name, none) for name in condition.attributes], axis=0)
             possible = possible & (condition.holds(cases) | condition.is_unknown(cases) | in_doubt)
             touched = touched | in_doubt
         rows.append(possible & touched)

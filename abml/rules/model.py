@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from abml.data.attributes import Attribute
+from abml.data.attributes import Attribute, as_number
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.data.new_cases import NewCases, read_new_cases
 from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import TRUE, truth_of_each
+from abml.rules.condition import TRUE, attributes_of, truth_of_each
 from abml.rules.grounds import NOTHING_KNOWN, UNDECIDED, left_open, nothing_known
 from abml.rules.privacy import Privacy
 from abml.rules.rule import Rule
@@ -60,6 +60,10 @@ class Model:
         """Without the exceptions. The other rules keep their positions."""
         return replace(self, rules=self.rules[: len(self.rules) - len(self.exceptions)])
 
+    def class_words(self, name: str) -> str:
+        """A class that is a number is named with the target, or it would run into the figures around it."""
+        return name if as_number(name) is None else f"“{self.target} {name}”"
+
     def supports(self, rule: Rule) -> np.ndarray:
         """Whether the rule is right on each class."""
         if rule.exception:
@@ -69,9 +73,8 @@ class Model:
     @property
     def inputs(self) -> tuple[Attribute, ...]:
         """The raw columns that prediction needs."""
-        used = self._used()
         derived = {derivation.name for derivation in self.derivations}
-        return tuple(a for name, a in self.attributes.items() if name in used and name not in derived)
+        return tuple(a for name, a in self.attributes.items() if name in self.used and name not in derived)
 
     @property
     def default(self) -> tuple[str, np.ndarray]:
@@ -82,7 +85,7 @@ class Model:
     def predict(self, frame: pd.DataFrame) -> pd.Series:
         """Each case's class, or "undecided" where there are no grounds."""
         reading = self.read(frame)
-        answers = np.where(reading.why == "", self.decide(self.probabilities(reading.truth)), -1)
+        answers = np.where(reading.why == "", self.answers(reading.truth), -1)
         names = pd.Index([*self.classes, UNDECIDED])
         return pd.Series(names.take(answers), index=frame.index, name="prediction")
 
@@ -117,9 +120,8 @@ class Model:
         return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs)
 
     def extend(self, cases: Cases) -> Cases:
-        used = self._used()
         for derivation in self.derivations:
-            if derivation.name in used:
+            if derivation.name in self.used:
                 cases = derivation.extend(cases)
         return cases
 
@@ -145,13 +147,16 @@ class Model:
             return cheapest
         return np.where(probabilities.max(axis=1) == 1, probabilities.argmax(axis=1), cheapest)
 
+    def answers(self, truth: np.ndarray) -> np.ndarray:
+        return self.decide(self.probabilities(truth))
+
     def could_differ(self, truth: np.ndarray, is_open: np.ndarray) -> np.ndarray:
         """Whether each answer would be another if the open rules all turned out in one class's favour."""
-        answers, differs = self.decide(self.probabilities(truth)), np.zeros(truth.shape[1], dtype=bool)
+        answers, differs = self.answers(truth), np.zeros(truth.shape[1], dtype=bool)
         favours = np.array([self.supports(rule) for rule in self.rules])
         for favoured in favours.T if is_open.any() else ():
             settled = np.where(is_open, favoured[:, None], truth)
-            differs |= self.decide(self.probabilities(settled)) != answers
+            differs |= self.answers(settled) != answers
         return differs
 
     def cost_matrix(self) -> np.ndarray:
@@ -171,8 +176,10 @@ class Model:
                 doubted[derivation.name] = np.any(inputs, axis=0)
         return doubted
 
-    def _used(self) -> set[str]:
-        return with_sources((c.attribute for rule in self.rules for c in rule.conditions), self.derivations)
+    @cached_property
+    def used(self) -> set[str]:
+        """The attributes that the rules read, and all that those are derived from."""
+        return with_sources((name for rule in self.rules for name in rule.attributes), self.derivations)
 
 
 def overruled(
@@ -198,9 +205,7 @@ def needed_parts(
     rules: Sequence[Rule], cases: Cases, derivations: Sequence[Derivation] = ()
 ) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:
     """The attributes and derivations that a model of these rules has to carry, and no others."""
-    names = [condition.attribute for rule in rules for condition in rule.conditions]
-    names += [r.attribute for rule in rules for a in rule.arguments for r in a.because + a.despite]
-    needed = with_sources(names, derivations)
+    needed = with_sources(attributes_of(reason for rule in rules for reason in rule.reasons), derivations)
     raw = needed - {derivation.name for derivation in derivations}
     return (
         {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,15 @@ import pandas as pd
 from abml.data.attributes import OTHER_VALUE, Attribute, as_number
 from abml.data.cases import Cases, positions
 from abml.data.spellings import answers_of
-from abml.rules.argument import Argument, Reason
-from abml.rules.condition import Condition
+from abml.rules.argument import Argument
+from abml.rules.condition import Reason
 from abml.rules.rule import Rule
 
 A_CASE = "a case"
 _FEWEST_PEOPLE = 3  # behind a value that a model lists
 _BEFORE_A_NUMBER = r"(?:\b(?:case|patient|subject|participant|record|row|id|pt|no|nr)s?\.?:? ?|#)"
 
+AnyReason = TypeVar("AnyReason", bound=Reason)
 Rare = Mapping[str, Mapping[str, int]]  # attribute -> value -> how many people have it
 
 
@@ -64,8 +66,8 @@ class Privacy:
     def rule(self, rule: Rule) -> Rule:
         return replace(
             rule,
-            conditions=tuple(map(self._condition, rule.conditions)),
-            added=tuple(map(self._condition, rule.added)),
+            conditions=self._reasons(rule.conditions),
+            added=self._reasons(rule.added),
             arguments=tuple(self._argument(argument, rule.exception) for argument in rule.arguments),
             stand_in=self.without_rare(rule.stand_in, self.rare),
         )
@@ -82,18 +84,13 @@ class Privacy:
         return replace(
             argument,
             case=argument.case if imagined else A_CASE,
-            because=tuple(map(self._reason, argument.because)),
-            despite=tuple(map(self._reason, argument.despite)),
+            because=self._reasons(argument.because),
+            despite=self._reasons(argument.despite),
             note=self.note(argument.note),
         )
 
-    def _reason(self, reason: Reason) -> Reason:
-        return self._condition(reason) if isinstance(reason, Condition) else reason
-
-    def _condition(self, condition: Condition) -> Condition:
-        if not isinstance(condition.value, str):
-            return condition
-        return replace(condition, value=self._stand_in(condition.attribute, condition.value))
+    def _reasons(self, reasons: Iterable[AnyReason]) -> tuple[AnyReason, ...]:
+        return tuple(reason.with_categories(self._stand_in) for reason in reasons)
 
     def _stand_in(self, name: str, value: str) -> str:
         single = [other for other, people in self.rare.get(name, {}).items() if people == 1]

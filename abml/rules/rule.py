@@ -7,7 +7,7 @@ import numpy as np
 from abml.data.cases import Cases
 from abml.data.quoting import quote_value
 from abml.rules.argument import Argument
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import Condition, Reason, all_hold, attributes_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,15 @@ class Rule:
     against: bool = False  # it speaks against its conclusion
     if_unknown: float = 0.0  # what it adds where unknown values leave it open: its mean over the known cases
     doubt: str = ""  # why the table does not bear an argued rule out
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return attributes_of(self.conditions)
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        """Its conditions, and all that its arguments say."""
+        return (*self.conditions, *(reason for argument in self.arguments for reason in argument.reasons))
 
     @property
     def covered(self) -> int:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from abml.data.attributes import Attribute
 from abml.data.formulas import Derivation
 from abml.errors import listing, notify
-from abml.rules.condition import Condition
 from abml.rules.model import Model
 
 
@@ -39,11 +38,13 @@ def shareable(model: Model) -> Model:
 def _named_values(model: Model) -> dict[str, set[str]]:
     """By attribute, the values that a rule, a reason or a formula speaks of."""
     named = defaultdict(set)
-    for rule in model.rules:
-        reasons = [reason for argument in rule.arguments for reason in argument.because + argument.despite]
-        for reason in (*rule.conditions, *reasons):
-            if isinstance(reason, Condition) and isinstance(reason.value, str):
-                named[reason.attribute].add(reason.value)
+
+    def note(name: str, value: str) -> str:
+        named[name].add(value)
+        return value
+
+    for reason in (reason for rule in model.rules for reason in rule.reasons):
+        reason.with_categories(note)
     for derivation in reversed(model.derivations):
         formula = derivation.formula.casefold()
         for name in derivation.inputs:

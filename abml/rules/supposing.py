@@ -42,7 +42,7 @@ def _round_cells(attribute: Attribute, conditions: list[Condition]) -> np.ndarra
     """The thresholds, then numbers a last digit away from them."""
     if attribute.kind != "number":
         return np.arange(len(attribute.values), dtype=float)
-    edges = np.array([float(c.value) for c in conditions if c.value is not None])
+    edges = np.array([edge for condition in conditions for edge in condition.thresholds])
     places = next((p for p in range(15) if (edges.round(p) == edges).all()), 15)
     near = [(edges + sign * 10.0**-p).round(p) for p in (places, places + 1) for sign in (1, -1)]
     return np.concatenate([edges, *near])

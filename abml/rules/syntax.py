@@ -8,8 +8,8 @@ from abml.data.cases import Cases
 from abml.data.quantities import as_quantity, unit_key
 from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
 from abml.errors import AbmlError
-from abml.rules.argument import Reason, Tendency, check_reason, own_value
-from abml.rules.condition import MISSING, Condition
+from abml.rules.argument import check_reason, own_value
+from abml.rules.condition import Comparison, Condition, Missing, Reason, Tendency
 from abml.rules.rule import Rule
 
 MAX_REASON_LENGTH = 5000
@@ -60,7 +60,7 @@ def parse_open_reason(text: str, attributes: Mapping[str, Attribute]) -> Reason:
 
 def parse_condition(text: str, attributes: Mapping[str, Attribute]) -> Condition:
     parsed = parse_open_reason(text, attributes)
-    if isinstance(parsed, Tendency):
+    if not isinstance(parsed, Condition):
         raise AbmlError(f"`{text}` has no threshold", f"compare it, as in {quote_name(parsed.attribute)} > 3")
     return parsed
 
@@ -95,7 +95,7 @@ def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
     if worded["negation"] or word not in ("high", "low", "missing"):
         return _condition(attribute, "!=" if worded["negation"] else "=", worded["value"])
     if word == "missing":
-        return Condition(attribute.name, MISSING)
+        return Missing(attribute.name)
     if match(word, attribute.values):  # the attribute has its own idea of high and low
         return _condition(
             attribute, "=" if attribute.kind == "category" else {"high": ">=", "low": "<="}[word], word
@@ -124,10 +124,10 @@ def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
         if quantity is None or quantity.bound or unit_key(quantity.unit) not in units:
             fix = "write decimals with a point" if re.fullmatch(r"-?\d+,\d+", value) else _FORMS
             raise AbmlError(f"{attribute.name} is a number, but `{value}` is not", fix)
-        return Condition(attribute.name, operator, quantity.number)
+        return Comparison(attribute.name, operator, quantity.number)
     if attribute.kind == "category" and operator not in ("=", "!="):
         raise _unordered(attribute)
-    return Condition(attribute.name, operator, find_value(value, attribute))
+    return Comparison(attribute.name, operator, find_value(value, attribute))
 
 
 def _unordered(attribute: Attribute) -> AbmlError:

@@ -9,7 +9,7 @@ import numpy as np
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
 from abml.data.formula_syntax import Node
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison, Condition
 from abml.rules.model import Model, with_sources
 from abml.rules.predictions import answer_names
 from abml.rules.supposing import cells_meeting, with_findings
@@ -63,7 +63,7 @@ class _Trial:
     def categories(self, attribute: Attribute) -> list[Turn]:
         answers = self.answers({attribute.name: np.arange(len(attribute.values), dtype=float)})
         pairs = zip(attribute.values, answers, strict=True)
-        return [Turn((Condition(attribute.name, "=", value),), answer) for value, answer in pairs]
+        return [Turn((Comparison(attribute.name, "=", value),), answer) for value, answer in pairs]
 
     def ranges(self, attribute: Attribute) -> Iterator[Turn]:
         """The number line, cut where the answer changes."""
@@ -76,11 +76,11 @@ class _Trial:
             first, *rest = run
             last, bounds = rest[-1] if rest else first, []
             if first > 0:
-                bounds.append(Condition(name, ">=" if first % 2 else ">", float(edges[(first - 1) // 2])))
+                bounds.append(Comparison(name, ">=" if first % 2 else ">", float(edges[(first - 1) // 2])))
             if last < len(answers) - 1:
-                bounds.append(Condition(name, "<=" if last % 2 else "<", float(edges[last // 2])))
+                bounds.append(Comparison(name, "<=" if last % 2 else "<", float(edges[last // 2])))
             if first == last and first % 2:
-                bounds = [Condition(name, "=", float(edges[first // 2]))]
+                bounds = [Comparison(name, "=", float(edges[first // 2]))]
             yield Turn(tuple(bounds), answer, "" if bounds else name)
 
     def _edges(self, name: str) -> np.ndarray:
@@ -107,9 +107,7 @@ class _Trial:
     def _numbers(self, name: str) -> Iterator[float]:
         """Those that the attribute may be compared with: in rules, in formulas, and among the case's values."""
         for rule in self.model.rules:
-            yield from (
-                c.value for c in rule.conditions if c.attribute == name and isinstance(c.value, float)
-            )
+            yield from (edge for c in rule.conditions if name in c.attributes for edge in c.thresholds)
         for derivation in self.model.derivations:
             if derivation.name in self.case.attributes and name in derivation.inputs:
                 constants = [0.0, *_constants(derivation.tree)]
@@ -124,8 +122,8 @@ class _Trial:
         cases = with_findings(self.model, self.case, {name: cells})
         return np.array(
             [
-                np.nan_to_num(np.sign(cases.columns[c.attribute] - c.value), nan=2)
-                if isinstance(c.value, float)
+                np.nan_to_num(np.sign(cases.columns[c.attribute] - c.thresholds[0]), nan=2)
+                if c.thresholds
                 else c.holds(cases)
                 for rule in self.model.rules
                 for c in rule.conditions

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_EVEN, Decimal
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison, Condition
 from abml.search.compiled import pack
 from abml.search.encoding_kernels import (
     EQUAL,
@@ -89,10 +89,10 @@ class Encoding:
         if test == UNEQUAL and self.sizes[position] == 2:
             test, rank = EQUAL, 1 - rank
         if test >= EQUAL or attribute.kind == "ordinal":
-            return Condition(attribute.name, _OPERATORS[test], attribute.values[int(levels[rank])])
+            return Comparison(attribute.name, _OPERATORS[test], attribute.values[int(levels[rank])])
         if self.sizes[position] == 2 and (levels[0], levels[1]) == (0, 1):
-            return Condition(attribute.name, "=", float(test))  # at most 0 is `= 0`, and above it `= 1`
-        return Condition(attribute.name, _OPERATORS[test], shortest_between(levels[rank], levels[rank + 1]))
+            return Comparison(attribute.name, "=", float(test))  # at most 0 is `= 0`, and above it `= 1`
+        return Comparison(attribute.name, _OPERATORS[test], shortest_between(levels[rank], levels[rank + 1]))
 
 
 def shortest_between(low: float, high: float) -> float:

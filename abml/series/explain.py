@@ -1,6 +1,6 @@
 """Why a model gave a person its answer, with the evidence marked on the drawings."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from abml.data.attributes import match
 from abml.data.cases import Cases
 from abml.errors import AbmlError, listing, notify
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison, Condition
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import Rule
@@ -19,7 +19,6 @@ from abml.series.people import Person, split_name
 from abml.series.sentences import sentence
 from abml.series.spiral import Spiral
 
-_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _SHARES = np.linspace(1, 0, 51)
 
 
@@ -134,9 +133,7 @@ def _reasons(
         return [(name, condition) for condition in rule.conditions if rule.covers(cases)[0]]
     if not (rule.against or rule.conclusion == healthy):
         return []
-    opposites = [
-        replace(c, operator=_OPPOSITES[c.operator]) for c in rule.conditions if c.operator in _OPPOSITES
-    ]
+    opposites = [c.opposite for c in rule.conditions if isinstance(c, Comparison)]
     return [(f"not {name}", condition) for condition in opposites if condition.holds(cases)[0]]
 
 

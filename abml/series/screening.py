@@ -15,7 +15,7 @@ from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison, Condition
 from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.series.cuts import entropy_cuts
@@ -44,7 +44,7 @@ class _Cut:
         values = measured[self.attribute].to_numpy()
         sides = ((">", self.above, values > self.threshold), ("<=", self.below, values <= self.threshold))
         return [
-            (Condition(self.attribute, sign, self.threshold), conclusion, covers)
+            (Comparison(self.attribute, sign, self.threshold), conclusion, covers)
             for sign, conclusions, covers in sides
             for conclusion in conclusions
         ]

@@ -72,7 +72,7 @@ _PLACES = {
 
 def sentence(condition: Condition, cases: Cases, measured: bool) -> str:
     """`cases` holds the one person. An attribute that was not `measured` speaks through its description."""
-    name, limit = condition.attribute, condition.value
+    name, limit = condition.attribute, getattr(condition, "value", None)
     value = cases.show(name, 0)
     if isinstance(limit, float):
         value, limit = _digits_that_tell(cases.columns[name][0], limit), number_text(limit)

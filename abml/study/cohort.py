@@ -20,12 +20,12 @@ from abml.data.reading import read_table
 from abml.data.screening import kept_out
 from abml.data.spellings import matched_values
 from abml.data.table import Table
-from abml.errors import AbmlError, located, notify
+from abml.errors import AbmlError, located, located_at, notify
 from abml.learn.task import Task
 from abml.rules.model import Costs
 from abml.rules.privacy import Privacy, rare_values
-from abml.study.file import Header, relative_path
-from abml.study.fingerprint import Fingerprint
+from abml.study.file.fingerprint import Fingerprint
+from abml.study.file.header import Header, relative_path
 from abml.study.target import class_texts, diagnosed_rows, labels_and_outcomes, named_column
 
 
@@ -90,6 +90,7 @@ class Cohort:
         return costs
 
     def row_of(self, typed: str) -> int:
+        typed = typed.strip()
         if typed not in self.task.cases.ids and match(typed, self.sealed_ids):
             raise AbmlError(
                 f"{typed} is sealed for evaluation, so the loop may not use it", "choose another case"
@@ -132,8 +133,7 @@ def with_group(header: Header, table: Table) -> Header:
     """Rows of one person on both sides of a split would flatter every score."""
     if header.group:
         return header
-    ignored = [name for name, attribute in header.attributes.items() if attribute.kind == "ignore"]
-    if not (column := person_column(table, [*_undeclared(header, table), *ignored])):
+    if not (column := person_column(table, [*_undeclared(header, table), *header.ignored])):
         return header
     notify(
         f"{table.source}: `{column}` names people with several rows, so it is the `group`: they stay together"
@@ -158,28 +158,25 @@ def _undeclared(header: Header, table: Table) -> list[str]:
 
 
 def with_table_names(header: Header, table: Table) -> Header:
-    columns = dict.fromkeys(table.frame.columns)
+    def named(typed: str) -> str:
+        with located(table.source), located_at(typed):
+            return find(typed, table.frame.columns, "column")
 
-    def named(typed: str, key: str) -> str:
-        with located(header.place(key)):
-            return find(typed, columns, "column")
-
-    attributes, places = {}, dict(header.places)
+    attributes = {}
     for typed, attribute in header.attributes.items():
-        name = named(typed, f"attributes.{typed}")
-        if name in attributes:
-            raise AbmlError(f"{name} is described twice", "keep one", header.place(f"attributes.{typed}"))
-        attributes[name], places[f"attributes.{name}"] = (
-            replace(attribute, name=name),
-            header.place(f"attributes.{typed}"),
-        )
-    target = named(header.target, "target")
-    id_column, group = header.id and named(header.id, "id"), header.group and named(header.group, "group")
+        if (name := named(typed)) in attributes:
+            raise AbmlError(f"{name} is described twice", "keep one", header.place("attributes"))
+        attributes[name] = replace(attribute, name=name)
+    target, id_column, group = (
+        named(header.target),
+        header.id and named(header.id),
+        header.group and named(header.group),
+    )
     if target in (id_column, group):
         raise AbmlError(
             f"{target} cannot be the target and also name cases or groups", "", header.place("target")
         )
-    return replace(header, target=target, id=id_column, group=group, attributes=attributes, places=places)
+    return replace(header, target=target, id=id_column, group=group, attributes=attributes)
 
 
 def _declaration(table: Table, header: Header, name: str) -> Attribute:

@@ -1,39 +1,41 @@
 """A study's rules before and after its history, beside other learners, all on the same cases."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from abml.data.attributes import Attribute
+from abml.data.attributes import Attribute, find
 from abml.data.cases import Cases
-from abml.data.people import shared_stem
-from abml.errors import listing
+from abml.errors import AbmlError, listing, located
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
+from abml.evaluate.folds import Folds
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Truth
+from abml.evaluate.protocols import PROTOCOLS, SEAL_SOME, protocol_folds
 from abml.evaluate.running import Runner
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
+from abml.rules.condition import attributes_of
 from abml.rules.model import Model
 from abml.rules.predictions import check_confidence
 from abml.rules.rule import Rule
-from abml.study.cohort import Cohort
+from abml.study.history import History
 from abml.study.judgement import with_exceptions
-from abml.study.protocols import Plan, copies_across_folds, make_plan, optimism, stages
+from abml.study.optimism import copies_across_folds, people_on_both_sides, seen_by_the_expert
 from abml.study.state import State
-from abml.study.study import Study
-from abml.study.wording import class_words
+from abml.study.steps.derive import Derive
 
 RULES = "Rules"
 FEW_CASES = 10
 
-_Learner = Callable[[Task, Cases, Settings], dict[str, np.ndarray | None]]
+_Answers = dict[
+    str, np.ndarray | None
+]  # by learner, the tested cases' probabilities; None if it cannot be fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,10 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    study: Study
-    plan: Plan
-    ids: pd.Index  # of the scored cases
+    study: History
+    protocol: str
+    folds: Folds  # over the learning cases and then, unless the protocol is `folds`, the sealed ones
+    cases: Cases  # the scored ones
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     min_confidence: float = 0.0
@@ -66,19 +69,18 @@ class Evaluation:
         ]
 
     def as_json(self) -> dict[str, Any]:
-        header, plan, headline = self.study.header, self.plan, self.headline
-        results = {result: self._result_as_json(result) for result in self.results}
+        header, results = self.study.header, {result: self._result_as_json(result) for result in self.results}
         return {
             "title": header.title,
             "description": header.description,
-            "protocol": plan.protocol,
-            "folds": plan.folds,
-            "repeats": plan.repeats,
+            "protocol": self.protocol,
+            "folds": self.folds.count,
+            "repeats": self.folds.repeats,
             "seed": header.settings.seed,
-            "cases": len(self.ids),
-            "classes": list(plan.classes),
+            "cases": len(self.cases),
+            "classes": list(self.headline.scores.truth.classes),
             "notes": list(self.notes),
-            "headline": results[headline],
+            "headline": results[self.headline],
             "min_confidence": self.min_confidence,
             "answered": [_plain(row) for row in self.answered],
             "results": list(results.values()),
@@ -86,6 +88,7 @@ class Evaluation:
 
     def _result_as_json(self, result: Result) -> dict[str, Any]:
         scores, names = result.scores, ("accuracy", "balanced_accuracy", "auc", "brier", "cost")
+        lead = None if result is self.headline else self.headline.scores.minus(scores)
         return {
             "learner": result.learner,
             "stage": result.stage,
@@ -94,9 +97,7 @@ class Evaluation:
             **{name: _plain(getattr(scores, name)) for name in names},
             "by_class": [_plain(row) for row in scores.by_class],
             "confusion": scores.confusion.tolist(),
-            "headline_minus_this": None
-            if result is self.headline
-            else _plain(self.headline.scores.minus(scores)),
+            "headline_minus_this": _plain(lead),
         }
 
 
@@ -105,7 +106,7 @@ def _plain(figure: Any) -> Any:
 
 
 def evaluate(
-    study: Study,
+    study: History,
     protocol: str | None = None,
     *,
     folds: int | None = None,
@@ -115,73 +116,80 @@ def evaluate(
     runner: Runner = Runner(),  # noqa: B008 - it is frozen
 ) -> Evaluation:
     """Score the study on its sealed cases or, by `protocol`, as the `thesis` did or in plain `folds`."""
-    check_confidence(min_confidence, study.cohort.task.outcomes.classes)
-    plan = make_plan(study, protocol, folds, repeats)
-    states = stages(study)
-    tasks = {stage: plan.task(state) for stage, state in states.items()}
-    entries: list[tuple[str, _Learner]] = [
-        (stage, partial(_rules, exceptions=state.exceptions)) for stage, state in states.items()
+    cohort, model, settings = study.cohort, study.model, study.header.settings
+    check_confidence(min_confidence, model.classes)
+    protocol = find(protocol or ("sealed" if len(cohort.sealed_ids) else "folds"), PROTOCOLS, "protocol")
+    with located(str(study.path)):
+        classes, labels, groups, kept = _rows(study.state, protocol)
+        dealt = protocol_folds(protocol, labels, groups, kept, folds, repeats, settings.seed)
+    states = _stages(study.state)
+    tasks = {stage: _on_all_rows(state, labels) for stage, state in states.items()}
+    works = [
+        (stage, partial(_rules, tasks[stage], settings, state.exceptions)) for stage, state in states.items()
     ]
-    entries += [(stage, _baselines) for stage in _baseline_stages(tasks) if baselines]
-    found = _predict(plan, tasks, entries, study.header.settings, runner)
-    truth = _truth(plan, study.model)
-    leak = _rows_of_one_person(study.cohort) or copies_across_folds(plan, plan.task(study.at(0).state))
-    results = tuple(
-        Result(
-            learner,
-            stage,
-            _scores(truth, study.model, _by_repeat(plan, parts), plan.dealt),
-            "; also, ".join(filter(None, (optimism(study, plan, stage), leak))),
-        )
-        for (learner, stage), parts in found.items()
-        if all(part is not None for part in parts)
-    )
-    unfitted = dict.fromkeys(
-        learner for (learner, _), parts in found.items() if any(p is None for p in parts)
-    )
-    notes = [f"{learner} is left out: it could not be fitted to so few cases." for learner in unfitted]
-    if len(truth.present) > 1 and results[0].scores.auc is None:
-        notes.append("No fold holds cases of two classes, so there is no AUC. Fewer folds would give one.")
-    notes += _notes(plan, truth, study.state, baselines)
+    works += [
+        (stage, partial(_baselines, tasks[stage], settings)) for stage in _baseline_stages(tasks) if baselines
+    ]
+    parts = defaultdict(list)
+    for (stage, _), by_fold in zip(
+        works, dealt.run([work for _, work in works], runner, "Evaluating"), strict=True
+    ):
+        for learner in by_fold[0]:
+            parts[learner, stage] = [fold[learner] for fold in by_fold]
+
+    scored = dealt.scored
+    codes = group_codes(None if groups is None else groups[scored], scored.sum())
+    truth = Truth(classes, labels[scored], codes, _costs(model, len(classes)))
+    raw = _on_all_rows(State.start(cohort), labels).cases
+    leak = people_on_both_sides(cohort) or copies_across_folds(dealt, raw)
+    results, notes = [], []
+    for (learner, stage), answers in parts.items():
+        if any(part is None for part in answers):
+            notes.append(f"{learner} is left out: it could not be fitted to so few cases.")
+        else:
+            optimism = "; also, ".join(filter(None, (seen_by_the_expert(study.state, protocol, stage), leak)))
+            results.append(Result(learner, stage, _scores(truth, model, dealt, answers), optimism))
+    notes += _notes(results[0].scores, model) + (_sampling_notes(dealt) if baselines else [])
+    cases = tasks["after"].cases.take(np.flatnonzero(scored))
     return Evaluation(
-        study, plan, tasks["after"].cases.ids[plan.scored], results, tuple(notes), min_confidence
+        study, protocol, dealt, cases, tuple(results), tuple(dict.fromkeys(notes)), min_confidence
     )
 
 
-def _rows_of_one_person(cohort: Cohort) -> str:
-    """Why every figure may be too good, if ids seem to number each person's rows. No id is quoted."""
-    if cohort.straddling:
-        return (
-            f"“{cohort.header.group}” names people who have both sealed and learning cases; "
-            "seal all of a person's rows or none, as abml init does"
-        )
-    header, frames = cohort.header, (cohort.table.frame, cohort.sealed_table.frame)
-    ignored = [name for name, attribute in header.attributes.items() if attribute.kind == "ignore"]
-    for name in [] if header.group else filter(None, [header.id, *ignored]):
-        parts = [frame[name] for frame in frames if name in frame and len(frame)]
-        if parts and (shared_stem(parts[0]) or shared_stem(pd.concat(parts))):
-            return (
-                f"the ids in “{name}” seem to number several rows a person, so one person may be both learned "
-                "from and scored; if so, add a column that names the person, and run abml init again with --group"
-            )
-    return ""
+def _rows(state: State, protocol: str) -> tuple[tuple[str, ...], np.ndarray, np.ndarray | None, np.ndarray]:
+    """The classes, and each row's class as the table has it, its group, and whether it is kept from scoring."""
+    cohort = state.cohort
+    classes, labels, groups = cohort.task.outcomes.classes, cohort.task.labels, cohort.groups
+    if protocol == "folds":
+        # A retracted argument counts too: its case may have shaped the steps that stand.
+        argued = [cohort.row_of(step.argued_case) for step in state.steps if step.argued_case]
+        return classes, labels, groups, np.isin(np.arange(len(labels)), argued)
+    if not len(cohort.sealed_ids):
+        raise AbmlError("the study has no sealed cases", f"use the protocol `folds`, or {SEAL_SOME}")
+    sealed = cohort.sealed
+    classes += tuple(sorted(set(sealed.labels) - set(classes)))
+    labels = np.concatenate([labels, [classes.index(label) for label in sealed.labels]])
+    groups = None if groups is None or sealed.groups is None else np.concatenate([groups, sealed.groups])
+    return classes, labels, groups, np.arange(len(labels)) < len(cohort.task.labels)
 
 
-def _truth(plan: Plan, model: Model) -> Truth:
-    scored, costs = plan.scored, None
-    if model.costs:
-        costs = 1 - np.eye(len(plan.classes))
-        costs[: len(model.classes), : len(model.classes)] = model.cost_matrix()
-    groups = group_codes(None if plan.groups is None else plan.groups[scored], scored.sum())
-    return Truth(plan.classes, plan.labels[scored], groups, costs)
+def _on_all_rows(state: State, labels: np.ndarray) -> Task:
+    task = state.task
+    if len(labels) == len(task.labels):
+        return task
+    cases = task.cases.joined(state.extend(state.cohort.sealed.cases))
+    return replace(task, cases=cases, labels=np.concatenate([task.labels, labels[len(task.labels) :]]))
 
 
-def _scores(truth: Truth, model: Model, probabilities: np.ndarray, dealt: np.ndarray) -> Scores:
-    """Every learner answers under the model's costs. A class that only sealed cases have gets no probability."""
-    answers = np.array([model.decide(repeat) for repeat in probabilities])
-    unlearned = len(truth.classes) - len(model.classes)
-    # Rounded, so that noise in the last bits breaks no tie.
-    return Scores(truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers, dealt)
+def _stages(after: State) -> dict[str, State]:
+    """`before` the history, with its `derived` attributes only, and `after` it. Twins are left out."""
+    before, steps = State.start(after.cohort), after.in_force.values()
+    derived = reduce(State.after, (step for step in steps if isinstance(step, Derive)), before)
+    advised = any(step.shapes_rules and not isinstance(step, Derive) for step in steps)
+    found = {"before": before} if advised or derived.derivations else {}
+    if advised and derived.derivations:
+        found["derived"] = derived
+    return found | {"after": after}
 
 
 def _baseline_stages(tasks: dict[str, Task]) -> list[str]:
@@ -191,41 +199,22 @@ def _baseline_stages(tasks: dict[str, Task]) -> list[str]:
     return ["after"] if same else ["before", "after"]
 
 
-def _predict(
-    plan: Plan,
-    tasks: dict[str, Task],
-    entries: list[tuple[str, _Learner]],
-    settings: Settings,
-    runner: Runner,
-) -> dict[tuple[str, str], list[Any]]:
-    """By learner and stage, the probabilities for each fold."""
-    work = [(stage, learner, test) for stage, learner in entries for test in plan.tests]
-    calls = [(learner, tasks[stage], test, settings) for stage, learner, test in work]
-    found = defaultdict(list)
-    for fold, (stage, _, _) in zip(runner.map(_fold, calls, "Evaluating"), work, strict=True):
-        for name, probabilities in fold.items():
-            found[name, stage].append(probabilities)
-    return found
-
-
-def _fold(
-    learner: _Learner, task: Task, test: np.ndarray, settings: Settings
-) -> dict[str, np.ndarray | None]:
-    """The learner is handed the training cases alone, and no label of a case that it is tested on."""
+def _split(task: Task, test: np.ndarray) -> tuple[Task, Cases]:
+    """A learner is handed the training cases alone, and no label of a case that it is tested on."""
     train = ~test & (task.labels < len(task.outcomes.classes))
-    return learner(task.take(np.flatnonzero(train)), task.cases.take(np.flatnonzero(test)), settings)
+    return task.take(np.flatnonzero(train)), task.cases.take(np.flatnonzero(test))
 
 
-def _rules(
-    task: Task, new: Cases, settings: Settings, exceptions: Sequence[Rule]
-) -> dict[str, np.ndarray | None]:
+def _rules(task: Task, settings: Settings, exceptions: Sequence[Rule], test: np.ndarray) -> _Answers:
+    task, new = _split(task, test)
     model = with_exceptions(learn(task, settings), exceptions, task, ())
     return {RULES: model.probabilities(model.truth(new))}
 
 
-def _baselines(task: Task, new: Cases, settings: Settings) -> dict[str, np.ndarray | None]:
+def _baselines(task: Task, settings: Settings, test: np.ndarray) -> _Answers:
     from abml.evaluate.baselines import baseline_probabilities
 
+    task, new = _split(task, test)
     cases = replace(task.cases, attributes=_open_to_all(task))
     return baseline_probabilities(replace(task, cases=cases), new, settings.seed)
 
@@ -233,36 +222,46 @@ def _baselines(task: Task, new: Cases, settings: Settings) -> dict[str, np.ndarr
 def _open_to_all(task: Task) -> dict[str, Attribute]:
     """The attributes that a rule could hold: none replaced or forbidden, unless an argument has it."""
     barred = {name for name, conclusion in task.forbidden if conclusion is None}
-    barred -= {reason.attribute for _, argument in task.arguments for reason in argument.because}
+    barred -= {name for _, argument in task.arguments for name in attributes_of(argument.because)}
     return {name: attribute for name, attribute in task.cases.attributes.items() if name not in barred}
 
 
-def _by_repeat(plan: Plan, parts: list[np.ndarray]) -> np.ndarray:
-    probabilities = np.zeros((plan.repeats, len(plan.labels), parts[0].shape[1]))
-    times = np.zeros(len(plan.labels), dtype=np.intp)
-    for test, part in zip(plan.tests, parts, strict=True):
-        probabilities[times[test], test] = part
-        times += test
-    return probabilities[:, plan.scored]
+def _costs(model: Model, classes: int) -> np.ndarray | None:
+    costs = 1 - np.eye(classes)
+    costs[: len(model.classes), : len(model.classes)] = model.cost_matrix()
+    return costs if model.costs else None
 
 
-def _notes(plan: Plan, truth: Truth, state: State, baselines: bool) -> list[str]:
-    names = [class_words(state, name) for name in truth.classes]
-    notes, counts = [], dict(zip(names, truth.counts.tolist(), strict=True))
-    if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_CASES]:
+def _scores(truth: Truth, model: Model, folds: Folds, parts: Sequence[np.ndarray]) -> Scores:
+    """Every learner answers under the model's costs. A class that only sealed cases have gets no probability."""
+    probabilities, unlearned = folds.by_repeat(parts), len(truth.classes) - len(model.classes)
+    answers = np.array([model.decide(repeat) for repeat in probabilities])
+    # Rounded, so that noise in the last bits breaks no tie.
+    return Scores(
+        truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers, folds.positions
+    )
+
+
+def _notes(scores: Scores, model: Model) -> list[str]:
+    names, notes = list(map(model.class_words, scores.truth.classes)), []
+    if few := [f"{name} ({n})" for name, n in zip(names, scores.truth.counts, strict=True) if n < FEW_CASES]:
         notes.append(
             f"Few scored cases are {listing(few)}. Balanced accuracy and AUC weigh each scored class alike, so one "
             "case can move them far: read them with the figures for each class."
         )
-    if unlearned := names[len(state.task.outcomes.classes) :]:
+    if unlearned := names[len(model.classes) :]:
         notes.append(f"No learning case is {' or '.join(unlearned)}, so no learner can give that answer.")
-    if baselines:
-        from abml.evaluate.baselines import MOST_CASES
-
-        training = len(plan.labels) - min(test.sum() for test in plan.tests)
-        notes += [
-            f"{name} learned from a sample of {most:,} cases."
-            for name, most in MOST_CASES.items()
-            if training > most
-        ]
+    if len(scores.truth.present) > 1 and scores.auc is None:
+        notes.append("No fold holds cases of two classes, so there is no AUC. Fewer folds would give one.")
     return notes
+
+
+def _sampling_notes(folds: Folds) -> list[str]:
+    from abml.evaluate.baselines import MOST_CASES
+
+    training = max(np.count_nonzero(~test) for test in folds.tests)
+    return [
+        f"{name} learned from a sample of {most:,} cases."
+        for name, most in MOST_CASES.items()
+        if training > most
+    ]

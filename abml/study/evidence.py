@@ -9,8 +9,8 @@ from abml.evaluate.intervals import Estimate, group_codes, share
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import reappearances
 from abml.rules.rule import Rule
+from abml.study.history import History
 from abml.study.score import Score
-from abml.study.study import Study
 
 MOST_POINTS = 30
 
@@ -37,7 +37,7 @@ class Point(NamedTuple):
     sealed: float | None  # accuracy
 
 
-def rule_evidence(study: Study, runner: Runner) -> list[Evidence]:
+def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     cohort, task, model = study.cohort, study.state.task, study.model
     counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)
     sealed, found = study.state.extend(cohort.sealed.cases), []
@@ -55,13 +55,13 @@ def _tally(covered: np.ndarray, positive: np.ndarray, groups: np.ndarray | None)
     return Tally(int((covered & positive).sum()), int((covered & ~positive).sum()), estimate)
 
 
-def history_points(study: Study, runner: Runner) -> list[Point]:
+def history_points(study: History, runner: Runner) -> list[Point]:
     """The start and each step; of a long history, evenly spaced steps."""
     numbers = np.unique(np.linspace(0, len(study.steps), MOST_POINTS).round().astype(int)).tolist()
     return [_point(study, number) for number in runner.progress(numbers, len(numbers), "Replaying")]
 
 
-def _point(study: Study, number: int) -> Point:
+def _point(study: History, number: int) -> Point:
     snapshot, sealed = study.at(number), study.cohort.sealed
     model, accuracy = snapshot.model, None
     if len(sealed.cases):

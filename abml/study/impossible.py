@@ -9,29 +9,17 @@ import numpy as np
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
-from abml.data.quoting import quote_name, quote_value
 from abml.errors import AbmlError
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import Comparison, Condition, all_hold
 from abml.rules.syntax import parse_condition, split_reasons
-from abml.study.document import Fields, Items, Part, Section, place
 
 _FORMULA_SIGNS = re.compile(r"[()*]|\s[-+/]\s|\b(or|not)\b", re.I)
 
 
 @dataclass(frozen=True)
-class Declared:
-    """An entry under `impossible`, as typed. It may name attributes that a step derives later."""
-
-    texts: tuple[str, ...]
-    place: str = ""
-
-
-@dataclass(frozen=True)
 class Combination:
     conditions: tuple[Condition, ...]
-    formulas: tuple[
-        Derivation, ...
-    ] = ()  # each is named by its own text, and tested by one of the conditions
+    formulas: tuple[Derivation, ...] = ()  # each named by its own text, and tested by a condition
 
     @classmethod
     def parse(cls, texts: Sequence[str], attributes: Mapping[str, Attribute]) -> "Combination":
@@ -42,7 +30,7 @@ class Combination:
                 conditions += [parse_condition(one, attributes) for one in split_reasons(text, attributes)]
             except AbmlError as error:
                 formulas.append(_formula(text, attributes, error))
-                conditions.append(Condition(formulas[-1].name, "=", "true"))
+                conditions.append(Comparison(formulas[-1].name, "=", "true"))
         return cls(tuple(conditions), tuple(formulas))
 
     def holds(self, cases: Cases) -> np.ndarray:
@@ -63,16 +51,3 @@ def _formula(text: str, attributes: Mapping[str, Attribute], as_condition: AbmlE
         return Derivation.parse(stated, f"any({text})", attributes)  # also reads yes and no as truth
     except AbmlError as error:
         raise (error if _FORMULA_SIGNS.search(text) else as_condition) from None
-
-
-def parse_declared(study: Section) -> tuple[Declared, ...]:
-    listed = study.parts.get("impossible", Items())
-    entries = listed if isinstance(listed, Items) else [listed]
-    found = [Declared(_texts(study, entry), place(study.source, entry.line)) for entry in entries]
-    return tuple(declared for declared in found if declared.texts)
-
-
-def _texts(study: Section, entry: Part) -> tuple[str, ...]:
-    if isinstance(entry, Fields):
-        return tuple(f"{quote_name(k)} = {quote_value(study.single(v, k))}" for k, v in entry.items())
-    return tuple(filter(None, study.several(entry, "impossible")))

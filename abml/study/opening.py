@@ -11,10 +11,11 @@ import pandas as pd
 from abml.data.attributes import text_key
 from abml.data.table import Table
 from abml.data.text import CODE_PAGES
-from abml.errors import AbmlError, AbmlWarning, listing, notify
+from abml.errors import AbmlError, AbmlWarning, listing, located_at, notify
 from abml.study.cohort import read_cohort, study_table
-from abml.study.file import Header
-from abml.study.state import State, check_impossible, next_state
+from abml.study.file.header import Header
+from abml.study.impossible import Combination
+from abml.study.state import State
 from abml.study.steps import Step
 
 
@@ -41,10 +42,23 @@ def _fold(header: Header, steps: Sequence[Step], table: Table, states: list[Stat
     """Add to `states` as far as the study holds."""
     cohort = read_cohort(header, table)
     cohort.costs  # noqa: B018 - a mistake in them is reported on opening
-    states.append(State(cohort, cohort.task))
-    for number in range(1, len(steps) + 1):
-        states.append(next_state(states, steps[:number]))
-    check_impossible(states)
+    states.append(State.start(cohort))
+    for step in steps:
+        states.append(states[-1].after(step))
+    for declared in header.impossible:
+        _check_impossible(declared, states)
+
+
+def _check_impossible(declared: Sequence[str], states: Sequence[State]) -> None:
+    """It must make sense at some step, if only before a retraction."""
+    for state in {state.derivations: state for state in states}.values():
+        try:
+            with located_at(declared[0]):
+                Combination.parse(declared, state.task.cases.attributes)
+            return
+        except AbmlError as error:
+            last = state.explained(error)
+    raise last
 
 
 def _reach(header: Header, steps: Sequence[Step], table: Table) -> float:

@@ -1,108 +1,99 @@
 """What the learner makes of one state. Each part is worked out when first asked for."""
 
-import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from abml.evaluate.folds import repeated_folds
-from abml.learn.learner import Learner
+from abml.evaluate.folds import Folds
+from abml.evaluate.running import Runner
+from abml.learn.learner import Learner, one_blas_thread
+from abml.learn.task import Task
 from abml.rules.model import Model, overruled
-from abml.study.judgement import Retest, retests, with_exceptions
+from abml.study.judgement import Retest, imagined, with_exceptions
 from abml.study.score import Score
 from abml.study.state import State
 
 FOLDS, MOST_REPEATS, THESIS_REPEATS = 5, 2, 4
 _ANSWERS_WANTED = 450  # a larger cohort gets fewer repeats, so that the expert does not wait
-_UNTOUCHED_BY_EXCEPTIONS = ("state", "_lender", "_learner", "_learned", "_held_out")
 
 
-class Snapshot:
-    def __init__(self, state: State, earlier: "Snapshot | None" = None) -> None:
-        """An `earlier` one of the same cohort may lend what it has worked out."""
-        self.state = state
-        self._lender: Learner | None = (earlier._learner or earlier._lender) if earlier else None
-        self._learner: Learner | None = None
+class Fit:
+    """All that rests on a state's task alone, and so outlasts a skip, a note or a probe."""
 
-    def shared_with(self, state: State) -> "Snapshot":
-        """For a state with the same task."""
-        twin = copy.copy(self)
-        twin.state = state
-        if state.exceptions != self.state.exceptions:
-            twin.__dict__ = {k: v for k, v in vars(twin).items() if k in _UNTOUCHED_BY_EXCEPTIONS}
-        return twin
+    def __init__(self, state: State, earlier: "Fit | None" = None) -> None:
+        """An `earlier` one of the same cases may lend what its learner has worked out."""
+        self._state, self._settings = state, state.cohort.header.settings
+        self._lender: Learner | None = earlier._lender if earlier else None
 
-    @property
+    @cached_property
     def learner(self) -> Learner:
-        if self._learner is None:
-            self._learner = Learner(self.state.task, self.state.cohort.header.settings, earlier=self._lender)
-            self._lender = None
-        return self._learner
+        self._lender = Learner(self._state.task, self._settings, earlier=self._lender)
+        return self._lender
 
     @cached_property
     def model(self) -> Model:
-        return with_exceptions(self._learned, self.state.exceptions, self.state.task, self.state.derivations)
-
-    @cached_property
-    def _learned(self) -> Model:
-        cohort, model = self.state.cohort, self.learner.model(self.state.derivations)
+        cohort, model = self._state.cohort, self.learner.model(self._state.derivations)
         header = cohort.header
         # The description travels with the model, since it may say that the cases are simulated.
-        remarks = (*model.remarks, *filter(None, [header.description.strip()]))
-        model = replace(model, remarks=remarks, privacy=cohort.privacy)
-        return replace(model, target=header.target, id_column=header.id, costs=cohort.costs)
-
-    @cached_property
-    def held_out(self) -> np.ndarray:
-        """Each case's mean class probabilities when left out of learning; NaN where no fold can be made."""
-        return self._repeats.mean(axis=0)
-
-    @cached_property
-    def _repeats(self) -> np.ndarray:
-        task, exceptions = self.state.task, self.state.exceptions
-        fired = [rule.covers(task.cases) & ~np.isnan(self._held_out[0, :, 0]) for rule in exceptions]
-        return np.array(
-            [overruled(once, task.outcomes.classes, exceptions, fired) for once in self._held_out]
+        model = replace(model, remarks=(*model.remarks, *filter(None, [header.description.strip()])))
+        return replace(
+            model, target=header.target, id_column=header.id, costs=cohort.costs, privacy=cohort.privacy
         )
 
     @cached_property
-    def _held_out(self) -> np.ndarray:
-        """Repeats by cases by classes. The folds are the same at every step, and test argued cases too."""
-        task, cohort = self.state.task, self.state.cohort
-        settings, none = cohort.header.settings, np.zeros(len(task.cases), dtype=bool)
-        needed = min(max(_ANSWERS_WANTED // len(task.cases), 1), MOST_REPEATS)
-        repeats = THESIS_REPEATS if settings.method == "thesis" else needed
-        tests = list(repeated_folds(cohort.task.labels, cohort.groups, none, FOLDS, repeats, settings.seed))
-        found = np.full((repeats, len(task.cases), len(task.outcomes.classes)), np.nan)
-        times = np.zeros(len(task.cases), dtype=np.intp)
-        for test, probabilities in zip(tests, self.learner.held_out(tests), strict=True):
-            found[times[test], test] = probabilities
-            times[test] += 1
-        return found
+    def held_out(self) -> np.ndarray:
+        """Repeats by cases by classes; NaN where no fold can be made. The folds are the same at every step."""
+        cohort, labels = self._state.cohort, self._state.cohort.task.labels
+        needed = min(max(_ANSWERS_WANTED // len(labels), 1), MOST_REPEATS)
+        repeats = THESIS_REPEATS if self._settings.method == "thesis" else needed
+        folds = Folds.deal(labels, cohort.groups, FOLDS, repeats, self._settings.seed)
+        if not folds.tests:
+            return np.full((1, len(labels), len(cohort.task.outcomes.classes)), np.nan)
+        runner = Runner(-1 if self.learner.is_worth_threads else 1, threads=True)
+        with one_blas_thread():
+            return folds.by_repeat(folds.run([self.learner.held_out], runner, "Scoring")[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    state: State
+    fit: Fit
+
+    @classmethod
+    def of(cls, state: State) -> "Snapshot":
+        return cls(state, Fit(state))
+
+    @property
+    def task(self) -> Task:
+        return self.state.task
 
     @cached_property
-    def errors(self) -> np.ndarray:
-        labels = self.state.task.labels
-        return 1 - self.held_out[np.arange(len(labels)), labels]
+    def model(self) -> Model:
+        return with_exceptions(self.fit.model, self.state.exceptions, self.task, self.state.derivations)
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """What each rule is of each learning case."""
+        return self.model.truth(self.task.cases)
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Each case's mean class probabilities when left out of learning."""
+        return self._repeats.mean(axis=0)
 
     @cached_property
     def answers(self) -> np.ndarray:
         """Each case's answer when left out of learning."""
         return self._decide(self.held_out)
 
-    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
-        # Without costs the answer is the likeliest class, and no model need be learned to say so.
-        return self.model.decide(probabilities) if self.state.cohort.costs else probabilities.argmax(axis=1)
+    @cached_property
+    def errors(self) -> np.ndarray:
+        return 1 - self.held_out[np.arange(len(self.task.labels)), self.task.labels]
 
     @cached_property
     def misclassified(self) -> np.ndarray:
-        return ~np.isnan(self.errors) & (self.answers != self.state.task.labels)
-
-    @property
-    def retests(self) -> list[Retest]:
-        state = self.state
-        return retests(state.judgements, self.model, state.task.cases.attributes, state.derivations)
+        return ~np.isnan(self.errors) & (self.answers != self.task.labels)
 
     @cached_property
     def score(self) -> Score | None:
@@ -111,3 +102,21 @@ class Snapshot:
             return None
         cohort, answers = self.state.cohort, np.array([self._decide(repeat) for repeat in self._repeats])
         return Score.of(self._repeats, answers, cohort.task.labels, cohort.groups)
+
+    @property
+    def retests(self) -> list[Retest]:
+        """The probes judged right or wrong, as regression tests."""
+        tests = [judgement for judgement in self.state.judgements if judgement.label]
+        probes = imagined([test.cells for test in tests], self.task.cases.attributes, self.state.derivations)
+        answers = self.model.answers(self.model.truth(probes))
+        return [Retest(test, self.model.classes[answer]) for test, answer in zip(tests, answers, strict=True)]
+
+    @cached_property
+    def _repeats(self) -> np.ndarray:
+        repeats, exceptions = self.fit.held_out, self.state.exceptions
+        fired = [rule.covers(self.task.cases) & ~np.isnan(repeats[0, :, 0]) for rule in exceptions]
+        return np.array([overruled(once, self.task.outcomes.classes, exceptions, fired) for once in repeats])
+
+    def _decide(self, probabilities: np.ndarray) -> np.ndarray:
+        # Without costs the answer is the likeliest class, and no model need be learned to say so.
+        return self.model.decide(probabilities) if self.state.cohort.costs else probabilities.argmax(axis=1)

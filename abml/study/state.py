@@ -1,29 +1,86 @@
-"""A study's state is a fold of its steps. The prompt, replay and the Python API all go through here."""
+"""A study's state, and the steps that fold into it. The prompt, replay and Python all go through here."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
-from abml.data.attributes import Attribute, cell_text, find, match
+from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
-from abml.errors import AbmlError, located, located_at
+from abml.errors import AbmlError, UnknownName, located, located_at
 from abml.learn.task import Task
 from abml.rules.rule import Rule
 from abml.study.cohort import Cohort
+from abml.study.file.fingerprint import Fingerprint, read_fingerprint
+from abml.study.file.keys import key
 from abml.study.impossible import Combination
-from abml.study.judgement import Judgement, judged
-from abml.study.steps import Argue, Derive, Forbid, Judge, Relabel, Retract, Skip, Step
+from abml.study.judgement import Judgement
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Its fields are its keys in the study file. Each kind has a file of its own in `steps/`."""
+
+    kind: ClassVar[str]  # the key that starts it
+    note: str = ""
+    by: str = ""
+    at: str = ""
+    fingerprint: Fingerprint | None = key(reader=read_fingerprint, default=None, compare=False)
+    place: str = field(default="", compare=False)
+
+    def apply(self, state: "State") -> "State":
+        raise NotImplementedError
+
+    @property
+    def public(self) -> str:
+        """What a report may say of it. Unless a kind says more, that is only its name."""
+        return self.kind
+
+    @property
+    def shapes_rules(self) -> bool:
+        """Whether it can change an answer, and so flatter a score on the cases that the expert saw."""
+        return True
+
+    @property
+    def argued_case(self) -> str | None:
+        return None
+
+    @property
+    def cases_seen(self) -> tuple[str, ...]:
+        """Other cases that shaped it."""
+        return ()
+
+    @property
+    def cancels(self) -> int | None:
+        """The number of the step that it takes back."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)
 class State:
     cohort: Cohort
     task: Task
+    steps: tuple[Step, ...] = ()  # all that led here, retracted ones too
     derivations: tuple[Derivation, ...] = ()
     replaced: frozenset[str] = frozenset()  # attributes that a derived one stands in for
     skipped: frozenset[int] = frozenset()  # rows
     judgements: tuple[Judgement, ...] = ()
+
+    @classmethod
+    def start(cls, cohort: Cohort) -> "State":
+        return cls(cohort, cohort.task)
+
+    def after(self, step: Step) -> "State":
+        with located(step.place):
+            try:
+                return replace(step.apply(self), steps=(*self.steps, step))
+            except UnknownName as error:
+                raise self.explained(error) from None
+
+    @property
+    def in_force(self) -> dict[int, Step]:
+        return steps_in_force(self.steps)
 
     @property
     def attributes(self) -> dict[str, Attribute]:
@@ -32,7 +89,7 @@ class State:
 
     @property
     def exceptions(self) -> tuple[Rule, ...]:
-        return tuple(rule for judgement in self.judgements if (rule := judgement.exception))
+        return tuple(judgement.exception for judgement in self.judgements if judgement.exception)
 
     @property
     def impossible(self) -> list[Combination]:
@@ -40,7 +97,7 @@ class State:
         found = []
         for declared in self.cohort.header.impossible:
             with suppress(AbmlError):
-                found.append(Combination.parse(declared.texts, self.task.cases.attributes))
+                found.append(Combination.parse(declared, self.task.cases.attributes))
         return found + [Combination(j.because) for j in self.judgements if j.because and j.label is None]
 
     def extend(self, cases: Cases) -> Cases:
@@ -49,139 +106,34 @@ class State:
             cases = derivation.extend(cases)
         return cases
 
-    def after(self, step: Step, number: int = 0) -> "State":
-        """The state after any step but a retraction, which needs the whole history."""
-        with located(step.place):
-            try:
-                return self._apply(step, number)
-            except AbmlError as error:
-                raise self._with_hint(error) from None
-
-    def _apply(self, step: Step, number: int) -> "State":
-        match step:
-            case Derive():
-                return self._derive(step)
-            case Argue():
-                return self._argue(step)
-            case Forbid():
-                scope = self.task.outcomes.find_conclusion(step.conclusion) if step.conclusion else None
-                return self._forbid(self._names(step.attributes), scope)
-            case Relabel():
-                with located_at(step.to):
-                    label = self.task.outcomes.find_class(str(step.to))
-                return self._relabel(self.cohort.row_of(step.case), label)
-            case Skip():
-                return replace(self, skipped=self.skipped | {self.cohort.row_of(step.case)})
-            case Judge():
-                judgement = judged(step, number, self.task, self.derivations, self.judgements)
-                return replace(self, judgements=(*self.judgements, judgement))
-        return self
-
-    def _argue(self, step: Argue) -> "State":
-        task = self.task.with_argument(
-            self.cohort.row_of(step.case),
-            step.conclusion,
-            step.because,
-            step.despite,
-            step.hinted,
-            exactly=step.exactly,
-            always=step.always,
-            dodged=tuple(map(str, step.counter_examples)),
-            note=step.note,
-            by=step.by,
-        )
-        return replace(self, task=task)
-
-    def _names(self, typed: Sequence[str]) -> list[str]:
+    def find_attribute(self, typed: str) -> str:
         attributes = self.task.cases.attributes
-        with located_at(next((name for name in typed if not match(name, attributes)), None)):
-            return [
-                match(str(name), attributes) or find(name.strip("`"), attributes, "attribute")
-                for name in typed
-            ]
+        with located_at(typed):
+            return match(typed, attributes) or find(typed.strip("`"), attributes, "attribute")
 
-    def _forbid(self, names: Sequence[str], scope: str | None) -> "State":
-        return replace(
-            self, task=replace(self.task, forbidden=self.task.forbidden | {(n, scope) for n in names})
-        )
-
-    def _derive(self, step: Derive) -> "State":
-        cases, name = self.task.cases, cell_text(step.name.strip("`"))
-        if not name or match(name, [*cases.attributes, *self.cohort.table.frame.columns]):
-            raise AbmlError(f"the name `{name}` is taken", "choose another")
-        stated = Attribute(name, unit=step.unit, description=step.description)
-        with located_at(step.formula):
-            derivation = Derivation.parse(stated, str(step.formula), cases.attributes)
-        replaced = self._names(step.replaces)
-        return replace(
-            self,
-            task=replace(self.task, cases=derivation.extend(cases)),
-            derivations=(*self.derivations, derivation),
-            replaced=self.replaced.union(replaced),
-        )._forbid(replaced, None)
-
-    def _relabel(self, row: int, label: str) -> "State":
-        task = self.task
-        for argued_row, argument in task.arguments:
-            if argued_row == row and argument.conclusion not in task.outcomes.conclusions_of(label):
-                cause = f"{argument.case} is argued for {argument.conclusion}, which does not fit {label}"
-                raise AbmlError(cause, "retract that argument first")
-        labels = task.labels.copy()
-        labels[row] = task.outcomes.classes.index(label)
-        return replace(self, task=replace(task, labels=labels))
-
-    def _with_hint(self, error: AbmlError) -> AbmlError:
-        """Where the unknown attribute is a column after all, say why it cannot be used."""
+    def explained(self, error: AbmlError) -> AbmlError:
+        """Where an unknown attribute is a column after all, the error says why it cannot be used."""
         header = self.cohort.header
-        roles = {
-            name: "ignored" for name, attribute in header.attributes.items() if attribute.kind == "ignore"
-        }
+        roles = dict.fromkeys(header.ignored, "ignored")
         roles |= {header.id or "": "the id", header.group or "": "the group", header.target: "the target"}
-        for name, role in roles.items():
-            if name and error.cause.casefold() == f"no attribute `{name}`".casefold():
-                fix = "change its `kind` to use it" if role == "ignored" else "use the case's other columns"
-                return AbmlError(f"{name} is {role}, so no reason or formula may read it", fix, error.place)
+        if (
+            isinstance(error, UnknownName)
+            and error.what == "attribute"
+            and (name := match(error.typed, roles))
+        ):
+            fix = (
+                "change its `kind` to use it" if roles[name] == "ignored" else "use the case's other columns"
+            )
+            return AbmlError(
+                f"{name} is {roles[name]}, so no reason or formula may read it", fix, error.place
+            )
         return error
 
 
-def check_impossible(states: Sequence[State]) -> None:
-    """Each declared combination must make sense at some step, if only before a retraction."""
-    for declared in states[0].cohort.header.impossible:
-        errors = []
-        for state in {state.derivations: state for state in states}.values():
-            try:
-                Combination.parse(declared.texts, state.task.cases.attributes)
-                break
-            except AbmlError as error:
-                errors.append(state._with_hint(error))
-        else:
-            raise AbmlError(errors[-1].cause, errors[-1].fix, declared.place)
-
-
-def standing(steps: Sequence[Step]) -> list[int]:
-    """The numbers of the steps in force. Retracting a retraction brings its step back."""
+def steps_in_force(steps: Sequence[Step]) -> dict[int, Step]:
+    """By number. Retracting a retraction brings its step back."""
     cancelled = set()
     for number in range(len(steps), 0, -1):
-        step = steps[number - 1]
-        if isinstance(step, Retract) and number not in cancelled:
-            cancelled.add(step.number)
-    return [number for number in range(1, len(steps) + 1) if number not in cancelled]
-
-
-def next_state(states: Sequence[State], steps: Sequence[Step]) -> State:
-    """The state after the last of `steps`, given the states before each of them."""
-    step = steps[-1]
-    if not isinstance(step, Retract):
-        return states[-1].after(step, len(steps))
-    if not 1 <= step.number < len(steps):
-        raise AbmlError(f"there is no earlier step {step.number}", "count the steps from 1", step.place)
-    if step.number not in standing(steps[:-1]):
-        raise AbmlError(f"step {step.number} is already retracted", "", step.place)
-    state = states[0]
-    for number in standing(steps):
-        try:
-            state = state.after(steps[number - 1], number)
-        except AbmlError as error:
-            cause = f"without step {step.number}, step {number} fails ({error.cause})"
-            raise AbmlError(cause, f"retract step {number} first", step.place) from None
-    return state
+        if number not in cancelled:
+            cancelled.add(steps[number - 1].cancels)
+    return {number: step for number, step in enumerate(steps, 1) if number not in cancelled}

@@ -13,7 +13,7 @@ from abml.data.screening import MEASURE_NAME, name_words
 from abml.data.table import Table
 from abml.errors import AbmlError, located, notify
 from abml.rules.combine import Outcomes
-from abml.study.file import Header
+from abml.study.file.header import Header
 
 MAX_CLASSES = 200
 _FEW_CLASSES = 20  # up to so many values, a column is taken for classes whatever they look like

@@ -5,5 +5,4 @@ from abml.study.state import State
 
 
 def class_words(state: State, name: str) -> str:
-    """A class that is a number is named with the target, or it would run into the figures around it."""
     return name if as_number(name) is None else f"“{state.cohort.header.target} {name}”"

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from abml.errors import AbmlError
+from abml.refine.review import Review
+from abml.refine.study import Study
 from abml.rules.wording import conclusion_words
-from abml.study.review import Review
 from abml.study.score import Score
 from abml.study.state import State
-from abml.study.study import Study
-from abml.study.wording import class_words
 from abml.terminal.completion import starting
 from abml.terminal.draft import Draft
 from abml.terminal.keyboard import Keyboard, Offers
@@ -188,7 +187,9 @@ class Dialogue:
     def show_turn(self) -> None:
         turn = self.turn = replace(self.require_turn(), begun=True, waiting=False)
         outcomes, conclusion = self.state.task.outcomes, turn.conclusions[0]
-        question = f"Why is {turn.case} {class_words(self.state, conclusion_words(conclusion, outcomes))}? "
+        question = (
+            f"Why is {turn.case} {self.study.model.class_words(conclusion_words(conclusion, outcomes))}? "
+        )
         later = f"then {' and '.join(turn.conclusions[1:])}" if turn.conclusions[1:] else ""
         page = case_page(
             self.study.at(),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from abml.rules.argument import HIGH, LOW, Reason
+from abml.rules.condition import Reason
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Draft:
 
     def adding(self, because: Iterable[Reason] = (), despite: Iterable[Reason] = ()) -> "Draft":
         """A reason takes the place of an earlier one that bounds its attribute on the same side."""
-        fors, againsts = ({_side(reason): reason for reason in new} for new in (because, despite))
+        fors, againsts = ({reason.shape: reason for reason in new} for new in (because, despite))
         return replace(
             self,
-            because=tuple(({_side(r): r for r in self.because if _side(r) not in againsts} | fors).values()),
-            despite=tuple(({_side(r): r for r in self.despite if _side(r) not in fors} | againsts).values()),
+            because=tuple(({r.shape: r for r in self.because if r.shape not in againsts} | fors).values()),
+            despite=tuple(({r.shape: r for r in self.despite if r.shape not in fors} | againsts).values()),
         )
 
     def without(self, reasons: Iterable[Reason]) -> "Draft":
@@ -48,8 +48,3 @@ class Draft:
 
     def noting(self, words: str) -> "Draft":
         return replace(self, note=f"{self.note} {words}".strip())
-
-
-def _side(reason: Reason) -> object:
-    direction = {HIGH: ">", LOW: "<"}.get(reason.operator, reason.operator[0])
-    return (reason.attribute, direction) if direction in "<>" else reason

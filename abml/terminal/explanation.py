@@ -4,10 +4,11 @@ import textwrap
 
 import numpy as np
 
+from abml.data.words import findings_words
 from abml.rules.arithmetic import workings
 from abml.rules.explanation import Explanation
 from abml.rules.unknowns import Turn
-from abml.rules.wording import findings_words, marked_rule, rule_figures, rule_name, rule_remarks
+from abml.rules.wording import marked_rule, rule_figures, rule_name, rule_remarks
 
 
 def explanation_lines(explanation: Explanation, width: int) -> list[str]:

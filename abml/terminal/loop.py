@@ -13,10 +13,10 @@ from filelock import FileLock, Timeout
 from abml.data.attributes import match
 from abml.data.quoting import COMPARISON
 from abml.errors import AbmlError, listing
-from abml.rules.argument import HIGH, Tendency
-from abml.study.state import standing
-from abml.study.steps import Argue
-from abml.study.study import Study
+from abml.refine.study import Study
+from abml.rules.condition import HIGH, Tendency
+from abml.study.state import steps_in_force
+from abml.study.steps.argue import Argue
 from abml.terminal.commands import arguing, browsing
 from abml.terminal.completion import complete
 from abml.terminal.dialogue import Cancelled, Dialogue
@@ -119,7 +119,7 @@ def _end(dialogue: Dialogue) -> None:
         reasons = ", ".join(map(str, draft.because))
         dialogue.screen.say(f"Not accepted, so not saved: {draft.case} because {reasons}.")
     study = dialogue.study
-    in_force = len(standing(study.steps))
+    in_force = len(list(steps_in_force(study.steps)))
     dialogue.screen.say(
         f"{counted(dialogue.saved, 'new step')} saved in {study.path}; {in_force} in force. "
         "Start again to go on from here."

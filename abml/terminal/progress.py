@@ -1,8 +1,8 @@
 """The loop's steps, scores and critical cases as plain lines."""
 
+from abml.refine.critical import CriticalCase
 from abml.rules.wording import marked_rule, rule_figures
-from abml.study.critical import CriticalCase
-from abml.study.replay import Change
+from abml.study.change import Change
 from abml.study.score import Score
 
 

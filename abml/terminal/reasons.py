@@ -7,7 +7,7 @@ from contextlib import suppress
 from abml.data.attributes import match
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError, listing
-from abml.rules.argument import Reason
+from abml.rules.condition import Reason
 from abml.rules.syntax import parse_open_reason, parse_reason, split_outside_quotes, split_reasons
 from abml.study.state import State
 from abml.terminal.sides import paired, stem

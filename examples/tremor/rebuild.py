@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from abml import Study
-from abml.study.append import flow
+from abml.study.file.append import flow
 from examples.tremor.expert import DERIVED, OPENERS, QUALIFIERS, ScriptedExpert
 from examples.tremor.simulate import attribute_notes, simulate
 

@@ -46,7 +46,7 @@ def test_an_exception_may_read_a_derived_attribute_and_a_tendency(clinic):
 def test_an_exception_to_an_exception_leaves_both_probes_right(clinic):
     study = clinic()
     study.record(wrong("ET", ["slow", "drug"]))
-    with pytest.raises(AbmlError, match="also hold for the probe of step 5, which was judged to be ET"):
+    with pytest.raises(AbmlError, match="also hold for the probe of step 5, judged to be ET"):
         study.record(wrong("MT", ["drug"], age="78"))
     with pytest.raises(AbmlError, match="step 5 judged this same probe to be ET"):
         study.record({"probe": DRUGGED, "verdict": "right", "is": "PT"})

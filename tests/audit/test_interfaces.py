@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from abml import Study
-from abml.study.example import copy_example
+from abml.study.starting.example import copy_example
 
 
 @pytest.fixture

@@ -10,9 +10,10 @@ import pytest
 
 from abml import Study
 from abml.cli.app import app
-from abml.study.critical import critical_cases
-from abml.study.example import bundled
-from abml.study.steps import Argue, Skip
+from abml.refine.critical import critical_cases
+from abml.study.starting.example import bundled
+from abml.study.steps.argue import Argue
+from abml.study.steps.skip import Skip
 from benchmarks import tremor
 from examples.tremor.rebuild import SEED
 from examples.tremor.simulate import simulate

@@ -12,7 +12,7 @@ from scipy.ndimage import uniform_filter1d
 from abml import load_model, save_model
 from abml.outputs import PICTURE
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison
 from abml.rules.rule import Rule
 from abml.series.evidence import mark_spiral
 from abml.series.manifest import read_manifest
@@ -140,7 +140,7 @@ def test_a_patient_is_marked_and_a_healthy_person_is_not(abml, manifest, model, 
 
 def test_a_model_that_knows_only_health_still_marks_a_patient(abml, manifest, model, tmp_path):
     whole = load_model(model)
-    rule = Rule((Condition("max_err", "<=", 2.5),), "well", 0.9, 4.0)
+    rule = Rule((Comparison("max_err", "<=", 2.5),), "well", 0.9, 4.0)
     combiner = Combiner(Outcomes(("sick", "well")), (2.0, 0.0))
     only = replace(
         whole, rules=(rule,), combiner=combiner, attributes={"max_err": describe("max_err")}, costs={}

@@ -3,7 +3,7 @@ import pytest
 
 from abml.data.new_cases import read_new_cases
 from abml.data.table import Table
-from abml.rules.condition import Condition
+from abml.rules.condition import Comparison
 from abml.series.attributes import MEANINGS
 from abml.series.people import describe
 from abml.series.sentences import sentence
@@ -11,7 +11,7 @@ from abml.series.sentences import sentence
 
 def said(name, value, operator, limit):
     cases = read_new_cases(Table.of(pd.DataFrame({name: [value]})), [describe(name)]).cases
-    return sentence(Condition(name, operator, float(limit)), cases, True)
+    return sentence(Comparison(name, operator, float(limit)), cases, True)
 
 
 @pytest.mark.parametrize(

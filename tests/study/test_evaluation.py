@@ -48,9 +48,9 @@ def test_without_sealed_cases_the_flattered_figures_are_marked(tmp_path):
     frame = shuffled(0, 100)
     history = memorising(frame)
     found = evaluate(study_of(tmp_path, frame, history=history), baselines=False)
-    assert found.plan.protocol == "folds" and found.headline.scores.accuracy.value > 0.9
+    assert found.protocol == "folds" and found.headline.scores.accuracy.value > 0.9
     assert all(result.optimism for result in found.results)
-    assert set(frame.index) - set(found.ids) == {history[1]["argue"], history[2]["argue"]}
+    assert set(frame.index) - set(found.cases.ids) == {history[1]["argue"], history[2]["argue"]}
     before, after = evaluate(study_of(tmp_path, frame, history=history[:1]), baselines=False).results
     assert after.optimism and not before.optimism and before.scores.auc.low < 0.5
 
@@ -58,7 +58,7 @@ def test_without_sealed_cases_the_flattered_figures_are_marked(tmp_path):
 def test_a_retracted_argument_still_keeps_its_case_unscored(tmp_path):
     frame = patients()
     found = evaluate(study_of(tmp_path, frame, history=[argument(frame), {"retract": 1}]), baselines=False)
-    assert argument(frame)["argue"] not in found.ids and found.headline.optimism
+    assert argument(frame)["argue"] not in found.cases.ids and found.headline.optimism
 
 
 def test_a_case_sealed_after_the_expert_saw_it_is_reported(tmp_path):
@@ -105,7 +105,7 @@ def test_relabelling_cannot_raise_the_score(tmp_path):
 
 
 def test_the_thesis_protocol_tests_each_sealed_case_once(tmp_path):
-    plan = evaluate(study_of(tmp_path, patients(), 40), "thesis", baselines=False).plan
+    plan = evaluate(study_of(tmp_path, patients(), 40), "thesis", baselines=False).folds
     assert [test.sum() for test in plan.tests] == [4] * 10
     assert np.sum(plan.tests, axis=0).tolist() == [0] * 80 + [1] * 40
 
@@ -117,7 +117,7 @@ def test_groups_stay_together_and_undeclared_ones_are_noticed(tmp_path):
     visits = people.loc[people.index.repeat(4)].set_axis(pd.RangeIndex(160, name="id"))
     found = evaluate(study_of(tmp_path, visits, group="person"), repeats=1, baselines=False)
     assert found.headline.scores.auc.low < 0.5
-    for test in found.plan.tests:
+    for test in found.folds.tests:
         assert not set(visits["person"][test]) & set(visits["person"][~test])
     ungrouped = evaluate(study_of(tmp_path, visits.drop(columns="person")), repeats=1, baselines=False)
     assert "group" in ungrouped.headline.optimism

@@ -1,6 +1,6 @@
 import pytest
 
-from abml.study.study import Study
+from abml.refine.study import Study
 
 
 @pytest.mark.parametrize(

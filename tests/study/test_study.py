@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from abml import AbmlError, AbmlWarning, Study, load_model, save_model
-from abml.evaluate.folds import repeated_folds
+from abml.evaluate.folds import Folds
 from abml.learn import learner
 from abml.rules.syntax import parse_condition
 from examples.tremor.simulate import simulate
@@ -235,7 +235,7 @@ def test_threads_change_nothing(opened, monkeypatch):
 
 def test_folds_keep_groups_whole_and_argued_cases_in_training():
     labels, groups = np.arange(90) // 3 % 2, (np.arange(90) // 3).astype(str).astype(object)
-    tests = np.array(list(repeated_folds(labels, groups, np.arange(90) == 4, 5, 4, seed=0)))
+    tests = np.array(Folds.deal(labels, groups, 5, 4, seed=0, kept=np.arange(90) == 4).tests)
     assert tests.sum(axis=0).tolist() == [4] * 3 + [0] * 3 + [4] * 84
     assert (tests[:, ::3] == tests[:, 1::3]).all()
     assert all(0.3 < labels[test].mean() < 0.7 for test in tests)

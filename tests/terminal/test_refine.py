@@ -9,7 +9,7 @@ import pytest
 from rich.cells import cell_len
 
 from abml import Study
-from abml.study.state import standing
+from abml.study.state import steps_in_force
 from abml.terminal.registry import COMMANDS, distinct_commands
 
 
@@ -169,7 +169,7 @@ def test_no_line_ends_the_loop_or_damages_the_study(refine, study):
 def test_undo_goes_back_step_by_step_and_returns_to_the_case(refine, study):
     result = refine("forbid age", "argue E100", "harmonics", "accept", "undo", "undo", "history")
     opened = Study.open(study)
-    assert standing(opened.steps) == [3, 4] and opened.model == opened.at(0).model
+    assert list(steps_in_force(opened.steps)) == [3, 4] and opened.model == opened.at(0).model
     assert "Why is E100" in result.after[4]
     assert result.last.count("(undone)") == 2
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from abml.data.reading.grid import Grid, grid_of, table_of
-from abml.data.reading.layout import HEAD_ROWS, Header, Row, find_header
+from abml.data.reading.layout import HEAD_ROWS, Row, SheetHeader, find_header
 from abml.data.reading.limits import check_size
 from abml.data.reading.numbers import TEXT
 from abml.data.reading.orange import orange_header
@@ -109,7 +109,7 @@ def _regular_grid(text: str, start: int, separator: str, width: int, lines: np.n
     return (cells.columns, lines) if len(cells) == len(lines) else None
 
 
-def _even(rows: Iterable[Row], header: Header, separator: str, path: Path) -> Iterator[Row]:
+def _even(rows: Iterable[Row], header: SheetHeader, separator: str, path: Path) -> Iterator[Row]:
     """Rows as wide as the header. One whose cells may have shifted is a mistake."""
     # A row may stop short of last columns that have no name, or that Orange marks as notes.
     used = [a.kind != "ignore" for a in header.described] or list(map(bool, header.names))

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from abml.data.attributes import Attribute, in_order, match_value
 from abml.data.distinct import distinct_texts
 from abml.data.reading import orange
-from abml.data.reading.layout import BLANKS, Header, Row, column_names, is_summary
+from abml.data.reading.layout import BLANKS, Row, SheetHeader, column_names, is_summary
 from abml.data.reading.numbers import TEXT, holds_any, plain_numbers
 from abml.data.table import Table
 from abml.errors import listing, notify
@@ -37,7 +37,7 @@ def grid_of(rows: Iterable[Row], width: int) -> Grid:
     return [pa.chunked_array(chunk, TEXT) for chunk in chunks], np.array(lines, dtype=np.int64)
 
 
-def table_of(grid: Grid, header: Header, path: Path, separator: str = "") -> Table:
+def table_of(grid: Grid, header: SheetHeader, path: Path, separator: str = "") -> Table:
     """Trim a sheet's cells, leave out what is no case, and write numbers one way."""
     cells, lines = grid
     names, columns = column_names(header.names), {}

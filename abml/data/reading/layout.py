@@ -32,7 +32,7 @@ class Row(NamedTuple):
         return list(filter(None, self.texts))
 
 
-class Header(NamedTuple):
+class SheetHeader(NamedTuple):
     names: Sequence[str]
     last_line: int  # of the last row that is not yet a case
     described: Sequence[Attribute] = ()  # by Orange
@@ -42,7 +42,7 @@ def is_numeric(text: str) -> bool:
     return _NUMERIC.fullmatch(text) is not None
 
 
-def find_header(head: list[Row], path: Path) -> Header:
+def find_header(head: list[Row], path: Path) -> SheetHeader:
     rows = [row for row in head if row.filled]
     if not rows:
         raise AbmlError("the file is empty", "it needs a row of column names, then a row for each case")
@@ -58,8 +58,8 @@ def find_header(head: list[Row], path: Path) -> Header:
         notify(f"{path}: the column names are taken from {source}; what is above is left out")
     if below and _holds_units(below[0], below[1:]):
         notify(f"{path}, row {below[0].line}: this looks like a row of units, not a case, so it is left out")
-        return Header(names, below[0].line)
-    return Header(names, header.line)
+        return SheetHeader(names, below[0].line)
+    return SheetHeader(names, header.line)
 
 
 def _completed(names: list[str], above: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from abml.data.attributes import Attribute, Kind
-from abml.data.reading.layout import Header, Row, column_names
+from abml.data.reading.layout import Row, SheetHeader, column_names
 
 UNKNOWN_MARKS = ("?", "~", ".")
 
@@ -18,7 +18,7 @@ _WORD = re.compile(r"(?:\\ |\S)+")  # a backslash keeps a space inside a value
 _FLAGS = re.compile(r"([cmiw][CNDST]?|[CNDST][cmiw]?)#(?=.)")
 
 
-def orange_header(head: list[Row]) -> Header | None:
+def orange_header(head: list[Row]) -> SheetHeader | None:
     if head and any(map(_FLAGS.match, head[0].texts)):
         return _header(list(map(_flagged, column_names(head[0].cells))), head[0])
     if len(head) < 3 or any(len(row.filled) > len(head[0].cells) for row in head[1:3]):
@@ -32,8 +32,8 @@ def orange_header(head: list[Row]) -> Header | None:
     return _header(list(map(_attribute, column_names(head[0].cells), types, roles)), head[2])
 
 
-def _header(attributes: list[Attribute], last: Row) -> Header:
-    return Header([attribute.name for attribute in attributes], last.line, attributes)
+def _header(attributes: list[Attribute], last: Row) -> SheetHeader:
+    return SheetHeader([attribute.name for attribute in attributes], last.line, attributes)
 
 
 def _words(cell: str) -> list[str]:

@@ -7,6 +7,7 @@ from abml.audit.checks import CHECKS
 from abml.audit.gaps import Gap
 from abml.audit.probes import Probe
 from abml.audit.standing import STANDINGS, Regularity
+from abml.data.words import attribute_words
 from abml.errors import AbmlError
 from abml.report.blocks import (
     Band,
@@ -23,7 +24,7 @@ from abml.report.blocks import (
 )
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, counted, listed, percent, sentence
-from abml.rules.wording import attribute_words, reason_words, rule_name
+from abml.rules.wording import rule_name
 from abml.study.judgement import retest_summary
 
 _MOST_LISTED = 5
@@ -86,9 +87,7 @@ def _gap(gap: Gap, findings: Findings) -> str:
     """Its findings are drawn from the real cases, and may be one patient's own values."""
     attributes, name = findings.study.state.task.cases.attributes, rule_name(gap.rule)
     if findings.patients:
-        return f"{name} with " + listed(
-            [f"“{reason_words(finding, attributes)}”" for finding in gap.findings]
-        )
+        return f"{name} with " + listed([f"“{finding.words(attributes)}”" for finding in gap.findings])
     subjects = [f"“{attribute_words(finding.attribute, attributes)}”" for finding in gap.findings]
     return f"{name} with this probe's {listed(subjects)}"
 

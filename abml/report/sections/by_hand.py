@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from abml.data.words import findings_words
 from abml.report import scoreboard
 from abml.report.blocks import Block, Lines, Paragraph, Section, Span, Table
 from abml.report.findings import Findings
@@ -11,7 +12,7 @@ from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.supposing import invented_case
-from abml.rules.wording import findings_words, rule_name
+from abml.rules.wording import rule_name
 
 
 def by_hand(findings: Findings) -> Section:

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from abml.data.attributes import Attribute, number_text
+from abml.data.words import attribute_words, value_words
 from abml.report.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, joined
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, count, percent
 from abml.rules.model import with_sources
-from abml.rules.wording import attribute_words, rule_name, value_words
-from abml.study.state import standing
-from abml.study.steps import Derive
+from abml.rules.wording import rule_name
+from abml.study.state import steps_in_force
+from abml.study.steps.derive import Derive
 
 FEWEST = 5  # cases behind any mean or named value
 _MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
@@ -22,7 +23,11 @@ def derived(findings: Findings) -> Section | None:
     derivations, cases = study.state.derivations, study.state.task.cases
     if not derivations:
         return None
-    steps = [step for number in standing(study.steps) if isinstance(step := study.steps[number - 1], Derive)]
+    steps = [
+        step
+        for number in list(steps_in_force(study.steps))
+        if isinstance(step := study.steps[number - 1], Derive)
+    ]
     reads = [with_sources((c.attribute for c in rule.conditions), derivations) for rule in model.rules]
     rows: list[TableRow] = []
     for derivation, step in zip(derivations, steps, strict=True):

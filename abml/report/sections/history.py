@@ -9,8 +9,12 @@ from abml.report.findings import Findings
 from abml.report.phrases import counted, sentence
 from abml.rules.model import Model
 from abml.study.evidence import history_points
-from abml.study.state import State, standing
-from abml.study.steps import Argue, Derive, Relabel, Skip, Step
+from abml.study.state import State, steps_in_force
+from abml.study.steps import Step
+from abml.study.steps.argue import Argue
+from abml.study.steps.derive import Derive
+from abml.study.steps.relabel import Relabel
+from abml.study.steps.skip import Skip
 
 
 def history(findings: Findings) -> Section | None:
@@ -57,7 +61,7 @@ def _rules(title: str, model: Model, other: Model, mark: str, state: State) -> B
 
 def _steps(findings: Findings) -> Table:
     steps = findings.study.steps
-    in_force, authors = set(standing(steps)), {step.by for step in steps}
+    in_force, authors = steps_in_force(steps), {step.by for step in steps}
     rows: list[Sequence[Text]] = []
     for number, step in enumerate(steps, 1):
         what: list[Text] = [_step(step, findings.patients)]

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.cases import Cases
+from abml.data.words import findings_words
 from abml.errors import listing
 from abml.report.blocks import Block, Paragraph, Section, Span, Table, Text
 from abml.report.findings import Findings
 from abml.report.phrases import NONE, count, counted
 from abml.rules.model import Model
-from abml.rules.wording import findings_words, rule_name
+from abml.rules.wording import rule_name
 from abml.study.evaluation import Evaluation
-from abml.study.wording import class_words
 
 CONFIDENT = 0.9
 _MOST_LISTED, _MOST_KINDS = 100, 20
@@ -29,7 +29,7 @@ class _Mistake(NamedTuple):
 
 def mistakes(findings: Findings) -> Section:
     evaluation, model = findings.evaluation, findings.model
-    cases = evaluation.plan.task(findings.study.state).cases.take(np.flatnonzero(evaluation.plan.scored))
+    cases = evaluation.cases
     found, title = _mistakes(findings), "Misclassified cases to review"
     if not found:
         return Section(title, [Paragraph("No scored case was misclassified."), *_still_to_argue(findings)])
@@ -42,13 +42,12 @@ def mistakes(findings: Findings) -> Section:
 
 
 def _opening(evaluation: Evaluation, wrong: int) -> str:
-    plan = evaluation.plan
-    text = f"Misclassified: {wrong:,} of {counted(len(evaluation.ids), 'scored case')}"
-    text += ", in at least one repeat; the table counts the mean." if plan.repeats > 1 else "."
+    text = f"Misclassified: {wrong:,} of {counted(len(evaluation.cases), 'scored case')}"
+    text += ", in at least one repeat; the table counts the mean." if evaluation.folds.repeats > 1 else "."
     text += " A confident mistake may be a wrong label, or a finding that the rules lack."
-    if plan.protocol != "folds":
+    if evaluation.protocol != "folds":
         text += " These cases are sealed: once the study is changed to suit them, they no longer test it honestly."
-    if plan.protocol != "sealed":
+    if evaluation.protocol != "sealed":
         text += " Answers are from rules learned without the case; the rules named are the final ones."
     return text
 
@@ -57,7 +56,7 @@ def _still_to_argue(findings: Findings) -> list[Block]:
     """Unlike sealed cases, these may be looked at and argued."""
     snapshot = findings.study.at()
     ids = snapshot.state.task.cases.ids[snapshot.misclassified].tolist()
-    if findings.evaluation.plan.protocol == "folds" or not ids:
+    if findings.evaluation.protocol == "folds" or not ids:
         return []
     named = f" ({listing(ids, _MOST_LISTED)})" * findings.patients
     text = f"Learning cases misclassified when left out of learning: {len(ids):,}{named}."
@@ -106,7 +105,7 @@ def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> st
         position = -max(pushes)[2]
         return f"Rule {rule_name(position)} points the wrong way in {times[position]:,}"
     lacking = [
-        class_words(findings.study.state, c)
+        findings.model.class_words(c)
         for c in model.outcomes.conclusions_of(label)
         if c not in model.outcomes.conclusions_of(answer)
     ]

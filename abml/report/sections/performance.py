@@ -8,7 +8,6 @@ from abml.errors import listing
 from abml.report import figures, scoreboard
 from abml.report.blocks import Block, Figure, Heading, Paragraph, Row, Section
 from abml.report.findings import Findings
-from abml.study.wording import class_words
 
 _MOST_CLASSES_IN_A_MATRIX = 12
 
@@ -34,7 +33,7 @@ def performance(findings: Findings) -> Section:
 
 def _figures(findings: Findings) -> list[Block]:
     evaluation, scores = findings.evaluation, findings.evaluation.headline.scores
-    names = tuple(class_words(findings.study.state, name) for name in scores.truth.classes)
+    names = tuple(findings.model.class_words(name) for name in scores.truth.classes)
     scores = replace(scores, truth=replace(scores.truth, classes=names))
     title = findings.title + " (may be optimistic)" * bool(evaluation.headline.optimism)
 

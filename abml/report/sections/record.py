@@ -26,7 +26,7 @@ def record(findings: Findings) -> Section:
     study, evaluation = findings.study, findings.evaluation
     settings = asdict(study.header.settings)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
-    command = f"abml report {study.path.name} --out report.html --protocol {evaluation.plan.protocol}"
+    command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
     command += f" --min-confidence {evaluation.min_confidence:g}" * bool(evaluation.min_confidence)
     rows: list[list[Text]] = [
         *(

@@ -6,7 +6,7 @@ from abml.report.phrases import NONE, base_rate, figure, firmness, listed, perce
 from abml.rules.argument import Argument
 from abml.rules.arithmetic import exact
 from abml.rules.rule import Rule
-from abml.rules.wording import reason_words, rule_name
+from abml.rules.wording import rule_name
 from abml.study.evidence import Evidence, Tally, rule_evidence
 
 
@@ -78,9 +78,7 @@ def _origin(findings: Findings, rule: Rule) -> Text:
         return ["Found by the learner: ", Span(str(rule), "code")]
     remarks = [_argument(findings, argument, rule.exception) for argument in rule.arguments]
     if rule.added:
-        remarks.append(
-            f"The learner added “{'” and “'.join(reason_words(c, attributes) for c in rule.added)}”."
-        )
+        remarks.append(f"The learner added “{'” and “'.join(c.words(attributes) for c in rule.added)}”.")
     if rule.doubt:
         remarks.append(f"The table gives it no support: {rule.doubt}.")
     if rule.stand_in:
@@ -90,7 +88,7 @@ def _origin(findings: Findings, rule: Rule) -> Text:
 
 def _argument(findings: Findings, argument: Argument, imagined: bool) -> str:
     because, despite = (
-        listed([reason_words(reason, findings.model.attributes) for reason in reasons])
+        listed([reason.words(findings.model.attributes) for reason in reasons])
         for reasons in (argument.because, argument.despite)
     )
     case = f" for {argument.case}" * (imagined or findings.patients)

@@ -89,7 +89,7 @@ def _verdict(evaluation: Evaluation) -> str:
     ]
     if len(found) > _MOST_CLASSES_NAMED:
         found = [f"{count(scores.right.sum())} of {len(scores.right):,} cases"]
-    text = f"The rules recognised {listed(found)}{', on average' * (evaluation.plan.repeats > 1)}."
+    text = f"The rules recognised {listed(found)}{', on average' * (evaluation.folds.repeats > 1)}."
     for result in evaluation.results:
         if (result.learner, result.stage) == (RULES, "before"):
             text += f" Before the expert's steps, accuracy was {percent(result.scores.accuracy.value)}."

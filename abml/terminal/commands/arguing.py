@@ -5,7 +5,7 @@ from dataclasses import replace
 from abml.data.attributes import match
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError, listing
-from abml.rules.argument import Reason
+from abml.rules.condition import Reason
 from abml.rules.syntax import split_outside_quotes
 from abml.terminal.dialogue import Dialogue
 from abml.terminal.draft import Draft

@@ -84,7 +84,7 @@ def why(dialogue: Dialogue, typed: str) -> None:
 
 
 @command("find WORD", TOPIC, "attributes", aliases="search")
-def find(dialogue: Dialogue, typed: str) -> None:
+def find_word(dialogue: Dialogue, typed: str) -> None:
     """Look an attribute up by its name or description"""
     state, turn, width = dialogue.state, dialogue.require_turn(), dialogue.screen.width
     words = (typed or dialogue.ask("Which word")).replace("`", "").replace("*", " ").casefold().split()

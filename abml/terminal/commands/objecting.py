@@ -9,8 +9,8 @@ from abml.errors import AbmlError
 from abml.rules.condition import FALSE
 from abml.rules.rule import Rule
 from abml.rules.wording import rule_name
-from abml.study.state import standing
-from abml.study.steps import Argue
+from abml.study.state import steps_in_force
+from abml.study.steps.argue import Argue
 from abml.terminal.commands.recording import retract
 from abml.terminal.dialogue import Dialogue
 from abml.terminal.evidence import having
@@ -99,7 +99,7 @@ def _retractions(dialogue: Dialogue, rule: Rule, words: str) -> Remedies:
             for judged in dialogue.state.judgements
             if judged.exception and judged.exception.key == rule.key
         }
-    numbers = [number for number in standing(steps) if isinstance(steps[number - 1], Argue)]
+    numbers = [number for number in list(steps_in_force(steps)) if isinstance(steps[number - 1], Argue)]
     return {
         f"undo step {number}, the argument behind it": partial(retract, dialogue, str(number), words)
         for number, (_, argument) in zip(numbers, dialogue.state.task.arguments, strict=True)

@@ -15,10 +15,10 @@ from abml.rules.syntax import split_outside_quotes
 from abml.rules.wording import rule_name
 from abml.study.judgement import retest_summary
 from abml.terminal.audit import finding_texts, probe_remarks
-from abml.terminal.commands.arguing import split_note
 from abml.terminal.completion import starting
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.keyboard import Offer
+from abml.terminal.reasons import split_note
 from abml.terminal.registry import command, split_command
 from abml.terminal.screen import FAINT, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import rule_text

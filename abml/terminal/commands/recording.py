@@ -5,8 +5,10 @@ from dataclasses import replace
 from abml.data.attributes import match
 from abml.errors import AbmlError
 from abml.rules.syntax import split_outside_quotes
-from abml.study.state import standing
-from abml.study.steps import Argue, Retract, Skip
+from abml.study.state import steps_in_force
+from abml.study.steps.argue import Argue
+from abml.study.steps.retract import Retract
+from abml.study.steps.skip import Skip
 from abml.terminal.commands.arguing import abandon
 from abml.terminal.completion import complete_name, starting
 from abml.terminal.dialogue import Dialogue
@@ -113,7 +115,7 @@ def undo(dialogue: Dialogue, typed: str) -> None:
     if text:
         retract(dialogue, text.lower().removeprefix("step").strip(), words)
         return
-    last = max((n for n in standing(steps) if not isinstance(steps[n - 1], Retract)), default=0)
+    last = max((n for n in list(steps_in_force(steps)) if not isinstance(steps[n - 1], Retract)), default=0)
     if dialogue.drafts and dialogue.drafts[-1][1] >= last:
         _undo_revision(dialogue)
     elif last:

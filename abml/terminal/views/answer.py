@@ -7,9 +7,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from abml.errors import listing
-from abml.rules.argument import Reason, Tendency
+from abml.refine.review import Review
+from abml.rules.condition import Reason, Tendency
 from abml.rules.wording import conclusion_words
-from abml.study.review import Review
 from abml.study.state import State
 from abml.terminal.evidence import evidence, having
 from abml.terminal.screen import (

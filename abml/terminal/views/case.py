@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 from rich.text import Text
 
+from abml.refine.critical import CriticalCase
 from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.wording import rule_name
-from abml.study.critical import CriticalCase
 from abml.study.snapshot import Snapshot
-from abml.study.wording import class_words
 from abml.terminal.screen import BAD, GOOD, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import conditions_text, rule_block
 from abml.terminal.views.values import values_page
@@ -72,7 +71,7 @@ def _mistake(case: CriticalCase) -> str:
 
 def _title(snapshot: Snapshot, row: int, aside: str, width: int) -> Text:
     task = snapshot.state.task
-    return heading(f"{task.cases.ids[row]} is {class_words(snapshot.state, task.label(row))}", aside, width)
+    return heading(f"{task.cases.ids[row]} is {snapshot.model.class_words(task.label(row))}", aside, width)
 
 
 def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
@@ -92,6 +91,6 @@ def _rank(model: Model, position: int) -> tuple[int, bool, float]:
 def _shares(snapshot: Snapshot, probabilities: np.ndarray, row: int) -> Text:
     task = snapshot.state.task
     likeliest = np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES]
-    names = [class_words(snapshot.state, task.outcomes.classes[label]) for label in likeliest]
+    names = [snapshot.model.class_words(task.outcomes.classes[label]) for label in likeliest]
     texts = [f"{name} {share:.0%}" for name, share in zip(names, probabilities[likeliest], strict=True)]
     return line((texts[0], GOOD if likeliest[0] == task.labels[row] else BAD), *(f", {t}" for t in texts[1:]))

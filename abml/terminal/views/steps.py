@@ -8,10 +8,11 @@ from rich.text import Text
 
 from abml.errors import listing
 from abml.learn.task import Task
-from abml.study.replay import Change
+from abml.study.change import Change
 from abml.study.score import HELPED, HURT, Score
-from abml.study.state import standing
-from abml.study.steps import Argue, Step
+from abml.study.state import steps_in_force
+from abml.study.steps import Step
+from abml.study.steps.argue import Argue
 from abml.terminal.screen import BAD, FAINT, GOOD, STRONG, Page, advice, cell, counted, heading, line
 from abml.terminal.views.rules import rule_text
 from abml.terminal.views.strips import bar, rounded
@@ -58,7 +59,7 @@ def trend_lines(trend: Sequence[Score]) -> list[Text]:
 
 
 def history_page(steps: Sequence[Step], width: int) -> Page:
-    in_force, rows = set(standing(steps)), []
+    in_force, rows = steps_in_force(steps), []
     for number, step in enumerate(steps, 1):
         undone = number not in in_force
         details = [f"“{step.note}”"] * bool(step.note)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from abml.data.attributes import Attribute
-from abml.study.append import flow, step_lines
 from abml.study.cohort import Cohort
-from abml.study.file import STUDY_FORMAT
+from abml.study.file.append import flow, step_lines
+from abml.study.file.header import STUDY_FORMAT
 
 _WIDTH = 100
 _MOST_VALUES = 40  # a longer list of categories is left to the table
@@ -19,7 +19,7 @@ _PLAIN_ID = re.compile(r"[1-9]\d*|[A-Za-z]+\d+")
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewStudy:
     cohort: Cohort
     kept_out: Mapping[str, str]  # each column's reason
     history: Sequence[Mapping[str, Any]]

@@ -9,7 +9,7 @@ import yaml
 
 from abml.data.attributes import match
 from abml.data.text import encoding_of
-from abml.study.document import Fields, Items, Part, Text, parse_document
+from abml.study.file.document import Fields, Items, Part, Text, parse_document
 
 _LINE = re.compile(r"[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # as YAML counts them
 

@@ -19,11 +19,11 @@ from abml.errors import AbmlError, AbmlWarning, listing, notify
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
 from abml.study.cohort import Cohort, group_names, read_cohort, with_group, with_table_names
-from abml.study.document import MAX_STUDY_BYTES
-from abml.study.draft import Draft
-from abml.study.file import Header
-from abml.study.orange_arguments import argument_column, history_of, written_arguments
-from abml.study.sealing import LEAST_TO_LEARN_FROM, choose_sealed
+from abml.study.file.document import MAX_STUDY_BYTES
+from abml.study.file.header import Header
+from abml.study.starting.new_study import NewStudy
+from abml.study.starting.orange_arguments import argument_column, history_of, written_arguments
+from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed
 from abml.study.target import diagnosed_rows, typed_classes
 
 MAX_SEALED_SHARE = 0.9
@@ -38,7 +38,7 @@ def create_study(
     components: Mapping[str, Sequence[str]] = {},
     holdout: float = 0.25,
     seed: int = 0,
-) -> Draft:
+) -> NewStudy:
     """Seal a share of the cases, infer all else from the others, and write the study file."""
     if not 0 <= holdout <= MAX_SEALED_SHARE:
         raise AbmlError(
@@ -56,7 +56,7 @@ def create_study(
         reasons[arguments] = "its arguments are now the history"
     cohort = _typed_cohort(header, table, reasons)
     history = history_of(cohort.table, arguments, cohort.task)
-    draft = Draft(cohort, reasons, history, _remarks(cohort, reasons, holdout))
+    draft = NewStudy(cohort, reasons, history, _remarks(cohort, reasons, holdout))
     text = draft.text(out)
     if len(text.encode()) > MAX_STUDY_BYTES // 2:
         raise AbmlError(

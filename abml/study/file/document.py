@@ -1,13 +1,12 @@
 """YAML as people type it, with every scalar as text and every part knowing its line."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import yaml
 
-from abml.data.attributes import match
-from abml.errors import AbmlError, Placed, suggestion
+from abml.errors import AbmlError, Placed
 
 MAX_STUDY_BYTES = 10_000_000
 MAX_ALIASED_PARTS = 100_000
@@ -21,87 +20,23 @@ _HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _SPECIAL}
 _REVEAL = {hidden: mark for mark, hidden in _HIDE.items()}
 
 
-class Text(str):
+class Text(Placed):
     line = 0
 
 
 class Items(list["Part"]):
-    line = 0
+    line, place = 0, ""
     flow_end: tuple[int, int] | None = None  # line and column of the `]`, if written in brackets
 
 
 class Fields(dict[Text, "Part"]):
-    line = 0
+    line, place = 0, ""
 
 
 Part = Text | Items | Fields
 
 
-class Section:
-    """A mapping with known keys, in any letter case, whose mistakes name their line."""
-
-    def __init__(self, part: Part, keys: Collection[str], source: str, what: str) -> None:
-        self.source, self.line = source, part.line
-        if not isinstance(part, Fields):
-            fix = f"write it as `key: value` lines, such as `{next(iter(keys))}: ...`"
-            raise AbmlError(f"{what} cannot be read", fix, self.place())
-        self.parts: dict[str, Part] = {}
-        self.lines: dict[str, int] = {}
-        for typed, value in part.items():
-            key = match(typed, keys)
-            if key is None:
-                raise AbmlError(
-                    f"{what} has no key `{typed}`", suggestion(typed, keys), place(source, typed.line)
-                )
-            if key in self.lines:
-                raise _repeated(typed, self.lines[key], source)
-            self.lines[key] = typed.line
-            if value != "":
-                self.parts[key] = value
-
-    def inner(self, part: Part, keys: Collection[str], what: str) -> Self:
-        return type(self)(part, keys, self.source, what)
-
-    def place(self, key: str = "") -> str:
-        return place(self.source, self.lines.get(key, self.line) if key else self.line)
-
-    def text(self, key: str, required: bool = False) -> str:
-        if required and key not in self.parts:
-            raise AbmlError(f"`{key}` is missing or empty", f"add `{key}: ...`", self.place(key))
-        return self.single(self.parts.get(key, Text()), key)
-
-    def placed_text(self, key: str, required: bool = False) -> str:
-        return self.text(key, required) and self.placed(key)[0]
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        return self.several(self.parts.get(key, Items()), key)
-
-    def placed(self, key: str) -> tuple[str, ...]:
-        """As `texts`, each knowing its line, for mistakes that show only against the table."""
-        part = self.parts.get(key, Items())
-        texts = tuple(map(Placed, self.several(part, key)))
-        for text, item in zip(texts, part if isinstance(part, Items) else [part], strict=True):
-            text.place = place(self.source, item.line)
-        return texts
-
-    def mapping(self, key: str) -> Fields:
-        part = self.parts.get(key) or Fields()
-        if not isinstance(part, Fields):
-            raise AbmlError(f"`{key}` takes `name: value` pairs", "", self.place(key))
-        return part
-
-    def single(self, part: Part, key: str) -> str:
-        if not isinstance(part, Text):
-            fix = "put it in quotes if it holds a colon or starts with a bracket"
-            raise AbmlError(f"`{key}` takes plain text here", fix, place(self.source, part.line))
-        return str(part)
-
-    def several(self, part: Part, key: str) -> tuple[str, ...]:
-        """A list, or a single item in place of one."""
-        return tuple(self.single(item, key) for item in (part if isinstance(part, Items) else [part]))
-
-
-def place(source: str, line: int) -> str:
+def _place(source: str, line: int) -> str:
     return f"{source}, line {line}" if line else source
 
 
@@ -139,7 +74,7 @@ def _explain(error: yaml.YAMLError, text: str, source: str) -> AbmlError:
     if isinstance(error, yaml.reader.ReaderError):
         control = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, control.start()) + 1 if control else 0
-        return AbmlError("there is a control character here", "delete it", place(source, line))
+        return AbmlError("there is a control character here", "delete it", _place(source, line))
     problem, context, line = (
         getattr(error, "problem", ""),
         getattr(error, "context", "") or "",
@@ -149,12 +84,7 @@ def _explain(error: yaml.YAMLError, text: str, source: str) -> AbmlError:
     if "flow" in context or "quoted" in context:
         line = error.context_mark.line + 1  # type: ignore[attr-defined]
         fix = "close the bracket or quote that opens here, and put items that hold a comma or colon in 'single quotes'"
-    return AbmlError(f"this cannot be read as YAML ({problem})", fix, place(source, line))
-
-
-def _repeated(key: Text, first_line: int, source: str) -> AbmlError:
-    fix = "keep one of them, or start a new step with `- `"
-    return AbmlError(f"`{key}` is repeated from line {first_line}", fix, place(source, key.line))
+    return AbmlError(f"this cannot be read as YAML ({problem})", fix, _place(source, line))
 
 
 def _scalar(event: yaml.ScalarEvent) -> Text:
@@ -173,44 +103,43 @@ def _build(events: Iterable[Any], source: str) -> Part:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > MAX_NESTING:
-                raise AbmlError(f"a study may nest at most {MAX_NESTING} deep", "", place(source, line))
+                raise AbmlError(f"a study may nest at most {MAX_NESTING} deep", "", _place(source, line))
             stack.append((event, [], made))
             continue
         start, before = event, made
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise AbmlError(
-                    f"`*{event.anchor}` refers to nothing", "put it in quotes", place(source, line)
+                    f"`*{event.anchor}` refers to nothing", "put it in quotes", _place(source, line)
                 )
             part, size = anchors[event.anchor]
             made, aliased = made + size, aliased + size
             if aliased > MAX_ALIASED_PARTS:
                 cause = f"aliases may stand for at most {MAX_ALIASED_PARTS:,} items"
-                raise AbmlError(cause, "write the values out", place(source, line))
+                raise AbmlError(cause, "write the values out", _place(source, line))
             stack[-1][1].append(part)
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             start, children, before = stack.pop()
-            part = _collection(start, event, children, source)
+            part = _collection(start, event, children)
         elif isinstance(event, yaml.ScalarEvent):
             part = _scalar(event)
         else:
             continue
         part.line, made = start.start_mark.line + 1, made + 1
+        part.place = _place(source, part.line)
         if start.anchor:
             anchors[start.anchor] = part, made - before
         stack[-1][1].append(part)
     documents = [part for part in root if part != ""]
     if len(documents) > 1:
-        raise AbmlError(
-            "a second document starts here", "delete the `---` above", place(source, documents[1].line)
-        )
+        raise AbmlError("a second document starts here", "delete the `---` above", documents[1].place)
     if not documents:
         raise AbmlError("the file is empty", "write a study with `abml init`", source)
     return documents[0]
 
 
-def _collection(start: Any, end: Any, children: list[Part], source: str) -> Items | Fields:
+def _collection(start: Any, end: Any, children: list[Part]) -> Items | Fields:
     if isinstance(start, yaml.SequenceStartEvent):
         items = Items(children)
         items.flow_end = (end.start_mark.line + 1, end.start_mark.column) if start.flow_style else None
@@ -218,8 +147,9 @@ def _collection(start: Any, end: Any, children: list[Part], source: str) -> Item
     fields = Fields()
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key, Text):
-            raise AbmlError("a key must be plain text", "put it in quotes", place(source, key.line))
+            raise AbmlError("a key must be plain text", "put it in quotes", key.place)
         if key in fields:
-            raise _repeated(key, next(first.line for first in fields if first == key), source)
+            cause = f"`{key}` is repeated from line {next(first.line for first in fields if first == key)}"
+            raise AbmlError(cause, "keep one of them, or start a new step with `- `", key.place)
         fields[key] = value
     return fields

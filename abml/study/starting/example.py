@@ -17,7 +17,7 @@ class Example(NamedTuple):
 
 def bundled(relative: str) -> Path:
     """A wheel carries `examples/` and `knowledge/` inside the package; a checkout has them beside it."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parents[2]
     return (package / "bundled" if (package / "bundled").is_dir() else package.parent) / relative
 
 

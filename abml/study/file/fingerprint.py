@@ -5,7 +5,7 @@ It follows what the cells mean, so it survives sorting the rows and saving the t
 
 import hashlib
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress
@@ -18,24 +18,16 @@ from abml.data.distinct import distinct_texts
 from abml.data.numeric import clean_numbers
 from abml.data.table import Table
 from abml.errors import AbmlError, listing
-from abml.study.document import Section
+from abml.study.file.document import Part
+from abml.study.file.keys import read
 
 
 @dataclass(frozen=True)
 class Fingerprint:
     cases: int
     ids: str
-    columns: Mapping[str, str]
+    columns: dict[str, str]
     place: str = field(default="", compare=False)
-
-    @classmethod
-    def parse(cls, holder: Section) -> "Fingerprint | None":
-        if "fingerprint" not in holder.parts:
-            return None
-        section = holder.inner(holder.parts["fingerprint"], ("cases", "ids", "columns"), "the fingerprint")
-        columns = {str(name): section.single(mark, name) for name, mark in section.mapping("columns").items()}
-        count = as_number(section.text("cases", required=True)) or 0
-        return cls(int(count), section.text("ids", required=True), columns, holder.place("fingerprint"))
 
     @classmethod
     def of(cls, table: Table, names: Iterable[str]) -> "Fingerprint":
@@ -71,6 +63,10 @@ class Fingerprint:
         raise AbmlError(
             f"{Path(table.source).name} has changed since the study was made: {change}", fix, self.place
         )
+
+
+def read_fingerprint(part: Part) -> Fingerprint:
+    return read(Fingerprint, part, "the fingerprint", place=part.place)
 
 
 def _ids_mark(table: Table) -> str:

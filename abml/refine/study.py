@@ -1,0 +1,25 @@
+"""A study: its history, and what the loop makes of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from abml.errors import AbmlError
+from abml.refine.critical import CriticalCase, critical_cases
+from abml.refine.review import Review
+from abml.study.history import History
+from abml.study.steps.argue import Argue
+
+
+class Study(History):
+    """Open one with `Study.open`."""
+
+    def critical_cases(self, most: int | None = None) -> list[CriticalCase]:
+        """The cases most worth arguing, worst first; none when nothing is left to argue."""
+        return critical_cases(self.at(), most)
+
+    def review(self, step: Mapping[str, Any]) -> Review:
+        """An argument's rule, counter-examples and hints. Records nothing."""
+        snapshot = self.preview(step)
+        if not isinstance(snapshot.state.steps[-1], Argue):
+            raise AbmlError("only an argument can be reviewed", "give a step with `argue` and `because`")
+        return Review(snapshot)

@@ -1,0 +1,1 @@
+"""The study file: reading it, and adding a step to it."""

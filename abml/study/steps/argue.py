@@ -1,0 +1,53 @@
+"""The expert's reasons for a case."""
+
+from dataclasses import dataclass, replace
+
+from abml.rules.privacy import A_CASE
+from abml.study.file.keys import key
+from abml.study.state import State, Step
+
+
+@dataclass(frozen=True)
+class Argue(Step):
+    kind = "argue"
+    case: str = key("argue")
+    conclusion: str | None = key("for", default=None)
+    because: tuple[str, ...] = ()
+    despite: tuple[str, ...] = ()
+    hinted: tuple[str, ...] = ()  # reasons that came from a hint
+    exactly: bool = False
+    always: bool = False
+    counter_examples: tuple[str, ...] = ()  # those that shaped it
+
+    def apply(self, state: State) -> State:
+        task = state.task.with_argument(
+            state.cohort.row_of(self.case),
+            self.conclusion,
+            self.because,
+            self.despite,
+            self.hinted,
+            exactly=self.exactly,
+            always=self.always,
+            dodged=self.counter_examples,
+            note=str(self.note),
+            by=str(self.by),
+        )
+        return replace(state, task=task)
+
+    @property
+    def public(self) -> str:
+        return str(replace(self, case=A_CASE))
+
+    @property
+    def argued_case(self) -> str:
+        return self.case
+
+    @property
+    def cases_seen(self) -> tuple[str, ...]:
+        return self.counter_examples
+
+    def __str__(self) -> str:
+        conclusion = f" for {self.conclusion}" if self.conclusion else ""
+        despite = f", despite {', '.join(self.despite)}" if self.despite else ""
+        manner = " (always)" if self.always else " (exactly)" if self.exactly else ""
+        return f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}{manner}"

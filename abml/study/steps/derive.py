@@ -1,0 +1,41 @@
+"""A new attribute, worked out from others."""
+
+from dataclasses import dataclass, replace
+
+from abml.data.attributes import Attribute, cell_text, match
+from abml.data.formulas import Derivation
+from abml.errors import AbmlError, located_at
+from abml.study.file.keys import key
+from abml.study.state import State, Step
+
+
+@dataclass(frozen=True)
+class Derive(Step):
+    kind = "derive"
+    name: str = key("derive")
+    formula: str = key("as")
+    replaces: tuple[str, ...] = ()
+    description: str = ""
+    unit: str = ""
+
+    def apply(self, state: State) -> State:
+        cases, name = state.task.cases, cell_text(self.name.strip("`"))
+        if not name or match(name, [*cases.attributes, *state.cohort.table.frame.columns]):
+            raise AbmlError(f"the name `{name}` is taken", "choose another")
+        stated = Attribute(name, unit=str(self.unit), description=str(self.description))
+        with located_at(self.formula):
+            derivation = Derivation.parse(stated, str(self.formula), cases.attributes)
+        replaced = list(map(state.find_attribute, self.replaces))
+        return replace(
+            state,
+            task=replace(state.task, cases=derivation.extend(cases)).forbidding(replaced, None),
+            derivations=(*state.derivations, derivation),
+            replaced=state.replaced.union(replaced),
+        )
+
+    @property
+    def public(self) -> str:
+        return f"derive {self.name}"
+
+    def __str__(self) -> str:
+        return f"derive {self.name} as {self.formula}"
