@@ -1,9 +1,13 @@
-"""A user's mistake: where, why, and the likely fix."""
+"""Messages to the user. A mistake says where, why, and the likely fix."""
 
 import difflib
+import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+
+# Control characters could move the cursor or retitle the window; direction marks could reorder a rule.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class AbmlError(ValueError):
@@ -63,14 +67,26 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def inert(text: object) -> str:
+    """The text with its control characters spelled out; line breaks and tabs stay."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """The closest choice as a question, or else the choices."""
+def closest(typed: str, choices: Iterable[str]) -> str | None:
     by_key = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(typed.casefold()[:200], by_key, n=1)
-    if close:
-        return f"did you mean `{by_key[close[0]]}`?"
-    return f"choose from {listing(by_key.values())}" if by_key else ""
+    return next(map(by_key.get, difflib.get_close_matches(typed.casefold()[:200], by_key, n=1)), None)
+
+
+def suggestion(typed: str, choices: Collection[str]) -> str:
+    """The closest choice as a question, or else the choices."""
+    if close := closest(typed, choices):
+        return f"did you mean `{close}`?"
+    return f"choose from {listing(choices)}" if len(choices) else ""
+
+
+def did_you_mean(typed: str, choices: Iterable[str], otherwise: str) -> str:
+    return f"did you mean `{close}`?" if (close := closest(typed, choices)) else otherwise

@@ -3,7 +3,9 @@
 import os
 import re
 import shutil
+import signal
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Iterator
@@ -94,3 +96,16 @@ def _hold(file: BinaryIO) -> None:
     else:
         with suppress(OSError):  # where a file system has no locks, no draft is cleared either
             fcntl.flock(file, fcntl.LOCK_EX)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C is ignored meanwhile. Only the main thread ever gets it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from abml.data.quoting import quote_name, quote_value
 from abml.refine.study import Study
+from abml.refine.telling import speaking_for
 from abml.study.starting.example import copy_example
-from abml.terminal.evidence import evidence, having
 from benchmarks.support import SHARED, print_table
 from benchmarks.window import Window
 
@@ -78,8 +78,7 @@ def _script(window: Window, study: Study, formula: str) -> Iterator[tuple[str, s
 def _reasons(study: Study, case: str, conclusion: str) -> list[str]:
     """The two values that speak most for the conclusion."""
     task, row = study.state.task, study.cohort.row_of(case)
-    positive = having(task, row, conclusion)
-    names = sorted(task.cases.attributes, key=lambda name: -evidence(task, name, row, positive))[:2]
+    names = speaking_for(task, row, conclusion)[:2]
     reasons = []
     for name in names:
         column = task.cases.columns[name]

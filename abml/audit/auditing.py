@@ -8,7 +8,7 @@ from abml.audit.circuit import Circuit
 from abml.audit.probes import OTHER_FINDINGS, Probe, Prober, Untested
 from abml.audit.rule_base import RuleBase
 from abml.rules.model import Model
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.history import History
 from abml.study.judgement import Retest
 

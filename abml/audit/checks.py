@@ -10,7 +10,7 @@ from abml.audit.circuit import Circuit
 from abml.audit.rule_base import RuleBase
 from abml.errors import listing
 from abml.rules.condition import FALSE, all_hold
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 
 FEW_CASES = 2
 CHECKS = {

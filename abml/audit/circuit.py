@@ -16,7 +16,7 @@ from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
 from abml.rules.condition import FALSE, TRUE, Condition, as_truth, truth_of
 from abml.rules.model import with_sources
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.impossible import Combination
 from abml.study.judgement import imagined
 

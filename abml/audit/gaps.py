@@ -11,7 +11,7 @@ from abml.audit.orderings import clashing
 from abml.audit.rule_base import RuleBase
 from abml.data.cases import Cases
 from abml.rules.condition import Comparison, Condition, all_hold
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.judgement import imagined
 
 MOST_CASES = 5000  # in a longer table, what a sample lacks is rare enough to be worth a probe

@@ -13,7 +13,7 @@ from abml.data.cases import Cases
 from abml.data.likeness import distances
 from abml.rules.condition import TRUE
 from abml.rules.model import with_sources
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.judgement import Retest, imagined
 
 OTHER_FINDINGS = 8  # beside those that the rules read; more would be too much to judge

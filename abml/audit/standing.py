@@ -10,8 +10,7 @@ import numpy as np
 from abml.audit.regularities import Hits
 from abml.audit.rule_base import RuleBase
 from abml.rules.condition import Condition
-from abml.rules.rule import Rule
-from abml.rules.wording import rule_name
+from abml.rules.rule import Rule, rule_name
 
 STANDINGS = {
     "missed": "The model underrates these",

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
 
 Top = Annotated[int, typer.Option(min=1, help="How many of each kind to list.")]
@@ -18,13 +18,18 @@ def audit(study: StudyPath, top: Top = 5, everything: AllFlag = False, as_json: 
 
     Example: abml audit study.yaml --all
     """
-    from abml.audit import auditing
-    from abml.terminal.audit import audit_lines
+    import abml.audit
+    from abml.views.audit import audit_view
+    from abml.views.blocks import Bullets
+    from abml.views.rules import named_rule
 
-    result = auditing.audit(open_study(study))
+    result = abml.audit.audit(open_study(study))
     if as_json:
         show_json(result.as_json())
         return
-    show("\n".join(audit_lines(result, None if everything else top)))
+    rules = Bullets(
+        [named_rule(result.model, position) for position in range(len(result.model.rules))], "Rules"
+    )
+    show_view([rules, *audit_view(result, None if everything else top, patients=True)])
     if result.probes:
         show("\nTo judge the probes, start `abml refine` and type `probes`.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
 
 
@@ -17,12 +17,10 @@ def critical(
 
     Example: abml critical study.yaml --top 10
     """
-    from abml.terminal.progress import critical_lines
+    from abml.views.case import critical_view
 
     cases = open_study(study).critical_cases(top)
     if as_json:
         show_json([{**vars(c), "blamed": c.blamed and str(c.blamed), "why": c.why} for c in cases])
-    elif cases:
-        show("\n".join(line for case in cases for line in critical_lines(case)))
     else:
-        show("Nothing is left to argue: no remaining case is misclassified when left out of learning.")
+        show_view(critical_view(cases))

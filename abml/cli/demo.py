@@ -23,8 +23,8 @@ def demo(
     Example: abml demo
     """
     from abml.report import write_report
-    from abml.report.scoreboard import headline
     from abml.study.starting.example import copy_example
+    from abml.views.evaluation import headline
 
     report = folder / "report.html"
     REPORT.check(report)

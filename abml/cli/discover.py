@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from abml.cli.audit import AllFlag, Top
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
 
 
@@ -42,7 +42,7 @@ def discover(
     """
     from abml.audit import discovery
     from abml.errors import located
-    from abml.terminal.audit import discovery_lines
+    from abml.views.audit import discovery_view
 
     opened = open_study(study)
     with located(str(study)):
@@ -59,4 +59,4 @@ def discover(
     if as_json:
         show_json(found.as_json())
     else:
-        show("\n".join(discovery_lines(found, None if everything else top)))
+        show_view(discovery_view(found, None if everything else top, patients=True))

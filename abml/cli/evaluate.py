@@ -1,11 +1,10 @@
 """`abml evaluate`"""
 
-import shutil
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.predict import MinConfidence
 from abml.cli.studies import StudyPath, open_study
 
@@ -25,9 +24,9 @@ Jobs = Annotated[int, typer.Option(min=1, max=512, metavar="N", help="How many p
 
 def runner(jobs: int = 1) -> "Runner":
     from abml.evaluate.running import Runner
-    from abml.terminal.bar import bar
+    from abml.render.terminal import progress_bar
 
-    return Runner(jobs, bar)
+    return Runner(jobs, progress_bar)
 
 
 def evaluate(
@@ -52,7 +51,7 @@ def evaluate(
       abml evaluate study.yaml --protocol thesis --min-confidence 0.8
     """
     from abml.study import evaluation
-    from abml.terminal.evaluation import evaluation_lines
+    from abml.views.evaluation import evaluation_view
 
     found = evaluation.evaluate(
         open_study(study),
@@ -66,4 +65,4 @@ def evaluate(
     if as_json:
         show_json(found.as_json())
     else:
-        show("\n".join(evaluation_lines(found, min(shutil.get_terminal_size((120, 24)).columns, 120))))
+        show_view(evaluation_view(found))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.predict import IdColumn, MinConfidence, ModelPath, TablePath
 
 
@@ -20,15 +20,13 @@ def explain(
 
     Example: abml explain model.json patients.csv --case E7
     """
-    import shutil
-
     from abml.data.reading import read_table
     from abml.rules import explanation
     from abml.rules.model_file import load_model
-    from abml.terminal.explanation import explanation_lines
+    from abml.views.explanation import explanation_view
 
     found = explanation.explain(load_model(model), read_table(table), case, id_column, min_confidence)
     if as_json:
         show_json(found.as_json())
     else:
-        show("\n".join(explanation_lines(found, shutil.get_terminal_size((110, 24)).columns)))
+        show_view(explanation_view(found))

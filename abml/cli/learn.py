@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json, tell
+from abml.cli.output import JsonFlag, show_json, show_view, tell
 from abml.cli.studies import announce_compilation, open_study
 from abml.errors import AbmlError
 from abml.files import STUDY_SUFFIXES
@@ -41,7 +41,7 @@ def learn(
     """
     from abml.rules.model_file import model_as_json, save_model
     from abml.rules.sharing import shareable
-    from abml.terminal.rules import model_lines
+    from abml.views.rules import model_view
 
     if source.suffix.lower() in STUDY_SUFFIXES:
         if target or id_column or detail is not None:
@@ -61,7 +61,7 @@ def learn(
     if as_json:
         show_json(model_as_json(snapshot.model if patients else shareable(snapshot.model)))
     else:
-        show("\n".join(model_lines(snapshot.model)))
+        show_view(model_view(snapshot.model))
     if out:
         tell(f"Saved the model to {out}" + (". It may name patients." if patients else ""))
 

@@ -4,14 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json
+from abml.cli.output import JsonFlag, show, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
 
 if TYPE_CHECKING:
     from abml.refine.study import Study
-    from abml.study.change import Change
-
-_SCORE_KEYS = ("accuracy", "cases", "misclassified", "error", "brier")
 
 
 def replay(
@@ -26,42 +23,29 @@ def replay(
     Example: abml replay study.yaml --until 3
     """
     from abml.rules.model_file import model_as_json
-    from abml.terminal.audit import retest_lines
 
     opened = open_study(study)
     retests = opened.at(until).retests
     if as_json:
-        steps = [_as_json(change) for change in opened.replay(until)]
+        steps = [change.as_json() for change in opened.replay(until)]
         probes = [retest.as_json() for retest in retests]
         show_json({"steps": steps, "model": model_as_json(opened.at(until).model), "probes": probes})
     else:
         show_replay(opened, until)
-        if retests:
-            show("\n" + "\n".join(retest_lines(retests)))
     if not all(retest.passed for retest in retests):
         raise typer.Exit(1)
 
 
 def show_replay(study: "Study", until: int | None = None) -> None:
-    from abml.terminal.progress import change_lines
-    from abml.terminal.rules import model_lines
+    from abml.views.audit import retests_view
+    from abml.views.rules import model_view
+    from abml.views.steps import step_view
+    from abml.views.study import opening_view
 
-    changes = study.replay(until)
-    if study.header.description:
-        show(study.header.description.strip() + "\n")
-    for change in changes:
-        show("\n".join(change_lines(change)) + "\n")
-    show("\n".join(model_lines(study.at(until).model)))
-    show("\nThese scores test each case without its own argument. For cases never shown: abml evaluate")
-
-
-def _as_json(change: "Change") -> dict[str, object]:
-    return {
-        "number": change.number,
-        "step": str(change.step) if change.step else None,
-        "gained": [str(rule) for rule in change.gained],
-        "lost": [str(rule) for rule in change.lost],
-        "rules": len(change.model.rules),
-        "score": change.score and {name: getattr(change.score, name) for name in _SCORE_KEYS},
-        "verdict": change.verdict or None,
-    }
+    show_view(opening_view(study))
+    for change in study.replay(until):
+        show()
+        show_view(step_view(change), spaced=False)
+    show("\nThese scores test each case without its own argument. For cases never shown: abml evaluate\n")
+    last = study.at(until)
+    show_view([*model_view(last.model), *(retests_view(last.retests) if last.retests else ())])

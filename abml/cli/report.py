@@ -27,7 +27,7 @@ def report(
     Example: abml report study.yaml --out report.html
     """
     from abml.report import write_report
-    from abml.report.scoreboard import headline
+    from abml.views.evaluation import headline
 
     findings = write_report(
         open_study(study),
@@ -41,4 +41,4 @@ def report(
         show_json({"report": str(out), "patients": patients, **findings.evaluation.as_json()})
     else:
         show(f"{findings.title}\n{headline(findings.evaluation)}")
-    tell(f"Wrote the report to {out}" + ". It names patients and shows their values." * patients)
+    tell(f"Wrote the report to {out}" + (". It names patients and shows their values." if patients else ""))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from abml.cli.output import JsonFlag, show, show_json, tell
+from abml.cli.output import JsonFlag, show, show_json, show_view, tell
 from abml.cli.predict import ModelPath
 from abml.cli.series import Descriptions, write_features
 from abml.errors import AbmlError, listing, located
@@ -77,7 +77,7 @@ def learn(
     from abml.series.manifest import read_manifest
     from abml.series.people import spiral_features
     from abml.series.screening import learn_screening
-    from abml.terminal.rules import model_lines
+    from abml.views.rules import model_view
 
     listed = read_manifest(manifest)
     if out:
@@ -90,7 +90,7 @@ def learn(
     if as_json:
         show_json(model_as_json(model))
     else:
-        show("\n".join(model_lines(model)))
+        show_view(model_view(model))
     if out:
         tell(f"Saved the model to {out}")
 

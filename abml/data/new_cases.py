@@ -17,7 +17,7 @@ from abml.data.quantities import as_quantity, unit_key
 from abml.data.ranges import Range, coded_outside, far_outside, outside
 from abml.data.spellings import matched_values, yes_or_no
 from abml.data.table import Table
-from abml.errors import AbmlError, listing, notify, suggestion
+from abml.errors import AbmlError, did_you_mean, listing, notify
 
 _ENOUGH_CASES, _MOST_OUTSIDE = 10, 0.8  # so many values outside the range are a shift, even if none is far
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -86,11 +86,10 @@ def read_new_cases(table: Table, attributes: Iterable[Attribute]) -> NewCases:
 def _find_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
     found = {name: match(name, table.frame.columns) for name in names}
     if absent := [name for name, column in found.items() if column is None]:
-        hint = suggestion(absent[0], [c for c in table.frame.columns if c not in found.values()])
+        others = [column for column in table.frame.columns if column not in found.values()]
+        fix = did_you_mean(absent[0], others, "add it, with empty cells where it is unknown")
         raise AbmlError(
-            f"no column {listing(f'`{name}`' for name in absent)}, which the rules need",
-            hint if hint.startswith("did") else "add it, with empty cells where it is unknown",
-            table.source,
+            f"no column {listing(f'`{n}`' for n in absent)}, which the rules need", fix, table.source
         )
     return {name: str(column) for name, column in found.items()}
 

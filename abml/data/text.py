@@ -6,7 +6,7 @@ import re
 from itertools import filterfalse, islice
 from pathlib import Path
 
-from abml.errors import AbmlError, notify, suggestion
+from abml.errors import AbmlError, did_you_mean, notify
 
 CODE_PAGES = ("cp1252", "cp1250", "cp1251")  # Windows in western and central Europe, and in Cyrillic
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", *CODE_PAGES]
@@ -26,7 +26,8 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
             size = path.stat().st_size  # a pipe's is not known
             content = file.read(-1 if path.is_file() else most_bytes + 1) if size <= most_bytes else b""
     except FileNotFoundError:
-        raise AbmlError("there is no such file", _similar_file(path), str(path)) from None
+        fix = did_you_mean(path.name, (other.name for other in path.parent.glob("*")), "check the path")
+        raise AbmlError("there is no such file", fix, str(path)) from None
     except (OSError, ValueError) as error:
         cause = "this is a folder" if isinstance(error, IsADirectoryError) else getattr(error, "strerror", "")
         raise AbmlError(f"cannot read it ({cause or error})", place=str(path)) from None
@@ -63,8 +64,3 @@ def _sample(content: bytes) -> bytes:
     lines = filterfalse(bytes.isascii, io.BytesIO(content))
     words = (word[0] for line in lines for word in _ACCENTED_WORD.finditer(line))
     return b"".join(b" %s " % word for word in islice(words, _SAMPLE_WORDS))
-
-
-def _similar_file(path: Path) -> str:
-    hint = suggestion(path.name, (other.name for other in path.parent.glob("*")))
-    return hint if hint.startswith("did") else "check the path"

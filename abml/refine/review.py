@@ -1,15 +1,16 @@
 """The learner's answer to an argument."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from abml.data.likeness import distances
+from abml.display import Displayed
 from abml.errors import listing
 from abml.rules.argument import Argument
-from abml.rules.condition import all_hold
+from abml.rules.condition import Reason, all_hold
 from abml.rules.rule import Rule
 from abml.study.snapshot import Snapshot
 
@@ -30,7 +31,7 @@ class Hint:
         )
 
 
-class Review:
+class Review(Displayed):
     """Of the last argument in `snapshot`, which is the study as it would be with that argument recorded."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -46,6 +47,21 @@ class Review:
 
     def __repr__(self) -> str:
         return f"Review(rule={str(self.rule)!r}, counter_examples={self.counter_examples})"
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """As they are numbered: the expert's, the learner's, and those under `despite`."""
+        return [*self.argument.because, *self.rule.added, *self.argument.despite]
+
+    def nearest(self, count: int) -> list[str]:
+        """The rule's own counter-examples, or else those that the learner's additions hide."""
+        return (self.counter_examples or self.hidden)[:count]
+
+    def answered(self, met: Iterable[str]) -> list[str]:
+        """Of the cases that the expert met, the counter-examples that were then excluded or relabelled."""
+        task, cohort = self._task, self.snapshot.state.cohort
+        suspects = set(task.cases.ids[~self._positive | (task.labels != cohort.task.labels)])
+        return [case for case in met if case in suspects - {*self.counter_examples, *self.hidden}]
 
     @cached_property
     def hidden(self) -> list[str]:

@@ -6,8 +6,13 @@ from functools import cached_property
 
 from abml.evaluate.running import Runner
 from abml.rules.model import Model
+from abml.rules.privacy import Privacy
+from abml.rules.rule import Rule
 from abml.study.evaluation import Evaluation
 from abml.study.history import History
+from abml.views.blocks import Text
+from abml.views.numbers import percent
+from abml.views.rules import rule_sentence
 
 _EMPTY_WORDS = {"abml", "copy", "data", "my", "new", "of", "rules", "study", "table", "untitled"}
 
@@ -27,21 +32,22 @@ class Findings:
         return self.study.model
 
     @property
-    def title(self) -> str:
-        header = self.study.header
-        stem = self.study.path.stem
-        telling = _words(stem) - _words(header.target) - _EMPTY_WORDS
-        title = header.title or f"Rules for {header.target}" + (f": {stem}" if telling else "")
-        return title if self.patients else self.study.cohort.privacy.masked(title)
+    def privacy(self) -> Privacy | None:
+        return None if self.patients else self.study.cohort.privacy
 
     @property
-    def description(self) -> str:
-        text = self.study.header.description.strip()
-        return text if self.patients else self.study.cohort.privacy.description(text)
+    def title(self) -> str:
+        header, stem = self.study.header, self.study.path.stem
+        telling = _words(stem) - _words(header.target) - _EMPTY_WORDS
+        title = header.title or f"Rules for {header.target}" + (f": {stem}" if telling else "")
+        return self.privacy.masked(title) if self.privacy else title
 
-    def note(self, text: str) -> str:
-        """As much of the expert's note as the report may show."""
-        return (text if self.patients else self.study.cohort.privacy.note(text)).strip()
+    def sentence(self, rule: Rule) -> Text:
+        return rule_sentence(rule, self.model, self.study.state.task.cases.attributes)
+
+    def against_all(self, rule: Rule) -> str:
+        """What the share right among a rule's learning cases has to beat."""
+        return f"against {percent(self.model.supports(rule)[self.study.state.task.labels].mean())} of all"
 
 
 def _words(name: str) -> set[str]:

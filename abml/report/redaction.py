@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from abml.report.blocks import Document
 from abml.study.history import History
+from abml.views.blocks import Document
 
 
 def redacted(document: Document, study: History) -> Document:

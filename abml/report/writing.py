@@ -5,11 +5,11 @@ from pathlib import Path
 
 from abml.evaluate.running import Runner
 from abml.outputs import PLOT, REPORT
-from abml.report.blocks import Document
+from abml.render.markdown import as_markdown
 from abml.report.findings import Findings
-from abml.report.markdown import as_markdown
 from abml.study.evaluation import evaluate
 from abml.study.history import History
+from abml.views.blocks import Document
 
 _HTML = (".html", ".htm")
 
@@ -24,7 +24,7 @@ def write_report(
     runner: Runner = Runner(),  # noqa: B008 - it is frozen
 ) -> Findings:
     """Write HTML or Markdown, by the path's ending. Only with `patients` does it name cases or show their values."""
-    from abml.report.html import as_html
+    from abml.render.html import as_html
     from abml.report.sections import compose
 
     path = Path(path)

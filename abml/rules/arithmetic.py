@@ -7,7 +7,7 @@ import numpy as np
 from abml.data.attributes import number_text
 from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 
 
 class Working(NamedTuple):

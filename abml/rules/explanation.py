@@ -10,6 +10,7 @@ import pandas as pd
 from abml.data.cases import Cases
 from abml.data.identity import find_case
 from abml.data.table import Table
+from abml.display import Displayed
 from abml.errors import AbmlError, listing, located
 from abml.rules.arithmetic import workings
 from abml.rules.condition import TRUE, UNKNOWN
@@ -17,12 +18,12 @@ from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
 from abml.rules.model_file import rule_as_json
 from abml.rules.predictions import low_confidence, table_ids
+from abml.rules.rule import rule_name
 from abml.rules.unknowns import Turn, turns, unknown_inputs
-from abml.rules.wording import rule_name
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Displayed):
     model: Model
     name: str
     case: Cases  # this one alone

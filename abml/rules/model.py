@@ -14,6 +14,7 @@ from abml.data.formulas import Derivation
 from abml.data.new_cases import NewCases, read_new_cases
 from abml.data.ranges import with_range
 from abml.data.table import Table
+from abml.display import Displayed
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import TRUE, attributes_of, truth_of_each
 from abml.rules.grounds import NOTHING_KNOWN, UNDECIDED, left_open, nothing_known
@@ -32,7 +33,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Displayed):
     rules: tuple[Rule, ...]  # any exceptions come last, oldest first
     combiner: Combiner
     attributes: Mapping[str, Attribute]  # those that the rules and their arguments need, derived ones too
@@ -51,6 +52,10 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.outcomes.classes
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.combiner.method == "pilar"
+
     @cached_property
     def exceptions(self) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.exception)
@@ -63,6 +68,10 @@ class Model:
     def class_words(self, name: str) -> str:
         """A class that is a number is named with the target, or it would run into the figures around it."""
         return name if as_number(name) is None else f"“{self.target} {name}”"
+
+    def conclusion_words(self, name: str) -> str:
+        members = self.outcomes.components.get(name)
+        return f"{name} ({' or '.join(members)})" if members else self.class_words(name)
 
     def supports(self, rule: Rule) -> np.ndarray:
         """Whether the rule is right on each class."""

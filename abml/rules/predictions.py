@@ -12,7 +12,7 @@ from abml.errors import AbmlError, listing, located, notify
 from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 
 
 def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.Index:
@@ -52,7 +52,7 @@ def low_confidence(model: Model, probabilities: np.ndarray, min_confidence: floa
     check_confidence(min_confidence, model.classes)
     answers = model.decide(probabilities)
     confident = is_confident(probabilities[np.arange(len(answers)), answers], min_confidence)
-    return ["" if sure else f"the answer's probability is below {min_confidence:g}" for sure in confident]
+    return ["" if sure else f"its probability is below {min_confidence:g}" for sure in confident]
 
 
 def predictions(

@@ -46,11 +46,6 @@ class Rule:
         return any(argument.always for argument in self.arguments)
 
     @property
-    def outcome(self) -> str:
-        """What follows THEN."""
-        return f"NOT {quote_value(self.conclusion)}" if self.against else quote_value(self.conclusion)
-
-    @property
     def stance(self) -> str:
         return f"{'against' if self.against else 'for'} {self.conclusion}"
 
@@ -64,4 +59,9 @@ class Rule:
 
     def __str__(self) -> str:
         conditions = " AND ".join(map(str, self.conditions)) or "ALWAYS"
-        return f"IF {conditions} THEN {self.outcome}"
+        return f"IF {conditions} THEN {'NOT ' if self.against else ''}{quote_value(self.conclusion)}"
+
+
+def rule_name(position: int) -> str:
+    """What the rule at this position of `Model.rules` is called in listings and predictions."""
+    return f"R{position + 1}"

@@ -11,8 +11,7 @@ from abml.errors import AbmlError, listing, notify
 from abml.rules.condition import Comparison, Condition
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model, with_sources
-from abml.rules.rule import Rule
-from abml.rules.wording import rule_name
+from abml.rules.rule import Rule, rule_name
 from abml.series.evidence import MARKABLE, mark_spiral
 from abml.series.manifest import SUMMARIES, Manifest
 from abml.series.people import Person, split_name

@@ -38,6 +38,18 @@ class Change:
         """Argued rules that add nothing from this step on."""
         return _only_in([r for r in self.model.rules if r.stand_in], [r for r in self.before if r.stand_in])
 
+    def as_json(self) -> dict[str, object]:
+        figures = ("accuracy", "cases", "misclassified", "error", "brier")
+        return {
+            "number": self.number,
+            "step": self.step and str(self.step),
+            "gained": list(map(str, self.gained)),
+            "lost": list(map(str, self.lost)),
+            "rules": len(self.model.rules),
+            "score": self.score and {name: getattr(self.score, name) for name in figures},
+            "verdict": self.verdict or None,
+        }
+
 
 def _only_in(rules: Sequence[Rule], others: Sequence[Rule]) -> list[Rule]:
     known = {rule.key for rule in others}

@@ -10,6 +10,7 @@ import numpy as np
 
 from abml.data.attributes import Attribute, find
 from abml.data.cases import Cases
+from abml.display import Displayed
 from abml.errors import AbmlError, listing, located
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
 from abml.evaluate.folds import Folds
@@ -47,7 +48,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Displayed):
     study: History
     protocol: str
     folds: Folds  # over the learning cases and then, unless the protocol is `folds`, the sealed ones

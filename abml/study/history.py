@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 
 from abml.data.text import decode, read_bytes
+from abml.display import Displayed
 from abml.errors import AbmlError
 from abml.files import clear_drafts, write_atomically
 from abml.rules.model import Model
@@ -25,7 +26,7 @@ from abml.study.steps import read_step
 _SNAPSHOTS_KEPT = 4
 
 
-class History:
+class History(Displayed):
     """Steps are given as mappings, with the keys of the study file."""
 
     _states: list[State]  # before any step, then after each

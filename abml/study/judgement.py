@@ -57,14 +57,6 @@ def imagined(
     return cases
 
 
-def retest_summary(results: Sequence[Retest]) -> str:
-    if not results:
-        return "No probe has been judged right or wrong yet."
-    return (
-        f"Judged probes that the rules answer as judged: {sum(r.passed for r in results)} of {len(results)}."
-    )
-
-
 def with_exceptions(
     model: Model, exceptions: Sequence[Rule], task: Task, derivations: Sequence[Derivation]
 ) -> Model:

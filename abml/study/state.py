@@ -100,6 +100,9 @@ class State:
                 found.append(Combination.parse(declared, self.task.cases.attributes))
         return found + [Combination(j.because) for j in self.judgements if j.because and j.label is None]
 
+    def differs_in_rules(self, other: "State") -> bool:
+        return self.task is not other.task or self.exceptions != other.exceptions
+
     def extend(self, cases: Cases) -> Cases:
         """Other cases with the derived attributes added."""
         for derivation in self.derivations:

@@ -7,12 +7,13 @@ import numpy as np
 
 from abml.data.attributes import match
 from abml.data.quoting import COMPARISON, quote_name, quote_value, unquote
+from abml.data.sides import describe
+from abml.refine.reasons import mentioning
 from abml.rules.syntax import split_outside_quotes
 from abml.study.state import State
 from abml.terminal.keyboard import Offer
 from abml.terminal.registry import distinct_commands, split_command
-from abml.terminal.sides import describe
-from abml.terminal.views.strips import value_text
+from abml.views.strips import value_text
 
 _MOST_CASES = 200
 _AFTER_NAME = re.compile(rf"(?P<name>`.*`|.+?)(?P<rest>\s*(?:{COMPARISON}).*|\s+is\b.*|\s+i?)", re.I)
@@ -61,7 +62,7 @@ def complete_name(typed: str, state: State, row: int | None = None) -> list[Offe
 def complete_reason(typed: str, state: State, row: int | None) -> list[Offer]:
     if row is None:
         return []
-    last = split_outside_quotes(typed + "|", r"[,;]|\s(?:and|despite)\s")[-1][:-1]
+    last = last_reason(typed)
     parts, attributes = _AFTER_NAME.fullmatch(last), state.task.cases.attributes
     name = parts and match(unquote(parts["name"]) if last[0] == "`" else parts["name"], attributes)
     if not (parts and name):
@@ -74,19 +75,15 @@ def complete_reason(typed: str, state: State, row: int | None) -> list[Offer]:
     ]
 
 
-def named_like(words: str, state: State) -> list[str]:
-    """Attributes whose name starts with the words; failing that, those whose name or description has them."""
-    key, attributes = words.strip("`").casefold(), state.attributes
-    return [name for name in attributes if name.casefold().startswith(key)] or [
-        name
-        for name, attribute in attributes.items()
-        if all(word in f"{name} {attribute.description}".casefold() for word in key.split())
-    ]
+def last_reason(typed: str) -> str:
+    """The one being typed, with the spaces at its end."""
+    return split_outside_quotes(typed + "|", r"[,;]|\s(?:and|despite)\s")[-1][:-1]
 
 
 def _names(typed: str, state: State, row: int | None) -> Iterator[Offer]:
-    cases = state.task.cases
-    for name in named_like(typed, state):
+    """Those that start with the word; failing that, those whose name or description has it."""
+    cases, word = state.task.cases, typed.strip("`").casefold()
+    for name in [n for n in state.attributes if n.casefold().startswith(word)] or mentioning(word, state):
         value = "" if row is None else value_text(cases, name, row)
         yield Offer(quote_name(name), len(typed), f"{value}  {describe(cases.attributes[name])}".strip())
 

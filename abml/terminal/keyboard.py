@@ -12,7 +12,9 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import FormattedText
 
-from abml.terminal.screen import TYPED, Screen, line
+from abml.render.terminal import styled
+from abml.terminal.screen import Screen
+from abml.views.blocks import Span
 
 
 class Offer(NamedTuple):
@@ -45,7 +47,7 @@ class Keyboard:
         """One line, or EOFError. `default` stands ready to be edited; in a pipe, an empty line takes it."""
         self._screen.prompted()
         if self._editor and not self._waiting:
-            message = FormattedText([("bold", line(prompt).plain)])
+            message = FormattedText([("bold", styled(prompt).plain)])
             typed = self._editor.prompt(message, completer=_Completer(offers), default=default)
             first, *pasted = typed.splitlines() or [""]
             self._waiting.extend(pasted)
@@ -53,7 +55,7 @@ class Keyboard:
         typed = self._waiting.popleft() if self._waiting else self._input.readline()
         if not typed and not self._editor:
             raise EOFError
-        self._screen.say(line((prompt, TYPED), typed.strip() or default))
+        self._screen.say([Span(prompt, "typed"), typed.strip() or default])
         return typed.strip() or default
 
     def put_back(self, typed: str) -> None:
@@ -69,4 +71,4 @@ class _Completer(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         for offer in self._offers(document.text_before_cursor):
-            yield Completion(offer.text, -offer.replaces, display_meta=line(offer.meaning).plain)
+            yield Completion(offer.text, -offer.replaces, display_meta=styled(offer.meaning).plain)

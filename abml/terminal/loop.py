@@ -1,4 +1,4 @@
-"""`abml refine`: read a line, act on it, and outlast every mistake."""
+"""`abml refine`: reading a line and acting on it. No mistake ends the sitting."""
 
 import difflib
 import gc
@@ -12,19 +12,18 @@ from filelock import FileLock, Timeout
 
 from abml.data.attributes import match
 from abml.data.quoting import COMPARISON
-from abml.errors import AbmlError, listing
+from abml.errors import AbmlError, UnknownName, counted, listing
+from abml.refine.session import Session
 from abml.refine.study import Study
 from abml.rules.condition import HIGH, Tendency
-from abml.study.state import steps_in_force
-from abml.study.steps.argue import Argue
 from abml.terminal.commands import arguing, browsing
 from abml.terminal.completion import complete
 from abml.terminal.dialogue import Cancelled, Dialogue
-from abml.terminal.keyboard import Keyboard, Offer
-from abml.terminal.reasons import is_unknown_name
+from abml.terminal.keyboard import Offer
 from abml.terminal.registry import COMMANDS, split_command
-from abml.terminal.screen import FAINT, STRONG, Screen, advice, counted, line
-from abml.terminal.views.steps import trend_lines
+from abml.views.blocks import advice
+from abml.views.steps import trend_text
+from abml.views.study import opening_view
 
 MAX_LINE_LENGTH = 10_000
 
@@ -40,10 +39,9 @@ _WELCOME = (
 _REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|,", re.I)
 
 
-def refine(study: Study, by: str, screen: Screen | None = None) -> None:
-    screen = screen or Screen()
+def refine(study: Study, by: str) -> None:
     with _alone(study.path):
-        dialogue = Dialogue(study, by, screen, Keyboard(screen))
+        dialogue = Dialogue(Session(study, by))
         _begin(dialogue)
         gc.freeze()  # or a sweep through all that the libraries hold would now and then delay a screen
         interrupted = False
@@ -57,7 +55,7 @@ def refine(study: Study, by: str, screen: Screen | None = None) -> None:
                     break
                 interrupted = True
                 dialogue.keyboard.discard_waiting()
-                screen.say(advice("Stopped. To leave, press {Ctrl-C} again or type {quit}."))
+                dialogue.screen.say(advice("Stopped. To leave, press {Ctrl-C} again or type {quit}."))
             except EOFError:
                 break
         _end(dialogue)
@@ -81,24 +79,13 @@ def _alone(path: Path) -> Iterator[None]:
 
 
 def _begin(dialogue: Dialogue) -> None:
-    study, screen = dialogue.study, dialogue.screen
-    dialogue.trend += filter(None, [study.at().score])
-    _warm_up(study)
-    sealed = len(study.cohort.sealed_ids)
-    facts = counted(len(study.state.task.cases), "case") + f" ({sealed} more are sealed)" * bool(sealed)
-    screen.say(
-        line((study.header.title or study.path.name, STRONG)),
-        *[line((study.header.description.strip(), FAINT))] * bool(study.header.description),
-        f"{facts}, {counted(len(study.steps), 'step')} so far. Your steps are signed “{dialogue.by}”.",
-        *trend_lines(dialogue.trend),
-        *map(advice, _WELCOME * dialogue.keyboard.is_live),
-    )
-    last = study.steps[-1] if study.steps else None
-    if isinstance(last, Argue) and dialogue.unargued(dialogue.row_of(last.case)):
-        dialogue.take_up(last.case, why="you argued its other part last.")
-        dialogue.announce(f"Next is the other part of {last.case}. ")
-    else:
-        dialogue.move_on()
+    session, screen = dialogue.session, dialogue.screen
+    _warm_up(session.study)
+    screen.tell(opening_view(session.study))
+    screen.say(f"Your steps are signed “{session.by}”.", trend_text(session.trend))
+    if dialogue.keyboard.is_live:
+        screen.say(*map(advice, _WELCOME))
+    dialogue.go_on()
 
 
 def _warm_up(study: Study) -> None:
@@ -115,27 +102,24 @@ def _warm_up(study: Study) -> None:
 
 
 def _end(dialogue: Dialogue) -> None:
-    if draft := dialogue.draft:
-        reasons = ", ".join(map(str, draft.because))
-        dialogue.screen.say(f"Not accepted, so not saved: {draft.case} because {reasons}.")
-    study = dialogue.study
-    in_force = len(list(steps_in_force(study.steps)))
-    dialogue.screen.say(
-        f"{counted(dialogue.saved, 'new step')} saved in {study.path}; {in_force} in force. "
-        "Start again to go on from here."
-    )
+    session = dialogue.session
+    if session.draft:
+        dialogue.screen.say(f"Not accepted, so not saved: {session.draft}.")
+    saved = f"{counted(len(session.saved), 'new step')} saved in {session.study.path}"
+    dialogue.screen.say(f"{saved}; {len(session.state.in_force)} in force. Start again to go on from here.")
 
 
 def _read(dialogue: Dialogue) -> str:
-    def offers(typed: str) -> list[Offer]:
-        row = dialogue.row_of() if dialogue.turn else None
-        return complete(typed, dialogue.state, row, [str(rule) for rule in dialogue.study.model.rules])
+    session, turn = dialogue.session, dialogue.session.turn
 
-    turn = dialogue.turn
-    prompt = (
-        f"{turn.case} is {turn.conclusions[0]} {'also ' * bool(dialogue.draft)}because" if turn else "abml"
+    def offers(typed: str) -> list[Offer]:
+        row = session.row_of() if turn else None
+        return complete(typed, session.state, row, [str(rule) for rule in session.study.model.rules])
+
+    because = "also because" if session.draft else "because"
+    return dialogue.keyboard.read(
+        f"{turn.case} is {turn.conclusions[0]} {because}> " if turn else "abml> ", offers
     )
-    return dialogue.keyboard.read(f"{prompt}> ", offers)
 
 
 def _try(dialogue: Dialogue, typed: str) -> None:
@@ -154,13 +138,13 @@ def _try(dialogue: Dialogue, typed: str) -> None:
 def _act(dialogue: Dialogue, typed: str) -> None:
     if len(typed) > MAX_LINE_LENGTH:
         raise AbmlError(f"a line may have at most {MAX_LINE_LENGTH:,} characters")
-    turn = dialogue.turn
+    turn = dialogue.session.turn
     _take_in_edits(dialogue)
     entry, rest = split_command(typed)
-    now = dialogue.turn
+    now = dialogue.session.turn
     if turn and not (now and now.case == turn.case) and typed and not (entry and entry.name == "quit"):
         raise Cancelled  # the line may have been meant for the case that the edit took away
-    attributes = dialogue.state.task.cases.attributes
+    attributes = dialogue.session.state.task.cases.attributes
     # A table may well have a column called `history` or `note`.
     if entry and not (_REST_OF_A_REASON.match(rest) and match(typed.split()[0], attributes)):
         if rest and entry.takes == "nothing" and not rest.startswith("#"):
@@ -170,7 +154,7 @@ def _act(dialogue: Dialogue, typed: str) -> None:
         browsing.more(dialogue, "")
     elif typed.startswith("#"):
         return
-    elif match(typed, dialogue.state.task.cases.ids) and not match(typed, attributes):
+    elif match(typed, dialogue.session.state.task.cases.ids) and not match(typed, attributes):
         browsing.argue(dialogue, typed)
     else:
         _act_on_reasons(dialogue, typed)
@@ -180,11 +164,11 @@ def _act_on_reasons(dialogue: Dialogue, typed: str) -> None:
     try:
         arguing.because(dialogue, typed)
     except AbmlError as error:
-        word, attributes = typed.split()[0], dialogue.state.attributes
+        word, attributes = typed.split()[0], dialogue.session.state.attributes
         close = difflib.get_close_matches(word.lower()[:50], [*attributes, *COMMANDS], n=1, cutoff=0.7)
         meant = close[0] if close and close[0] not in attributes else ""
         is_prose = len(word) < 4 and word != typed  # `his arm is stiff` does not mean `hint`
-        if meant and not is_prose and (dialogue.turn is None or is_unknown_name(error)):
+        if meant and not is_prose and (dialogue.session.turn is None or isinstance(error, UnknownName)):
             raise AbmlError(f"no command `{word}`", f"did you mean `{meant}`?") from None
         if dialogue.keyboard.is_live and len(typed) > _LONG_LINE:
             error.fix += " (↑ brings your line back)"
@@ -192,15 +176,14 @@ def _act_on_reasons(dialogue: Dialogue, typed: str) -> None:
 
 
 def _take_in_edits(dialogue: Dialogue) -> None:
-    study, known = dialogue.study, dialogue.study.steps
-    dialogue.file_was_edited = False
+    gone = None
     try:
-        dialogue.file_was_edited = study.refresh()
+        gone = dialogue.session.take_in_edits()
     except AbmlError as error:
         dialogue.screen.complain(f"{error}. Nothing can be saved until the file is mended.")
+    dialogue.file_was_edited = gone is not None
     if dialogue.file_was_edited:
-        dialogue.screen.say(f"{study.path.name} was edited meanwhile, and the edit is taken in.")
-        if gone := [step for step in known if step not in study.steps]:
+        dialogue.screen.say(f"{dialogue.study.path.name} was edited meanwhile, and the edit is taken in.")
+        if gone:
             dialogue.screen.complain(f"the edit changed or removed: {listing(gone, 5)}")
-        dialogue.trend += filter(None, [study.at().score] * (known != study.steps))
-        dialogue.carry_on()
+        dialogue.go_on()

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from abml.terminal.dialogue import Dialogue
+from abml.rules.syntax import split_outside_quotes
 
-Action = Callable[["Dialogue", str], None]  # given what follows the command's name
+Action = Callable[..., None]  # given the dialogue, and what follows the command's name
 Takes = Literal["nothing", "words", "reasons", "attributes", "case", "case and class", "rule", "command"]
 
 
@@ -47,3 +46,9 @@ def distinct_commands() -> list[Command]:
 def split_command(typed: str) -> tuple[Command | None, str]:
     name, rest = [*typed.split(maxsplit=1), "", ""][:2]
     return COMMANDS.get(name.lower().removesuffix(":")), rest
+
+
+def split_note(typed: str) -> tuple[str, str]:
+    """What stands before a `#`, and the expert's own words after it."""
+    before = split_outside_quotes(f"{typed} ", r"(?:^|\s)#\s")[0]
+    return before, typed.strip()[len(before) :].strip().removeprefix("#").strip()

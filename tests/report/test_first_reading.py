@@ -10,8 +10,8 @@ from abml import Study
 from abml.evaluate.running import Runner
 from abml.report import write_report
 from abml.report.findings import Findings
-from abml.report.scoreboard import headline
 from abml.study.evaluation import evaluate
+from abml.views.evaluation import headline
 from tests.evaluate.made_up import patients, study_of
 
 DOCS = Path(__file__).parents[2] / "docs"

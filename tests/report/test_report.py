@@ -11,10 +11,11 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from abml.report import blocks, write_report
-from abml.report.html import as_html
-from abml.report.markdown import as_markdown
+from abml.render.html import as_html
+from abml.render.markdown import as_markdown
+from abml.report import write_report
 from abml.report.sections import compose
+from abml.views import blocks
 from tests.evaluate.made_up import argument, patients, study_of
 
 MARKUP = '</style><script>alert(1)</script> <img src="x.png"> ![a](y.png) *b* | `c` $\\frac$ {{ 7*7 }}'

@@ -5,8 +5,8 @@ import pytest
 
 from abml.evaluate.running import Runner
 from abml.study.evidence import history_points
-from abml.terminal.progress import critical_lines
-from abml.terminal.views.case import critical_page
+from abml.views.blocks import spans
+from abml.views.case import critical_view
 from tests.evaluate.made_up import patients, study_of
 
 
@@ -26,6 +26,6 @@ def test_a_case_chosen_for_another_shows_its_own_error(tmp_path):
     errors = dict(zip(study.cases.index, 1 - snapshot.held_out[np.arange(len(labels)), labels], strict=True))
     chosen = next(c for c in study.critical_cases() if abs(errors[c.case] - errors[c.problem]) > 0.1)
     assert (chosen.error, chosen.problem_error) == (errors[chosen.case], errors[chosen.problem])
-    for text in (critical_lines(chosen)[0], critical_page([chosen], 200).rows[0][0].plain):
-        own, _, other = text.partition(f" {chosen.problem}")
-        assert f"{errors[chosen.case]:.2f}" in own and f"{errors[chosen.problem]:.2f}" in other
+    text = "".join(span.text for span in spans(critical_view([chosen])[1].items[0]))
+    own, _, other = text.partition(f" {chosen.problem}")
+    assert f"{errors[chosen.case]:.2f}" in own and f"{errors[chosen.problem]:.2f}" in other

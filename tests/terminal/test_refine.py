@@ -48,7 +48,7 @@ def test_the_expert_is_told_at_once_what_the_table_makes_of_an_argument(refine, 
     result = refine("argue E61 for PMT", "sex", "always", "accept", "undo")
     assert "The table gives it no support" in result.after[1] and "weight 0.0" in result.after[1]
     assert "A law: it decides alone." in result.after[2]
-    assert "This step: hurt. To take it back, type undo." in result.after[3]
+    assert "This step: hurt.\nTo take it back, type undo." in result.after[3]
     assert "This step: helped." in result.after[4]
     assert "    always: true\n" in study.read_text()
 

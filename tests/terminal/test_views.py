@@ -5,11 +5,12 @@ import pytest
 from abml import Study
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
+from abml.data.sides import describe, paired
+from abml.refine.telling import most_telling
+from abml.render.terminal import styled
 from abml.terminal import commands  # noqa: F401 - registers them
 from abml.terminal.completion import complete
-from abml.terminal.sides import describe, paired
-from abml.terminal.views.strips import strips
-from abml.terminal.views.values import values_page
+from abml.views.strips import strips
 
 
 @pytest.mark.parametrize(
@@ -53,12 +54,11 @@ def test_strips_place_the_case_within_each_class():
     columns = {"x": np.arange(11.0) ** 3, "c": np.array([0, 0, 0, 1, np.nan, 1, 1, 1, 1, 1, 0])}
     cases, rows = Cases(attributes, columns, pd.RangeIndex(11)), np.arange(11)
     classes = [rows < 5, (rows >= 5) & (rows < 10)]
-    assert [s.plain for s in strips(cases, ["x"], 10, classes, 11)] == ["─━━━─     ●", "     ─━━━─●"]
-    assert [s.plain for s in strips(cases, ["c"], 10, classes, 9)] == ["███░  75%", "░░░░   0%"]
+    assert [styled(s).plain for s in strips(cases, ["x"], 10, classes, 11)] == ["─━━━─     ●", "     ─━━━─●"]
+    assert [styled(s).plain for s in strips(cases, ["c"], 10, classes, 9)] == ["███░  75%", "░░░░   0%"]
 
 
 def test_telling_values_come_first_and_unknown_ones_last(study):
     opened = Study.open(study)
-    page = values_page(opened.state, opened.cohort.row_of("E211"), "PMT", 80)
-    names = [row[0].plain.split()[0] for row in page.rows]
+    names = list(most_telling(opened.state, opened.cohort.row_of("E211"), "PMT"))
     assert set(names[:2]) == {"rigidity_*", "postural_tremor"} and names[-1] == "history"

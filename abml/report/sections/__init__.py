@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from abml.report.blocks import Document, Section
 from abml.report.findings import Findings
 from abml.report.redaction import redacted
 from abml.report.sections import (
@@ -16,6 +15,7 @@ from abml.report.sections import (
     rules,
     summary,
 )
+from abml.views.blocks import Document, Section
 
 # Each gives None where it has nothing to say.
 SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (

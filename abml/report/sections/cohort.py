@@ -6,13 +6,12 @@ import numpy as np
 
 from abml.data.attributes import Attribute, number_text
 from abml.data.words import attribute_words, value_words
-from abml.report.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, joined
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, count, percent
 from abml.rules.model import with_sources
-from abml.rules.wording import rule_name
-from abml.study.state import steps_in_force
+from abml.rules.rule import rule_name
 from abml.study.steps.derive import Derive
+from abml.views.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, strong
+from abml.views.numbers import NONE, count, percent
 
 FEWEST = 5  # cases behind any mean or named value
 _MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
@@ -23,28 +22,20 @@ def derived(findings: Findings) -> Section | None:
     derivations, cases = study.state.derivations, study.state.task.cases
     if not derivations:
         return None
-    steps = [
-        step
-        for number in list(steps_in_force(study.steps))
-        if isinstance(step := study.steps[number - 1], Derive)
-    ]
-    reads = [with_sources((c.attribute for c in rule.conditions), derivations) for rule in model.rules]
+    steps = [step for step in study.state.in_force.values() if isinstance(step, Derive)]
+    reads = [with_sources(rule.attributes, derivations) for rule in model.rules]
     rows: list[TableRow] = []
     for derivation, step in zip(derivations, steps, strict=True):
-        users = " ".join(
-            rule_name(position) for position, read in enumerate(reads) if derivation.name in read
-        )
+        users = " ".join(rule_name(at) for at, read in enumerate(reads) if derivation.name in read)
         unknown = percent(np.isnan(cases.columns[derivation.name]).mean())
-        replaces = f" Replaces {', '.join(step.replaces)}." * bool(step.replaces)
-        rows.append([Span(_title(derivation.attribute, cases.attributes), "strong"), users or NONE, unknown])
+        replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
+        rows.append([strong(_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
         rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
     guide = (
         "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
     )
-    return Section(
-        "Derived attributes",
-        [Paragraph(guide), Table(["Attribute", "In rules", "Unknown, learning"], rows)],
-    )
+    table = Table(["Attribute", "In rules", "Unknown, learning"], rows)
+    return Section("Derived attributes", [Paragraph(guide), table])
 
 
 def cohort(findings: Findings) -> Section:
@@ -59,17 +50,11 @@ def _sizes(findings: Findings) -> Table:
         columns["Learning, after relabelling"] = names[task.labels]
     if len(source.sealed_ids):
         columns["Sealed"] = source.sealed.labels
-    rows: list[Sequence[Text]] = [
-        [
-            name,
-            *(
-                f"{count((labels == name).sum())} ({percent((labels == name).mean())})"
-                for labels in columns.values()
-            ),
-        ]
-        for name in dict.fromkeys([*names, *sorted(set(source.sealed.labels))])
-    ]
-    rows.append([Span("All", "strong"), *(count(len(labels)) for labels in columns.values())])
+    rows: list[Sequence[Text]] = []
+    for name in dict.fromkeys([*names, *sorted(set(source.sealed.labels))]):
+        masks = [labels == name for labels in columns.values()]
+        rows.append([name, *(f"{count(mask.sum())} ({percent(mask.mean())})" for mask in masks)])
+    rows.append([strong("All"), *(count(len(labels)) for labels in columns.values())])
     return Table(["Class", *columns], rows)
 
 
@@ -90,16 +75,14 @@ def _attributes(findings: Findings) -> Table:
         "The attributes that the rules need come first, in bold. Numbers are given as mean (SD). A mean or a value "
         f"with fewer than {FEWEST} cases behind it is left out."
     )
-    caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed." * (
-        len(names) > _MOST_ATTRIBUTES
-    )
-    return Table(
-        ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)], rows, caption, 2
-    )
+    if len(names) > _MOST_ATTRIBUTES:
+        caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed."
+    header = ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)]
+    return Table(header, rows, caption, words=2)
 
 
 def _title(attribute: Attribute, attributes: Mapping[str, Attribute]) -> str:
-    return attribute_words(attribute.name, attributes) + f" ({attribute.unit})" * bool(attribute.unit)
+    return attribute_words(attribute.name, attributes) + (f" ({attribute.unit})" if attribute.unit else "")
 
 
 def _summary(attribute: Attribute, column: np.ndarray) -> Text:
@@ -115,4 +98,4 @@ def _summary(attribute: Attribute, column: np.ndarray) -> Text:
     common = [value for value in np.argsort(-counts, kind="stable")[:_MOST_VALUES] if counts[value] >= FEWEST]
     parts = [f"{value_words(attribute.values[value], attribute)} {counts[value]:,}" for value in common]
     rest = len(known) - counts[common].sum()
-    return joined(parts + [f"other {rest:,}"] * bool(rest), ", ") if parts else "no common value"
+    return ", ".join([*parts, f"other {rest:,}"] if rest else parts) if parts else "no common value"

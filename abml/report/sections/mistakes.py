@@ -7,13 +7,14 @@ import numpy as np
 
 from abml.data.cases import Cases
 from abml.data.words import findings_words
-from abml.errors import listing
-from abml.report.blocks import Block, Paragraph, Section, Span, Table, Text
+from abml.errors import counted, listing
 from abml.report.findings import Findings
-from abml.report.phrases import NONE, count, counted
+from abml.rules.condition import attributes_of
 from abml.rules.model import Model
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.evaluation import Evaluation
+from abml.views.blocks import Block, Paragraph, Section, Span, Table, Text
+from abml.views.numbers import NONE, count
 
 CONFIDENT = 0.9
 _MOST_LISTED, _MOST_KINDS = 100, 20
@@ -58,7 +59,7 @@ def _still_to_argue(findings: Findings) -> list[Block]:
     ids = snapshot.state.task.cases.ids[snapshot.misclassified].tolist()
     if findings.evaluation.protocol == "folds" or not ids:
         return []
-    named = f" ({listing(ids, _MOST_LISTED)})" * findings.patients
+    named = f" ({listing(ids, _MOST_LISTED)})" if findings.patients else ""
     text = f"Learning cases misclassified when left out of learning: {len(ids):,}{named}."
     return [Paragraph([text, " These are safe to review, with ", Span("abml critical", "code"), "."])]
 
@@ -85,9 +86,8 @@ def _kinds(findings: Findings, found: Sequence[_Mistake], fired: np.ndarray) -> 
         cause = _cause(findings, label, answer, fired[:, [mistake.row for mistake in alike]].sum(axis=1))
         rows.append([label, answer, cause, count(sum(mistake.share for mistake in alike)), count(confident)])
     header = ["True class", "Taken for", "Likely cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
-    return Table(
-        header, rows[:_MOST_KINDS], f"The {_MOST_KINDS} commonest mistakes." * (len(rows) > _MOST_KINDS), 3
-    )
+    caption = f"The {_MOST_KINDS} commonest mistakes." if len(rows) > _MOST_KINDS else ""
+    return Table(header, rows[:_MOST_KINDS], caption, words=3)
 
 
 def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> str:
@@ -113,7 +113,7 @@ def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> st
 
 
 def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: Cases) -> Table:
-    used = list(dict.fromkeys(condition.attribute for rule in model.rules for condition in rule.conditions))
+    used = attributes_of(condition for rule in model.rules for condition in rule.conditions)
     rows = [
         [
             str(cases.ids[mistake.row]),
@@ -124,11 +124,5 @@ def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: 
         ]
         for mistake in found[:_MOST_LISTED]
     ]
-    caption = (
-        f"The {_MOST_LISTED} most confident mistakes."
-        if len(found) > _MOST_LISTED
-        else "The most confident first."
-    )
-    return Table(
-        ["Case", "True class", "Taken for", "Rules", "Findings that the rules read"], rows, caption, 5
-    )
+    header = ["Case", "True class", "Taken for", "Rules", "Findings that the rules read"]
+    return Table(header, rows, f"The most confident first: {len(rows)} of {len(found):,}.", words=5)

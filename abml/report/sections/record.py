@@ -7,8 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from abml import __version__
-from abml.report.blocks import Paragraph, Section, Span, Table, Text
 from abml.report.findings import Findings
+from abml.views.blocks import Paragraph, Section, Span, Table, Text
 
 _METHODS = (
     "Rules are learned by argument-based CN2 (Možina, Žabkar and Bratko, 2007). Everything, thresholds and "
@@ -27,7 +27,7 @@ def record(findings: Findings) -> Section:
     settings = asdict(study.header.settings)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
     command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
-    command += f" --min-confidence {evaluation.min_confidence:g}" * bool(evaluation.min_confidence)
+    command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""
     rows: list[list[Text]] = [
         *(
             [f"SHA-256 of {path.name}", _hash(path)]
@@ -36,7 +36,7 @@ def record(findings: Findings) -> Section:
         ["Seed", str(settings.pop("seed"))],
         ["Settings", ", ".join(f"{name} {str(value).lower()}" for name, value in settings.items())],
         ["Version", f"abml {__version__}, Python {platform.python_version()}, {libraries}"],
-        ["To make it again", Span(command + " --patients" * findings.patients, "code")],
+        ["To make it again", Span(f"{command} --patients" if findings.patients else command, "code")],
     ]
     return Section("Methods and provenance", [Paragraph(_METHODS), Table(["Item", "Value"], rows, words=2)])
 

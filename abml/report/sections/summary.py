@@ -2,52 +2,52 @@
 
 import numpy as np
 
+import abml.views.evaluation as scoreboard
+from abml.errors import counted
 from abml.evaluate.baselines import NO_FINDINGS
-from abml.report import scoreboard
-from abml.report.blocks import Block, Bullets, KeyFigures, Notice, Paragraph, Row, Span, Text
 from abml.report.findings import Findings
-from abml.report.phrases import (
-    base_rate,
-    count,
-    counted,
-    decimal,
-    firmness,
-    interval,
-    listed,
-    of_class,
-    percent,
-    rule_groups,
-    sentence,
-    signed,
-)
 from abml.rules.model import Model
-from abml.rules.wording import rule_name
+from abml.rules.rule import rule_name
 from abml.study.evaluation import RULES, Evaluation
-from abml.study.state import State
-from abml.study.wording import class_words
+from abml.views.blocks import (
+    Block,
+    Bullets,
+    KeyFigures,
+    Notice,
+    Paragraph,
+    SideBySide,
+    Span,
+    Text,
+    soft,
+    strong,
+)
+from abml.views.numbers import count, decimal, interval, listed, percent, signed
+from abml.views.rules import firmness, rule_groups
 
 _MOST_CLASSES_NAMED = 8
 
 
 def summary(findings: Findings) -> list[Block]:
-    evaluation, description = findings.evaluation, findings.description
-    blocks: list[Block] = [Notice(description)] if description else []
+    evaluation, description = findings.evaluation, findings.study.header.description.strip()
+    shown = findings.privacy.description(description) if findings.privacy else description
+    notices: list[Text] = [shown] if shown else []
     if findings.patients:
-        blocks.append(
-            Notice([Span("Confidential.", "strong"), " This report names patients and shows their values."])
-        )
+        notices.append([strong("Confidential."), " This report names patients and shows their values."])
     return [
-        *blocks,
-        Paragraph(
-            [Span("Question.", "strong"), " ", _question(findings), " ", scoreboard.method(evaluation)]
-        ),
+        *map(Notice, notices),
+        Paragraph([strong("Question."), f" {_question(findings)} {scoreboard.method(evaluation)}"]),
         *scoreboard.warnings(evaluation),
         _key_figures(evaluation),
-        Paragraph([Span("Result.", "strong"), " ", _verdict(evaluation)]),
-        *(Paragraph([Span("Caution.", "strong"), f" {note}"]) for note in evaluation.notes),
-        *_rules(findings.model, findings.study.state),
-        *(Paragraph(r) for r in findings.model.remarks if r != findings.study.header.description.strip()),
+        Paragraph([strong("Result."), " ", _verdict(evaluation)]),
+        *(Paragraph([strong("Caution."), f" {note}"]) for note in evaluation.notes),
+        *_rules(findings),
+        *(Paragraph(remark) for remark in findings.model.remarks if remark != description),
     ]
+
+
+def _of_class(number: str, name: str, model: Model) -> str:
+    words = model.class_words(name)
+    return f"{number} {name}" if words == name else f"{number} with {words}"
 
 
 def _question(findings: Findings) -> str:
@@ -57,7 +57,7 @@ def _question(findings: Findings) -> str:
     target = stated.description if stated and stated.description else header.target
     many = len(classes) > _MOST_CLASSES_NAMED
     choice = f"which of {len(classes)} classes" if many else listed(classes, "or")
-    sizes = [of_class(f"{n:,}", name, findings.study.state) for name, n in zip(classes, counts, strict=True)]
+    sizes = [_of_class(f"{n:,}", name, findings.model) for name, n in zip(classes, counts, strict=True)]
     shares = "" if many else f" ({', '.join(sizes)})"
     sources = [counted(len(findings.study.cohort.task.cases.attributes), "attribute")]
     sources += [counted(len(task.arguments), "argument")] if task.arguments else []
@@ -66,30 +66,23 @@ def _question(findings: Findings) -> str:
 
 
 def _key_figures(evaluation: Evaluation) -> KeyFigures:
-    scores, mark = evaluation.headline.scores, " (optimistic)" * bool(evaluation.headline.optimism)
-    shares = [("Accuracy", scores.accuracy), ("Balanced accuracy", scores.balanced_accuracy)]
-    figures = [(name + mark, percent(e.value), f"95% CI {interval(e, True)}") for name, e in shares]
-    others = [
-        ("AUC", scores.auc),
-        ("Mean cost", scores.cost) if scores.cost else ("Brier score", scores.brier),
-    ]
-    return KeyFigures(
-        figures + [(name + mark, decimal(e.value), f"95% CI {interval(e)}") for name, e in others if e]
-    )
+    scores, mark = evaluation.headline.scores, " (optimistic)" if evaluation.headline.optimism else ""
+    shares = {"Accuracy": scores.accuracy, "Balanced accuracy": scores.balanced_accuracy}
+    others = {"AUC": scores.auc, "Mean cost" if scores.cost else "Brier score": scores.cost or scores.brier}
+    figures = [(name + mark, percent(e.value), f"95% CI {interval(e, True)}") for name, e in shares.items()]
+    figures += [(name + mark, decimal(e.value), f"95% CI {interval(e)}") for name, e in others.items() if e]
+    return KeyFigures(figures)
 
 
 def _verdict(evaluation: Evaluation) -> str:
-    scores = evaluation.headline.scores
+    scores, model = evaluation.headline.scores, evaluation.study.model
+    rights = zip(scores.confusion.diagonal(), scores.by_class, strict=True)
     found = [
-        of_class(
-            f"{count(scores.confusion[label, label])} of {row.cases:,}", row.name, evaluation.study.state
-        )
-        for label, row in enumerate(scores.by_class)
-        if row.cases
+        _of_class(f"{count(right)} of {row.cases:,}", row.name, model) for right, row in rights if row.cases
     ]
     if len(found) > _MOST_CLASSES_NAMED:
         found = [f"{count(scores.right.sum())} of {len(scores.right):,} cases"]
-    text = f"The rules recognised {listed(found)}{', on average' * (evaluation.folds.repeats > 1)}."
+    text = f"The rules recognised {listed(found)}{', on average' if evaluation.folds.repeats > 1 else ''}."
     for result in evaluation.results:
         if (result.learner, result.stage) == (RULES, "before"):
             text += f" Before the expert's steps, accuracy was {percent(result.scores.accuracy.value)}."
@@ -107,19 +100,17 @@ def _rivals(evaluation: Evaluation) -> str:
     return f"The most accurate other learner ({best.learner}) had {accuracy}: {clear} difference. {text}"
 
 
-def _rules(model: Model, state: State) -> list[Block]:
-    default = class_words(state, model.default[0])
+def _rules(findings: Findings) -> list[Block]:
+    model = findings.model
+    default = model.class_words(model.default[0])
     if not model.rules:
         return [Paragraph(f"No rule was found, so the answer is always {default}.")]
     lists = [
-        Bullets(
-            [_rule(model, state, p) for p in sorted(positions, key=lambda p: -abs(model.rules[p].weight))],
-            title,
-        )
-        for title, positions in rule_groups(model, state).items()
+        Bullets([_rule(findings, p) for p in sorted(own, key=lambda p: -abs(model.rules[p].weight))], title)
+        for title, own in rule_groups(model).items()
     ]
     key: list[Text] = []
-    if model.combiner.method == "pilar":
+    if model.is_weighted:
         key.append("Each rule that fits a patient adds its weight; the heaviest come first. ")
     if any(rule.if_unknown for rule in model.rules):
         key.append("An unknown finding counts for neither side. ")
@@ -132,19 +123,15 @@ def _rules(model: Model, state: State) -> list[Block]:
         "because it is rarer in the others. In brackets: the share that bear the rule out among the learning "
         "cases that it fits, against that share among all of them."
     )
-    return [
-        Paragraph([Span("Rules.", "strong"), scope]),
-        Row(lists),
-        Paragraph([*key, f"Where all is known and no rule fits, the answer is {default}."]),
-    ]
+    key.append(f"Where all is known and no rule fits, the answer is {default}.")
+    return [Paragraph([strong("Rules."), scope]), SideBySide(lists), Paragraph(key)]
 
 
-def _rule(model: Model, state: State, position: int) -> Text:
-    rule = model.rules[position]
-    strength = signed(rule.weight) if model.combiner.method == "pilar" else f"quality {rule.quality:.3f}"
-    remarks = (
-        [f"{percent(rule.right / rule.covered)}, {base_rate(rule, model, state)}"] if rule.covered else []
-    )
-    remarks += [] if rule.exception else [strength + f", {firmness(rule)}" * rule.decisive]
-    remark = Span(f" ({'; '.join(remarks)})" * bool(remarks), "soft")
-    return [Span(rule_name(position), "soft"), " ", sentence(rule, model.attributes, state), remark]
+def _rule(findings: Findings, position: int) -> Text:
+    rule = findings.model.rules[position]
+    remarks = [f"{percent(rule.right / rule.covered)}, {findings.against_all(rule)}"] if rule.covered else []
+    if not rule.exception:
+        strength = signed(rule.weight) if findings.model.is_weighted else f"quality {rule.quality:.3f}"
+        remarks.append(", ".join(filter(None, [strength, firmness(rule)])))
+    remark = soft(f" ({'; '.join(remarks)})" if remarks else "")
+    return [soft(rule_name(position)), " ", findings.sentence(rule), remark]

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from abml.data.attributes import Attribute
+from abml.data.ranges import ends
 from abml.study.cohort import Cohort
 from abml.study.file.append import flow, step_lines
 from abml.study.file.header import STUDY_FORMAT
@@ -31,6 +34,30 @@ class NewStudy:
         typed = self.cohort.task.cases.attributes
         names = [name for name in self.cohort.table.frame.columns if name in typed or name in self.kept_out]
         return [typed.get(name) or Attribute(name, "ignore") for name in names]
+
+    def as_json(self) -> dict[str, Any]:
+        """Of the sealed cases, only their number."""
+        header, task, attributes = self.cohort.header, self.cohort.task, []
+        for name, attribute in task.cases.attributes.items():
+            column = task.cases.columns[name]
+            entry = {"name": name, "kind": attribute.kind, "unknown": int(np.isnan(column).sum())}
+            span = (
+                {"range": ends(column)} if attribute.kind == "number" and not np.isnan(column).all() else {}
+            )
+            attributes.append({**entry, **span, "values": attribute.values})
+        sizes = np.bincount(task.labels, minlength=len(task.outcomes.classes)).tolist()
+        return {
+            "target": header.target,
+            "id": header.id,
+            "group": header.group,
+            "cases": len(task.cases),
+            "sealed": len(header.holdout),
+            "classes": dict(zip(task.outcomes.classes, sizes, strict=True)),
+            "attributes": attributes,
+            "kept_out": self.kept_out,
+            "arguments": sum("argue" in step for step in self.history),
+            "remarks": self.remarks,
+        }
 
     def text(self, out: Path) -> str:
         parts = [self._opening(out), self._holdout(), self._options(), self._attributes()]

@@ -3,17 +3,14 @@
 import re
 
 from abml.data.attributes import match
-from abml.data.quoting import quote_name
+from abml.data.sides import either_side, pair_description
 from abml.errors import AbmlError, listing
 from abml.study.state import State
 from abml.terminal.completion import complete_name
 from abml.terminal.dialogue import Cancelled, Dialogue
-from abml.terminal.reasons import split_note
-from abml.terminal.registry import command
-from abml.terminal.screen import advice, heading, line
-from abml.terminal.sides import describe, paired, stem
-from abml.terminal.views.steps import class_summary
-from abml.terminal.views.strips import value_text
+from abml.terminal.registry import command, split_note
+from abml.views.blocks import Heading, advice
+from abml.views.strips import by_class_view, value_text
 
 _DEFINITION = re.compile(r"(`[^`]*`|.*?)(?:(?:\s+as\s+|\s*=\s*)(.*))?", re.I)
 _EXAMPLES = (
@@ -44,8 +41,13 @@ def derive(dialogue: Dialogue, typed: str) -> None:
         after = dialogue.study.preview({"derive": name, "as": formula}).state
     else:
         formula, after = _ask_formula(dialogue, name)
-    derivation = after.derivations[-1]
-    _show_preview(dialogue, after)
+    derivation, session = after.derivations[-1], dialogue.session
+    dialogue.screen.tell(
+        [Heading(f"{name} in each class", "not saved yet"), by_class_view(after.task, derivation.name)]
+    )
+    if session.turn:
+        value = value_text(after.task.cases, derivation.name, session.row_of())
+        dialogue.screen.say(f"{session.turn.case} has {name} = {value}.")
     options = {
         "yes": "keep it",
         "replace": f"keep it, and retire {listing(derivation.inputs, 4)}",
@@ -54,20 +56,24 @@ def derive(dialogue: Dialogue, typed: str) -> None:
     answer = dialogue.choose("Keep it?", options)
     if answer == "no":
         raise Cancelled
-    step = {"derive": derivation.name, "as": formula, "replaces": derivation.inputs * (answer == "replace")}
-    dialogue.record({**step, "description": description or _description(after)})
-    dialogue.carry_on()
+    step = {
+        "derive": derivation.name,
+        "as": formula,
+        "replaces": derivation.inputs if answer == "replace" else (),
+    }
+    session.record({**step, "description": description or pair_description(derivation, after.attributes)})
+    dialogue.go_on()
 
 
 def _ask_formula(dialogue: Dialogue, name: str) -> tuple[str, State]:
-    state = dialogue.state
+    state = dialogue.session.state
     if match(name.strip("`"), state.task.cases.attributes):
         raise AbmlError(f"the name `{name}` is taken", "choose another")
-    row = dialogue.row_of() if dialogue.turn else None
+    row = dialogue.session.row_of() if dialogue.session.turn else None
     dialogue.screen.say(
-        advice("How is it worked out? {Tab} completes names. For example:"), *map(advice, _EXAMPLES)
+        *map(advice, ["How is it worked out? {Tab} completes names. For example:", *_EXAMPLES])
     )
-    formula = _either_side(state, name)
+    formula = either_side(name, state.attributes)
     while True:
         formula = dialogue.ask(f"{name} as", lambda typed: complete_name(typed, state, row), formula)
         try:
@@ -76,31 +82,3 @@ def _ask_formula(dialogue: Dialogue, name: str) -> tuple[str, State]:
             if not dialogue.keyboard.is_live:
                 raise
             dialogue.screen.complain(error)
-
-
-def _either_side(state: State, name: str) -> str:
-    """A formula to start from, where the name is that of a left and right pair."""
-    for title, names in paired(state.attributes).items():
-        if len(names) > 1 and match(name, [stem(title)]):
-            function = "any" if state.attributes[names[0]].kind == "category" else "max"
-            return f"{function}({', '.join(map(quote_name, names))})"
-    return ""
-
-
-def _description(after: State) -> str:
-    derivation = after.derivations[-1]
-    sides = next((names for names in paired(after.attributes).values() if names == derivation.inputs), ())
-    meaning = describe(*(after.attributes[name] for name in sides)) if len(sides) > 1 else ""
-    return (
-        f"{meaning}, from both sides" if meaning and derivation.formula.startswith(("max(", "any(")) else ""
-    )
-
-
-def _show_preview(dialogue: Dialogue, after: State) -> None:
-    name, screen = after.derivations[-1].name, dialogue.screen
-    screen.say(
-        heading(f"{name} in each class", "not saved yet", screen.width), *class_summary(after.task, name)
-    )
-    if dialogue.turn:
-        value = value_text(after.task.cases, name, dialogue.row_of())
-        screen.say(line(f"{dialogue.turn.case} has {name} = {value}."))

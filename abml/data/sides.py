@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Mapping
 
-from abml.data.attributes import Attribute
+from abml.data.attributes import Attribute, match
+from abml.data.formulas import Derivation
+from abml.data.quoting import quote_name
 
 _LEFT = re.compile(r"(?<![a-z])(?:left|l)(?![a-z])|(?<![A-Z])(?:Left|LEFT|L)(?![a-zA-Z])|Left(?=[A-Z])")
 _RIGHT = {"left": "right", "Left": "Right", "LEFT": "RIGHT", "l": "r", "L": "R"}
@@ -37,3 +39,22 @@ def describe(*attributes: Attribute) -> str:
         common = os.path.commonprefix([first.description, last.description])
         text = _SIDE_WORDS.sub("", text).strip() if _SIDE_WORDS.search(text) else common or text
     return f"{text} ({first.unit})".strip() if first.unit else text
+
+
+def either_side(name: str, attributes: Mapping[str, Attribute]) -> str:
+    """A formula to start from, where the name is that of a left and right pair."""
+    for title, names in paired(attributes).items():
+        if len(names) > 1 and match(name, [stem(title)]):
+            function = "any" if attributes[names[0]].kind == "category" else "max"
+            return f"{function}({', '.join(map(quote_name, names))})"
+    return ""
+
+
+def pair_description(derivation: Derivation, attributes: Mapping[str, Attribute]) -> str:
+    """For an attribute that takes the worse side of a pair; otherwise empty."""
+    sides = derivation.inputs
+    is_pair = len(sides) > 1 and sides in paired(attributes).values()
+    meaning = describe(*(attributes[name] for name in sides)) if is_pair else ""
+    return (
+        f"{meaning}, from both sides" if meaning and derivation.formula.startswith(("max(", "any(")) else ""
+    )

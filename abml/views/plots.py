@@ -14,9 +14,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from abml.evaluate import curves
 from abml.evaluate.metrics import Scores
-from abml.report.blocks import printable
-from abml.report.phrases import count, decimal
 from abml.study.evidence import Point
+from abml.views.blocks import printable
+from abml.views.numbers import count, decimal
 
 _MOST_CLASSES, _FEWEST_CASES = 6, 3
 # Okabe and Ito's colours, with dashes and markers that still tell the classes apart in grey.

@@ -6,24 +6,36 @@ from itertools import groupby
 import numpy as np
 
 from abml.data.attributes import number_text
+from abml.errors import counted
 from abml.evaluate.baselines import NO_FINDINGS
-from abml.report.blocks import Band, Block, Notice, Span, Table, Text
-from abml.report.phrases import NONE, count, counted, difference, figure, interval, percent
 from abml.study.evaluation import RULES, Evaluation, Result
 from abml.study.optimism import seen_by_the_expert
-from abml.study.wording import class_words
+from abml.views.blocks import Band, Block, Notice, Paragraph, Table, TableRow, Text, strong
+from abml.views.numbers import count, difference, figure, interval, percent
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
+_OTHERS = {"before": "Others, before the history", "after": "Others, with the history's attributes"}
+
+
+def evaluation_view(evaluation: Evaluation) -> list[Block]:
+    header = evaluation.study.header
+    opening = (header.title, header.description.strip(), method(evaluation))
+    tables = [view(evaluation) for view in (learners, comparisons, classes, confusion, costs, answered)]
+    closing = (withholding(evaluation), *evaluation.notes, headline(evaluation))
+    return [
+        *map(Paragraph, filter(None, opening)),
+        *warnings(evaluation),
+        *filter(None, tables),
+        *map(Paragraph, filter(None, closing)),
+    ]
 
 
 def method(evaluation: Evaluation) -> str:
     """Which cases were scored, and how."""
-    dealt, cohort = evaluation.folds, evaluation.study.cohort
-    scored, learning = len(evaluation.cases), len(cohort.task.cases)
-    folds = f"{dealt.count}-fold cross-validation" + (
-        f", in {dealt.repeats} repeats," if dealt.repeats > 1 else ""
-    )
-    sealed = counted(scored, "sealed case")
+    dealt, group = evaluation.folds, evaluation.study.header.group
+    scored, learning = len(evaluation.cases), len(evaluation.study.cohort.task.cases)
+    repeats = f", in {dealt.repeats} repeats," if dealt.repeats > 1 else ""
+    folds, sealed = f"{dealt.count}-fold cross-validation{repeats}", counted(scored, "sealed case")
     if evaluation.protocol == "sealed":
         text = f"Tested on {sealed}, kept out of learning and arguing."
     elif evaluation.protocol == "thesis":
@@ -31,39 +43,39 @@ def method(evaluation: Evaluation) -> str:
     else:
         text = f"Tested by {folds} on {counted(scored, 'learning case')}."
         if learning > scored:
-            argued = "argued, or share a group with an argued case" if cohort.header.group else "argued"
+            argued = "argued, or share a group with an argued case" if group else "argued"
             text += f" The other {learning - scored:,} ({argued}) are learned from and never scored."
-    return text + (f" Cases of one {cohort.header.group} stay together." if cohort.header.group else "")
+    return f"{text} Cases of one {group} stay together." if group else text
 
 
 def warnings(evaluation: Evaluation) -> list[Block]:
-    unsealed, why = not len(evaluation.study.cohort.sealed_ids), evaluation.headline.optimism
-    opening = "No cases are sealed. " * unsealed
-    if why:
-        seen = unsealed and bool(seen_by_the_expert(evaluation.study.state, evaluation.protocol, "after"))
-        remedy = " An honest figure needs new cases, named under the study's holdout." * seen
-        return [Notice([Span(f"{opening}These figures may be optimistic:", "strong"), f" {why}.{remedy}"])]
+    opening = "" if len(evaluation.study.cohort.sealed_ids) else "No cases are sealed. "
+    if why := evaluation.headline.optimism:
+        if opening and seen_by_the_expert(evaluation.study.state, evaluation.protocol, "after"):
+            why += ". An honest figure needs new cases, named under the study's holdout"
+        return [Notice([strong(f"{opening}These figures may be optimistic:"), f" {why}."])]
     text = " These figures are cross-validated, and stay honest only until the first argument or derived attribute."
-    return [Notice([Span(opening.strip(), "strong"), text])] if unsealed else []
+    return [Notice([strong(opening.strip()), text])] if opening else []
 
 
 def learners(evaluation: Evaluation) -> Table:
-    costs = evaluation.headline.scores.truth.costs is not None
-
-    def cells(result: Result) -> list[Text]:
-        scores, own = result.scores, result is evaluation.headline
-        shares = [figure(share, True, own) for share in (scores.accuracy, scores.balanced_accuracy)]
-        return shares + [
-            figure(other, False, own) for other in (scores.auc, scores.brier, *[scores.cost] * costs)
-        ]
-
+    header = ["Learner", "Accuracy", "Balanced accuracy", "AUC", "Brier"]
     caption = (
         "All learners on the same cases, with 95% intervals. Balanced accuracy is the mean of the classes' "
         "sensitivities. An AUC of 0.5 is chance and 1 is perfect; a Brier score of 0 is perfect."
     )
-    caption += " Every learner gives the answer with the least expected cost." * costs
-    caption += " † May be optimistic." * any(result.optimism for result in evaluation.results)
-    header = ["Learner", "Accuracy", "Balanced accuracy", "AUC", "Brier", *["Mean cost"] * costs]
+    if evaluation.study.model.costs:
+        header.append("Mean cost")
+        caption += " Every learner gives the answer with the least expected cost."
+    if any(result.optimism for result in evaluation.results):
+        caption += " † May be optimistic."
+
+    def cells(result: Result) -> list[Text]:
+        scores, own = result.scores, result is evaluation.headline
+        shares = [figure(share, True, own) for share in (scores.accuracy, scores.balanced_accuracy)]
+        others = [figure(other, False, own) for other in (scores.auc, scores.brier, scores.cost)]
+        return (shares + others)[: len(header) - 1]
+
     shown = [r for r in evaluation.results if (r.learner, r.stage) != (NO_FINDINGS, "before")]
     return Table(header, _rows(evaluation, shown, cells), caption)
 
@@ -89,24 +101,20 @@ def comparisons(evaluation: Evaluation) -> Table | None:
 
 def _rows(
     evaluation: Evaluation, results: Sequence[Result], cells: Callable[[Result], list[Text]]
-) -> list[Sequence[Text] | Band]:
+) -> list[TableRow]:
     staged = any(result.stage != "after" for result in evaluation.results)
-    others = {"before": "Others, before the history", "after": "Others, with the history's attributes"}
-
     twice = any(result.stage == "before" and result.learner != RULES for result in evaluation.results)
 
     def band(result: Result) -> str:
-        return RULES if result.learner == RULES else others[result.stage] if twice else "Others"
+        return RULES if result.learner == RULES else _OTHERS[result.stage] if twice else "Others"
 
-    rows: list[Sequence[Text] | Band] = []
+    rows: list[TableRow] = []
     for title, members in groupby(results, band):
         rows += [Band(title)] if staged else []
         for result in members:
             name = _STAGES[result.stage] if staged and result.learner == RULES else result.learner
-            named = Span(
-                name + " †" * bool(result.optimism), "strong" if result is evaluation.headline else "plain"
-            )
-            rows.append([named, *cells(result)])
+            name += " †" if result.optimism else ""
+            rows.append([strong(name) if result is evaluation.headline else name, *cells(result)])
     return rows
 
 
@@ -115,43 +123,35 @@ def classes(evaluation: Evaluation) -> Table:
         [row.name, count(row.cases), *(figure(share, True) for share in row[2:5]), figure(row.auc)]
         for row in evaluation.headline.scores.by_class
     ]
-    header = ["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"]
     caption = (
         "The final rules, each class against the rest. Predictive value is how often that answer is right."
     )
-    return Table(header, rows, caption)
+    return Table(["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"], rows, caption)
 
 
 def confusion(evaluation: Evaluation) -> Table:
     names, matrix = evaluation.headline.scores.truth.classes, evaluation.headline.scores.confusion
     rows = [[name, *map(count, row)] for name, row in zip(names, matrix, strict=True)]
-    return Table(["True class", *names], rows, confusion_caption(evaluation))
+    mean = ", as a mean over the repeats" if evaluation.folds.repeats > 1 else ""
+    caption = f"Cases by their true class (rows) and the rules' answer (columns){mean}."
+    return Table(["True class", *names], rows, caption)
 
 
-def confusion_caption(evaluation: Evaluation) -> str:
-    return "Cases by their true class (rows) and the rules' answer (columns)" + (
-        ", as a mean over the repeats." if evaluation.folds.repeats > 1 else "."
-    )
-
-
-def costs(evaluation: Evaluation) -> Table:
+def costs(evaluation: Evaluation) -> Table | None:
     model = evaluation.study.model
     rows = [
         [name, *map(number_text, row)] for name, row in zip(model.classes, model.cost_matrix(), strict=True)
     ]
-    return Table(
-        ["True class", *(f"Answer {name}" for name in model.classes)], rows, "The cost of each answer."
-    )
+    header = ["True class", *(f"Answer {name}" for name in model.classes)]
+    return Table(header, rows, "The cost of each answer.") if model.costs else None
 
 
 def answered(evaluation: Evaluation) -> Table:
     rows = []
     for least, cases, share, accuracy in evaluation.answered:
         chosen = bool(least) and least == evaluation.min_confidence
-        name = Span(f"{least:g} (chosen)", "strong") if chosen else f"{least:g}" if least else "none"
-        rows.append(
-            [name, count(cases), percent(share), figure(accuracy, True, chosen) if accuracy else NONE]
-        )
+        name = strong(f"{least:g} (chosen)") if chosen else f"{least:g}" if least else "none"
+        rows.append([name, count(cases), percent(share), figure(accuracy, True, chosen)])
     caption = 'Accuracy against share answered, if answers with a lower probability become "undecided".'
     return Table(
         ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"], rows, caption
@@ -172,7 +172,7 @@ def always_commonest(evaluation: Evaluation) -> str:
     """The accuracy that needs no rule."""
     scores, state = evaluation.headline.scores, evaluation.study.state
     commonest = int(np.bincount(state.task.labels).argmax())
-    name = class_words(state, scores.truth.classes[commonest])
+    name = evaluation.study.model.class_words(scores.truth.classes[commonest])
     share = percent(scores.truth.counts[commonest] / len(scores.right))
     return f"Always answering {name}, the commonest class in learning, would give an accuracy of {share}."
 
@@ -184,4 +184,4 @@ def headline(evaluation: Evaluation) -> str:
     text += f" (95% CI {interval(scores.accuracy, as_share=True)})"
     text += f", balanced accuracy {percent(scores.balanced_accuracy.value)}. {always_commonest(evaluation)}"
     why = evaluation.headline.optimism
-    return text + f" The rules' figures may be optimistic: {why}." * bool(why)
+    return f"{text} The rules' figures may be optimistic: {why}." if why else text

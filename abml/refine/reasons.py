@@ -6,54 +6,48 @@ from contextlib import suppress
 
 from abml.data.attributes import match
 from abml.data.quoting import quote_name
-from abml.errors import AbmlError, listing
+from abml.data.sides import paired, stem
+from abml.errors import AbmlError, UnknownName, closest, listing
 from abml.rules.condition import Reason
-from abml.rules.syntax import parse_open_reason, parse_reason, split_outside_quotes, split_reasons
+from abml.rules.syntax import parse_open_reason, parse_reason, split_reasons
 from abml.study.state import State
-from abml.terminal.sides import paired, stem
 
 _MOST_WORDS = 12
 _NEGATED = re.compile(r"(?:no|not|without) (.+)", re.I)
 _ABSENT = ("false", "no", "0")
-_UNKNOWN = "no attribute "
-
-
-def split_note(typed: str) -> tuple[str, str]:
-    """What stands before a `#`, and the expert's own words after it."""
-    before = split_outside_quotes(f"{typed} ", r"(?:^|\s)#\s")[0]
-    return before, typed.strip()[len(before) :].strip().removeprefix("#").strip()
 
 
 def read_reasons(text: str, state: State, row: int) -> list[Reason]:
     return [_read(one, state, row) for one in split_reasons(text, state.task.cases.attributes)]
 
 
-def named_but_absent(text: str, state: State, row: int) -> list[Reason]:
+def named_but_absent(text: str, state: State, row: int) -> Iterator[str]:
     """A bare `rigidity` means this case's value, which is easily missed where that value is no."""
-    parts = split_reasons(text, state.task.cases.attributes)
-    return [
-        reason
-        for part, reason in zip(parts, read_reasons(text, state, row), strict=True)
-        if match(_spaced(part.strip("`")), [_spaced(reason.attribute)])
-        and state.task.cases.show(reason.attribute, row).casefold() in _ABSENT
-    ]
+    cases = state.task.cases
+    for part in split_reasons(text, cases.attributes):
+        reason = _read(part, state, row)
+        value = cases.show(reason.attribute, row)
+        if match(_spaced(part.strip("`")), [_spaced(reason.attribute)]) and value.casefold() in _ABSENT:
+            yield f"{cases.ids[row]}'s value is `{value}`, so your reason reads {reason}"
+
+
+def mentioning(words: str, state: State) -> list[str]:
+    """The attributes whose name or description has all the words."""
+    texts = {
+        name: f"{name} {attribute.description}".casefold() for name, attribute in state.attributes.items()
+    }
+    return [name for name, text in texts.items() if all(word in text for word in words.casefold().split())]
 
 
 def _spaced(name: str) -> str:
     return re.sub(r"[_.]", " ", name)
 
 
-def is_unknown_name(error: AbmlError) -> bool:
-    return error.cause.startswith(_UNKNOWN)
-
-
 def _read(text: str, state: State, row: int) -> Reason:
     cases = state.task.cases
     try:
         return parse_reason(text, cases, row)
-    except AbmlError as error:
-        if not is_unknown_name(error):
-            raise
+    except UnknownName as error:
         if rewritten := next(_rewritings(text, state), None):
             return parse_reason(rewritten, cases, row)
         error.fix = _what_was_meant(text, error, state)
@@ -81,7 +75,7 @@ def _rewritings(text: str, state: State) -> Iterator[str]:
                 yield str(parse_open_reason(f"{quote_name(name)} = {absent}", attributes))
 
 
-def _what_was_meant(text: str, error: AbmlError, state: State) -> str:
+def _what_was_meant(text: str, error: UnknownName, state: State) -> str:
     """For an expert who writes in words, or names a pair without its side."""
     words = re.findall(r"[^\W_]+", text.casefold())
     for title, names in paired(state.attributes).items():
@@ -95,10 +89,11 @@ def _what_was_meant(text: str, error: AbmlError, state: State) -> str:
     }
     most = max(hits.values(), default=0)
     best = [name for name, count in hits.items() if count == most > 0]
-    typed = error.cause.removeprefix(_UNKNOWN).strip("`")
-    is_part = any(typed.casefold() in name.casefold() for name in best)
-    if error.fix.startswith("did you") and not (best and (" " in typed or is_part)):
-        return error.fix
+    is_part = any(error.typed.casefold() in name.casefold() for name in best)
+    if (close := closest(error.typed, state.task.cases.attributes)) and not (
+        best and (" " in error.typed or is_part)
+    ):
+        best = [close]
     if best:
         return f"did you mean {listing((f'`{name}`' for name in best), 5)}?"
     return "`find WORD` searches the attributes, and `help` lists the commands"

@@ -46,5 +46,8 @@ class Draft:
             despite=tuple(reason for reason in self.despite if reason not in gone),
         )
 
+    def __str__(self) -> str:
+        return f"{self.case} because {', '.join(map(str, self.because))}"
+
     def noting(self, words: str) -> "Draft":
         return replace(self, note=f"{self.note} {words}".strip())

@@ -1,14 +1,17 @@
-"""What a report is made of, in no format. All text is plain: each format escapes it."""
+"""What a view is made of, in no format. All text is plain: each format escapes it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+Style = Literal["plain", "strong", "soft", "code", "added", "good", "bad", "typed", "break"]
 
 
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: Literal["plain", "strong", "soft", "code", "added", "break"] = "plain"
+    style: Style = "plain"
 
 
 BREAK = Span("", "break")
@@ -30,6 +33,7 @@ class Notice:
 @dataclass(frozen=True)
 class Heading:
     text: str
+    aside: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Table:
     rows: Sequence["TableRow"]
     caption: Text = ""
     words: int = 1  # how many columns hold words; the rest hold figures
+    align: Literal["left", "right"] = "right"  # of the figures
 
 
 @dataclass(frozen=True)
@@ -81,14 +86,14 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Row:
-    """Side by side where the format allows."""
+class SideBySide:
+    """Where the format allows."""
 
     blocks: Sequence["Block"]
 
 
 TableRow = Sequence[Text] | Band | Aside
-Block = Paragraph | Notice | Heading | Bullets | Lines | Table | KeyFigures | Figure | Row
+Block = Paragraph | Notice | Heading | Bullets | Lines | Table | KeyFigures | Figure | SideBySide
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,24 @@ class Document:
     title: str
     opening: Sequence[Block]
     sections: Sequence[Section]
+
+
+def strong(text: str) -> Span:
+    return Span(text, "strong")
+
+
+def soft(text: str) -> Span:
+    return Span(text, "soft")
+
+
+def advice(text: str) -> Text:
+    """Our own words, with what to type between braces."""
+    return [Span(part, "typed" if at % 2 else "plain") for at, part in enumerate(re.split("[{}]", text))]
+
+
+def entry(head: Text, *details: str) -> Text:
+    """An item of a list, with a line under it for each detail that is not empty."""
+    return joined([head, *map(soft, filter(None, details))], BREAK)
 
 
 def spans(text: Text) -> list[Span]:

@@ -1,11 +1,11 @@
-"""A report as Markdown. Its figures are files beside it, since many viewers drop embedded ones."""
+"""A document as Markdown. Its figures are files beside it, since many viewers drop embedded ones."""
 
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from abml.report import blocks
-from abml.report.blocks import Block, Document, Span, Text, printable, slug, spans
+from abml.views import blocks
+from abml.views.blocks import Block, Document, Span, Text, printable, slug, spans
 
 # Also what would start a list, or make a viewer turn an address into a link.
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$@#]|^\s*[-+=]|(?<=\d)[.)](?=\s)|:(?=//)|(?<=www)\.")
@@ -27,7 +27,7 @@ def as_markdown(document: Document, figure_folder: str) -> tuple[str, dict[str, 
 
 def _flat(content: Sequence[Block]) -> Iterator[Block]:
     for block in content:
-        yield from _flat(block.blocks) if isinstance(block, blocks.Row) else [block]
+        yield from _flat(block.blocks) if isinstance(block, blocks.SideBySide) else [block]
 
 
 def _block(block: Block) -> str:

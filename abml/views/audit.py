@@ -1,0 +1,124 @@
+"""What an audit found in the rules, and what a discovery found beyond them."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from abml.audit.auditing import MASKED, UNTESTED, Audit
+from abml.audit.checks import CHECKS
+from abml.audit.discovery import Discovery
+from abml.audit.probes import Probe
+from abml.audit.standing import STANDINGS, Regularity
+from abml.data.quoting import quote_name, quote_value
+from abml.rules.rule import Rule, rule_name
+from abml.study.judgement import Retest
+from abml.study.snapshot import Snapshot
+from abml.views.blocks import Block, Bullets, Notice, Paragraph, Span, Table, Text, entry
+from abml.views.rules import named_rule, rule_code
+
+
+def audit_view(audit: Audit, most: int | None, patients: bool) -> list[Block]:
+    """At most `most` items of each kind. Without `patients`, no case is named and no probe's findings are shown."""
+    found = {
+        title: [f.sentence(patients) for f in audit.flaws if f.check == check]
+        for check, title in CHECKS.items()
+    }
+    found |= {UNTESTED: list(map(str, audit.untested)), MASKED: list(map(str, audit.masked))}
+    clean = "; ".join(title.lower() for title in CHECKS.values() if not found[title])
+    probes = [_probe_entry(number, probe, patients) for number, probe in enumerate(audit.probes, 1)]
+    about_probes = (
+        "Probes are imagined patients, made so that each condition of each rule decides an answer, and with "
+        "findings that no real case has together with a rule. They count in no figure."
+    )
+    return [
+        *([Paragraph(f"Looked for and not found: {clean}.")] if clean else []),
+        *(_some(title, items, most, "audit") for title, items in found.items() if items),
+        Paragraph(about_probes),
+        *retests_view(audit.retests),
+        _some("Probes to judge, the least like any real case first", probes, most, "audit"),
+    ]
+
+
+def retests_view(retests: Sequence[Retest]) -> list[Block]:
+    """The judged probes, put to the rules again."""
+    failed = [Notice([Span("FAILED: ", "bad"), str(retest)]) for retest in retests if not retest.passed]
+    passed = f"Judged probes that the rules answer as judged: {len(retests) - len(failed)} of {len(retests)}."
+    return [Paragraph(passed if retests else "No probe has been judged right or wrong yet."), *failed]
+
+
+def probe_view(probe: Probe, snapshot: Snapshot, width: int) -> list[Block]:
+    """One probe, to be judged."""
+    findings = finding_texts(probe.findings)
+    count = max(width // (max(map(len, findings)) + 2), 1)
+    height = -(-len(findings) // count)
+    rows = [[*findings[row::height], *[""] * count][:count] for row in range(height)]
+    is_whole = len(findings) == len(snapshot.state.cohort.task.cases.attributes)
+    remarks = [*([] if is_whole else ["All else is unknown."]), *_probe_remarks(probe)]
+    fired = [named_rule(snapshot.model, position) for position in probe.fired]
+    table = Table([""] * count, rows, words=count)
+    return [
+        table,
+        *map(Paragraph, remarks),
+        Bullets(fired, "Rules that fire:" if fired else "No rule fires."),
+    ]
+
+
+def finding_texts(findings: Mapping[str, str]) -> list[str]:
+    """As they would be typed for a reason."""
+    return [f"{quote_name(name)} = {quote_value(value)}" for name, value in findings.items()]
+
+
+def _probe_remarks(probe: Probe) -> list[str]:
+    remarks = [f"Derived: {', '.join(finding_texts(probe.derived))}"] if probe.derived else []
+    if probe.gaps:
+        remarks.append(f"No real case has: {'; '.join(map(str, probe.gaps))}")
+    if failed := probe.failed:
+        remarks.append(f"Step {failed.judgement.number} judged this one to be {failed.judgement.label}.")
+    return remarks
+
+
+def _probe_entry(number: int, probe: Probe, patients: bool) -> Text:
+    deciding = " ".join(rule_name(test.rule) for test in probe.tests if not test.failing)
+    near = "; ".join(str(test) for test in probe.tests if test.failing)
+    details = [
+        f"Rules that fire: {' '.join(map(rule_name, probe.fired)) or 'none'}",
+        deciding and f"The answer rests on: {deciding}",
+        near and f"Near misses: {near}",
+    ]
+    # The findings are drawn from the real cases, and may be one patient's own values.
+    if patients:
+        nearest = f"The nearest real case is {probe.nearest}, at distance {probe.distance:.2f}."
+        details = [
+            f"Findings: {', '.join(finding_texts(probe.findings))}",
+            *_probe_remarks(probe),
+            *details,
+            nearest,
+        ]
+    return entry(f"{number}. The rules answer {probe.answer} ({probe.probability:.2f}).", *details)
+
+
+def discovery_view(
+    discovery: Discovery, most: int | None, patients: bool, say: Callable[[Rule], Text] = rule_code
+) -> list[Block]:
+    """With `most`, only so many of each standing, and none that differs from another in thresholds only."""
+    blocks: list[Block] = [Paragraph(discovery.summary)]
+    for standing, title in STANDINGS.items():
+        own = [r for r in (discovery.distinct if most else discovery.regularities) if r.standing == standing]
+        entries = [
+            entry(say(regularity.rule), _regularity_figures(regularity, patients)) for regularity in own
+        ]
+        blocks += [_some(title, entries, most, "discover")] if own else []
+    return blocks
+
+
+def _regularity_figures(regularity: Regularity, patients: bool) -> str:
+    rule = regularity.rule
+    figures = f"probability {rule.quality:.2f} ({rule.right} of {rule.covered}), p {regularity.p_text}"
+    said = "" if regularity.stated_by is None else f", said by {rule_name(regularity.stated_by)}"
+    case = f"; argue it on {regularity.case}" if patients else ""
+    return f"{figures}, the model expects {regularity.expected:.2f}{said}{case}"
+
+
+def _some(title: str, items: Sequence[Text], most: int | None, command: str) -> Bullets:
+    shown = list(items[:most])
+    if rest := len(items) - len(shown):
+        shown.append([f"and {rest:,} more, which ", Span(f"abml {command} --all", "code"), " lists"])
+    return Bullets(shown, f"{title}: {len(items) or 'none'}")

@@ -1,0 +1,106 @@
+"""Rules: as code, as a sentence, with their figures, and as a whole model."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from abml.data.attributes import Attribute
+from abml.data.quoting import quote_value
+from abml.rules.condition import Reason
+from abml.rules.model import Model
+from abml.rules.rule import Rule, rule_name
+from abml.views.blocks import Block, Bullets, Paragraph, Span, Text, entry, joined, strong
+from abml.views.numbers import listed
+
+
+def rule_code(rule: Rule) -> Text:
+    """The part before `#` parses back."""
+    added = f"  # the learner added {' AND '.join(map(str, rule.added))}" if rule.added else ""
+    return [Span(str(rule), "code"), Span(added, "added")]
+
+
+def rule_sentence(rule: Rule, model: Model, attributes: Mapping[str, Attribute]) -> Text:
+    """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
+    parts = [Span(c.words(attributes), "added" if c in rule.added else "strong") for c in rule.conditions]
+    verb = "the answer is" if rule.exception else "that speaks against" if rule.against else "that points to"
+    outcome = f"{verb} {model.class_words(rule.conclusion)}."
+    return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
+
+
+def rule_figures(rule: Rule, model: Model) -> str:
+    covers = f"covers {rule.covered} ({rule.right} right, {rule.wrong} wrong)"
+    if rule.exception:
+        return f"an exception, which overrules the other rules; {covers}"
+    # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
+    base = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
+    figures = [
+        f"weight {rule.weight:.2f}" if model.is_weighted else "",
+        f"if unknown {rule.if_unknown:.2f}" if rule.if_unknown else "",
+        "" if rule.is_law else f"quality {rule.quality:.3f}{base}",
+    ]
+    return ", ".join(filter(None, [*figures, covers, firmness(rule)]))
+
+
+def firmness(rule: Rule) -> str:
+    return "a law" if rule.is_law else "decisive" if rule.decisive else ""
+
+
+def argument_remarks(rule: Rule, say: Callable[[Reason], str] = str) -> list[str]:
+    remarks = []
+    for argument in rule.arguments:
+        by = f" by {argument.by}" if argument.by else ""
+        despite = f", despite {listed(list(map(say, argument.despite)))}" if argument.despite else ""
+        note = f" Note: “{argument.note.strip()}”" if argument.note else ""
+        because = listed(list(map(say, argument.because)))
+        verb = "Declared a law" if argument.always else "Argued"
+        remarks.append(f"{verb}{by} for {argument.case}, because {because}{despite}.{note}")
+    return remarks
+
+
+def support_remarks(rule: Rule) -> list[str]:
+    remarks = [f"The table gives it no support: {rule.doubt}."] if rule.doubt else []
+    if rule.stand_in:
+        remarks.append(f"It adds nothing, since this rule covers for it: {rule.stand_in}")
+    return remarks
+
+
+def named_rule(model: Model, position: int) -> Text:
+    return [strong(f"{rule_name(position):<3} "), rule_code(model.rules[position])]
+
+
+def rule_entry(model: Model, position: int, *details: str) -> Text:
+    rule = model.rules[position]
+    remarks = (rule_figures(rule, model), *argument_remarks(rule), *support_remarks(rule))
+    return entry(named_rule(model, position), *details, *remarks)
+
+
+def rule_groups(model: Model) -> dict[str, list[int]]:
+    """The rules' positions, under a title for each conclusion and side, and one for the exceptions."""
+    groups: dict[str, list[int]] = {}
+    for position, rule in enumerate(model.rules):
+        title = f"Rules {'against' if rule.against else 'for'} {model.conclusion_words(rule.conclusion)}"
+        groups.setdefault("Exceptions, which overrule the rest" if rule.exception else title, []).append(
+            position
+        )
+    return groups
+
+
+def shares_text(model: Model, probabilities: np.ndarray) -> str:
+    return ", ".join(
+        f"P({name}) {share:.3f}" for name, share in zip(model.classes, probabilities, strict=True)
+    )
+
+
+def model_view(model: Model) -> list[Block]:
+    groups = rule_groups(model).items()
+    blocks: list[Block] = [Bullets([rule_entry(model, p) for p in own], title) for title, own in groups]
+    if model.is_weighted:
+        starts = zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)
+        blocks.append(Paragraph(f"Intercepts: {', '.join(f'{name} {start:.2f}' for name, start in starts)}."))
+    answer, probabilities = model.default
+    default = f"Where all is known and no rule fires, the answer is {quote_value(answer)}"
+    return [
+        *blocks,
+        Paragraph(f"{default}: {shares_text(model, probabilities)}."),
+        *map(Paragraph, model.remarks),
+    ]
