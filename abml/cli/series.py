@@ -1,19 +1,17 @@
 """`abml series`, and how measured attributes are written out."""
 
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from abml.cli.output import JsonFlag, show_json, tell
+from abml.errors import listing
 from abml.outputs import DESCRIPTIONS
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from abml.data.attributes import Attribute
+    from abml.series.long_table import FeatureTable
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="From any series to attributes.")
 
@@ -48,47 +46,24 @@ def features(
     Example: abml series features gait.csv --id Subject > strides.csv
     """
     from abml.data.reading import read_table
-    from abml.errors import listing
     from abml.series.channels import series_features
 
     if descriptions:
         DESCRIPTIONS.check(descriptions, [table])
     found = series_features(read_table(table), id_column, time, channel or (), phase, order)
-    tell(
-        f"Measured {listing(found.channels)} for each {found.frame.index.name}, "
-        f"in the order of {found.time or 'the rows'}"
-    )
-    write_features(found.frame, found.attributes, descriptions, as_json)
+    whose, rows = found.passed.index.name, found.time or "the rows"
+    tell(f"Measured {listing(found.channels)} for each {whose}, in the order of {rows}")
+    write_features(found, descriptions, as_json)
 
 
-def write_features(
-    frame: "pd.DataFrame",
-    attributes: Mapping[str, "Attribute"],
-    descriptions: Path | None,
-    as_json: bool,
-    **more: object,
-) -> None:
-    import yaml
-
+def write_features(found: "FeatureTable", descriptions: Path | None, as_json: bool) -> None:
     from abml.data.writing import write_csv
 
-    described = {
-        name: {"kind": a.kind, **({"unit": a.unit} if a.unit else {}), "description": a.description}
-        for name, a in attributes.items()
-    }
+    frame = found.frame.reset_index()  # first, so that a clash of names is refused before anything is written
     if descriptions:
-        text = yaml.safe_dump(
-            {"attributes": described},
-            sort_keys=False,
-            default_flow_style=None,
-            allow_unicode=True,
-            width=2**30,
-        )
-        DESCRIPTIONS.write(descriptions, text)
+        DESCRIPTIONS.write(descriptions, found.descriptions)
         tell(f"Saved the descriptions to {descriptions}")
-    frame = frame.reset_index()
     if as_json:
-        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-        show_json({"rows": rows, "attributes": described, **more})
+        show_json(found.as_json())
     else:
         write_csv(frame, sys.stdout)

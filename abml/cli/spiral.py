@@ -1,19 +1,15 @@
 """`abml spiral`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import ModelPath
 from abml.cli.series import Descriptions, write_features
-from abml.errors import AbmlError, listing, located
+from abml.errors import AbmlError, located
 from abml.outputs import DESCRIPTIONS, MODEL, PICTURE
-
-if TYPE_CHECKING:
-    from abml.series.explain import Explanation
-    from abml.series.manifest import Manifest
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -44,7 +40,6 @@ def features(
 
     Example: abml spiral features manifest.csv --descriptions attributes.yaml > spirals.csv
     """
-    from abml.series.long_table import beside
     from abml.series.manifest import read_manifest
     from abml.series.people import spiral_features
 
@@ -53,9 +48,7 @@ def features(
         DESCRIPTIONS.check(descriptions, listed.inputs)
     found = spiral_features(listed)
     with located(str(manifest)):
-        frame = beside(found.frame, found.groups.to_frame()) if groups else found.frame
-    left_out = [{"id": case, "test": test, "reason": why} for case, test, why in found.left_out]
-    write_features(frame, found.attributes, descriptions, as_json, left_out=left_out)
+        write_features(found.with_groups() if groups else found, descriptions, as_json)
 
 
 @app.command()
@@ -83,7 +76,7 @@ def learn(
     if out:
         MODEL.check(out, listed.inputs)
     with located(str(manifest)):
-        labels = listed.passed[_target(listed, target)]
+        labels = listed.labels(target)
         model = learn_screening(spiral_features(listed).measured, labels, healthy)
     if out:
         save_model(model, out)
@@ -93,21 +86,6 @@ def learn(
         show("\n".join(model_lines(model)))
     if out:
         tell(f"Saved the model to {out}")
-
-
-def _target(manifest: "Manifest", typed: str | None) -> str:
-    from abml.data.attributes import find, match
-
-    columns = list(manifest.passed.columns)
-    if not columns:
-        raise AbmlError("it has no column of classes", "add one, such as `diagnosis`")
-    if typed:
-        return find(typed, columns, "column")
-    if found := match("diagnosis", columns) or (columns[0] if len(columns) == 1 else None):
-        return found
-    raise AbmlError(
-        "cannot tell which column holds the classes", f"name one of {listing(columns)} with --target"
-    )
 
 
 @app.command()
@@ -127,7 +105,7 @@ def explain(
     Example: abml spiral explain model.json manifest.csv --case S03 --out S03.png
     """
     from abml.rules.model_file import load_model
-    from abml.series.explain import explain_spirals
+    from abml.series.findings import explain_spirals
     from abml.series.health import healthy_class_of
     from abml.series.manifest import read_manifest
 
@@ -147,44 +125,7 @@ def explain(
 
         PICTURE.write(out, picture(explanation, out.suffix.lower()[1:]))
     if as_json:
-        show_json(_as_json(explanation))
+        show_json(explanation.as_json())
     else:
-        show("\n".join(_lines(explanation)))
+        show(explanation)
     tell(f"Saved the picture to {out}" if out else "Add --out FILE.png to see the drawings.")
-
-
-def _lines(explanation: "Explanation") -> list[str]:
-    lines = [explanation.headline]
-    for finding in explanation.findings:
-        marked = listing(dict.fromkeys(mark.test for mark in finding.marks))
-        lines.append(f"  {finding.rule:<8}{finding.sentence}" + (f" [marked: {marked}]" if marked else ""))
-    if not (explanation.findings or explanation.why):
-        lines.append("No rule fired for this answer.")
-    return lines + ["Nothing is marked on a person classed as healthy."] * explanation.healthy
-
-
-def _as_json(explanation: "Explanation") -> dict[str, object]:
-    findings = [
-        {
-            "rule": finding.rule,
-            "weight": finding.weight,
-            "condition": str(finding.condition),
-            "sentence": finding.sentence,
-            "marks": [
-                {
-                    "test": m.test,
-                    "measure": m.measure,
-                    "seconds": explanation.spirals[m.test].seconds(m.points),
-                }
-                for m in finding.marks
-            ],
-        }
-        for finding in explanation.findings
-    ]
-    return {
-        "id": explanation.case,
-        "prediction": explanation.answer,
-        "why": explanation.why,
-        "probabilities": explanation.probabilities,
-        "findings": findings,
-    }

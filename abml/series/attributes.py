@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from abml.series import general
+from abml.series import fluctuations
 from abml.series.recordings import RATE, low_pass
 from abml.series.spectrum import BAND, speed_spectrum
 from abml.series.spiral import STEPS_A_TURN, Spiral, off_line, off_ray
@@ -11,7 +11,6 @@ from abml.series.spiral import STEPS_A_TURN, Spiral, off_line, off_ray
 WINDOWS = (10, 20, 30, 50, 75, 100, 125, 150, 175)
 SPEEDS = {"speed": "absolute speed", "radial": "radial speed", "angular": "angular speed"}
 HAND_DISTANCE = "hand_distance"
-HAND_DISTANCE_MEANING = "distance (RMSE) between the left and right hand's spirals on the template"
 _SWING = 0.2  # a smaller swing, as a share of the mean speed, is no change of direction
 _THINNING = 4  # a smoothed series predicts itself trivially at the full rate
 
@@ -35,7 +34,7 @@ MEANINGS = {
     **{
         f"{speed}_{name}": meaning.format(words)
         for speed, words in SPEEDS.items()
-        for name, meaning in (general.MEANINGS | general.coefficient_meanings(general.DEFAULT_ORDER)).items()
+        for name, meaning in (fluctuations.MEANINGS | fluctuations.coefficient_meanings()).items()
     },
 }
 
@@ -63,7 +62,7 @@ def spiral_attributes(spiral: Spiral) -> dict[str, float]:
     }
     for speed, series in spiral.speeds.items():
         tolerance = swing_tolerance(spiral, speed)
-        found = general.extrema_attributes(series, tolerance) | _coefficients(series, tolerance)
+        found = fluctuations.extrema_attributes(series, tolerance) | _coefficients(series, tolerance)
         values |= {f"{speed}_{name}": value for name, value in found.items()}
     return values
 
@@ -134,7 +133,7 @@ def _coefficients(series: np.ndarray, tolerance: float) -> dict[str, float]:
     """Pooled over every way of thinning the series, so that none is preferred."""
     if np.ptp(series) <= tolerance:
         series = np.zeros_like(series)
-    return general.autoregression([series[start::_THINNING] for start in range(_THINNING)])
+    return fluctuations.autoregression([series[start::_THINNING] for start in range(_THINNING)])
 
 
 def _asymmetry(coordinates: np.ndarray) -> float:

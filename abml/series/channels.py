@@ -1,7 +1,7 @@
 """The attributes of any series, from a long table: a row for each moment, and a column for each channel."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,9 @@ from abml.data.attributes import Attribute, match, text_key
 from abml.data.columns import type_column
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
-from abml.series import general
+from abml.series import fluctuations
 from abml.series.long_table import (
-    beside,
+    FeatureTable,
     find_column,
     number_column,
     one_row_each,
@@ -29,13 +29,11 @@ _ID_NAMES = ("id", "subject", "patient", "person", "participant", "case")
 _TIME_NAME = re.compile(
     r"(elapsed[ _]?)?(t|time|timestamp|date)([ _]?(point|stamp|step|s|ms|sec))?( ?[(\[].*)?"
 )
-_MEANINGS = {"mean": "mean of {}", "sd": "standard deviation of {}", **general.MEANINGS}
+_MEANINGS = {"mean": "mean of {}", "sd": "standard deviation of {}", **fluctuations.MEANINGS}
 
 
 @dataclass(frozen=True, eq=False)
-class SeriesFeatures:
-    frame: pd.DataFrame  # by id: the columns that are constant within each id, then the attributes
-    attributes: dict[str, Attribute]
+class SeriesFeatures(FeatureTable):
     time: str | None  # None where the rows were taken in their order
     channels: list[str]
 
@@ -46,7 +44,7 @@ def series_features(
     time: str | None = None,
     channels: Sequence[str] = (),
     phase: str | None = None,
-    order: int = general.DEFAULT_ORDER,
+    order: int = fluctuations.DEFAULT_ORDER,
 ) -> SeriesFeatures:
     """Unless they are named, the channels are the columns of numbers that vary within an id, time apart."""
     table = table if isinstance(table, Table) else Table.of(table)
@@ -57,22 +55,24 @@ def series_features(
     phase = phase and find_column(table, phase)
     named = [find_column(table, name) for name in channels]
     others = [column for column in table.frame.columns if column not in (id_column, phase, *named)]
-    passed = one_row_each(table, ids, others, strict=False)
+    passed = one_row_each(table, ids, others, strict=False).rename_axis(id_column)
     varying = [column for column in others if column not in passed]
     clocks = [column for column in varying if _TIME_NAME.fullmatch(text_key(column))]
     time = find_column(table, time) if time else next(iter(clocks), None)
     numbers = _channels(table, named, [column for column in varying if column not in (time, *clocks)])
-    phases = _phases(table, phase)
-    rows = _rows_of_each(table, ids, time)
-    meanings = _meanings(list(numbers), list(phases), order)
-    values = [
-        [v for column in numbers.values() for v in _measure(column, own, phases, order)] for own in rows
-    ]
-    measured = pd.DataFrame(values, passed.index, list(meanings))
+    phases, rows = _phases(table, phase), _rows_of_each(table, ids, time)
+    attributes, values = {}, {}
+    for channel, column in numbers.items():
+        for attribute, found in _measure(channel, column, rows, phases, order):
+            if attribute.name in attributes:
+                raise AbmlError(
+                    f"two attributes would be called `{attribute.name}`", "rename a channel or a phase"
+                )
+            attributes[attribute.name], values[attribute.name] = attribute, found
+    measured = pd.DataFrame(values, passed.index)
     if len(short := measured.index[measured.isna().any(axis=1)]):
         notify(f"too few points for some attributes, which are left unknown: {listing(short)}")
-    attributes = {name: Attribute(name, "number", description=text) for name, text in meanings.items()}
-    return SeriesFeatures(beside(passed, measured).rename_axis(id_column), attributes, time, list(numbers))
+    return SeriesFeatures(passed, measured, attributes, time, list(numbers))
 
 
 def _id_column(table: Table, typed: str | None) -> str:
@@ -127,32 +127,25 @@ def _moments(table: Table, time: str) -> np.ndarray:
     return moments
 
 
-def _meanings(channels: list[str], phases: list[str], order: int) -> dict[str, str]:
-    meanings = {}
-    for channel in channels:
-        parts = [(channel, channel, _MEANINGS)]
-        for phase in phases:
-            words = f"{channel} in phase {phase}" if phase else channel
-            parts.append((f"{channel} {phase}", words, general.coefficient_meanings(order)))
-        for prefix, words, texts in parts:
-            for measure, text in texts.items():
-                if (name := plain_name(f"{prefix} {measure}")) in meanings:
-                    raise AbmlError(f"two attributes would be called `{name}`", "rename a channel or a phase")
-                meanings[name] = text[0].upper() + text[1:].format(words)
-    return meanings
+def _measure(
+    channel: str, column: np.ndarray, rows: list[np.ndarray], phases: dict[str, np.ndarray], order: int
+) -> Iterator[tuple[Attribute, list[float]]]:
+    """Each attribute of a channel, with its value for each id."""
+    known = ~np.isnan(column)
+    groups = [(channel, channel, _MEANINGS, [_summary(column[own][known[own]]) for own in rows])]
+    for phase, within in phases.items():
+        each = [[column[own[a:b]] for a, b in fluctuations.runs(known[own] & within[own])] for own in rows]
+        fits = [fluctuations.autoregression(stretches, order) for stretches in each]
+        words = f"{channel} in phase {phase}" if phase else channel
+        groups.append((f"{channel} {phase}", words, fluctuations.coefficient_meanings(order), fits))
+    for prefix, words, meanings, found in groups:
+        for measure, meaning in meanings.items():
+            description = meaning[0].upper() + meaning[1:].format(words)
+            attribute = Attribute(plain_name(f"{prefix} {measure}"), "number", description=description)
+            yield attribute, [rounded(values[measure]) for values in found]
 
 
-def _measure(column: np.ndarray, rows: np.ndarray, phases: dict[str, np.ndarray], order: int) -> list[float]:
-    series = column[rows]
-    known = ~np.isnan(series)
-    values = [np.nan] * len(_MEANINGS)
-    if known.sum() >= _LEAST_POINTS:
-        values = [
-            series[known].mean(),
-            series[known].std(),
-            *general.extrema_attributes(series[known]).values(),
-        ]
-    for within in phases.values():
-        stretches = [series[start:end] for start, end in general.runs(known & within[rows])]
-        values += general.autoregression(stretches, order).values()
-    return [rounded(value) for value in values]
+def _summary(series: np.ndarray) -> dict[str, float]:
+    if len(series) < _LEAST_POINTS:
+        return dict.fromkeys(_MEANINGS, np.nan)
+    return {"mean": series.mean(), "sd": series.std(), **fluctuations.extrema_attributes(series)}

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from abml.series import attributes
-from abml.series.general import extrema
+from abml.series.fluctuations import extrema
 from abml.series.marking import mark
 from abml.series.spiral import Spiral, off_line
 

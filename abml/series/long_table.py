@@ -1,15 +1,51 @@
-"""Tables with several rows for each id."""
+"""From a table with several rows for each id to a table of features with one."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from abml.data.attributes import Attribute, cell_text, match, text_key
 from abml.data.columns import type_column
 from abml.data.distinct import distinct_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, suggestion
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """`passed` and `measured` have a row for each id."""
+
+    passed: pd.DataFrame  # the columns that have one value for each id
+    measured: pd.DataFrame
+    attributes: dict[str, Attribute]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        if len(both := self.passed.columns.intersection(self.measured.columns)):
+            raise AbmlError(f"the column `{both[0]}` has the name of a measured attribute", "rename it")
+        return pd.concat([self.passed, self.measured], axis=1)
+
+    @property
+    def descriptions(self) -> str:
+        """What each attribute means, as a study's `attributes:` block."""
+        block = {"attributes": self._described()}
+        return yaml.safe_dump(
+            block, sort_keys=False, default_flow_style=None, allow_unicode=True, width=2**30
+        )
+
+    def as_json(self) -> dict[str, object]:
+        frame = self.frame.reset_index()
+        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        return {"rows": rows, "attributes": self._described()}
+
+    def _described(self) -> dict[str, dict[str, object]]:
+        return {
+            name: {"kind": a.kind, **({"unit": a.unit} if a.unit else {}), "description": a.description}
+            for name, a in self.attributes.items()
+        }
 
 
 def find_column(table: Table, *names: str) -> str:
@@ -39,28 +75,19 @@ def one_row_each(table: Table, ids: np.ndarray, columns: list[str], strict: bool
     found = {}
     for column in columns:
         codes, texts = distinct_texts(table.frame[column])
-        meanings = np.append(pd.factorize(np.array(list(map(text_key, texts)), dtype=object))[0], -1)[codes]
-        known = np.flatnonzero(codes >= 0)
-        holders, firsts = np.unique(owners[known], return_index=True)
-        first = np.full(len(names), -1)
-        first[holders] = known[firsts]
-        differing = known[meanings[known] != meanings[first[owners[known]]]]
-        if not len(differing):
-            found[column] = [texts[codes[row]] if row >= 0 else None for row in first]
+        keys = np.array([*map(text_key, texts), None], dtype=object)
+        first = pd.Series(codes).where(codes >= 0).groupby(owners).first().fillna(-1).to_numpy(np.intp)
+        differs = (codes >= 0) & (keys[codes] != keys[first[owners]])
+        if not differs.any():
+            found[column] = [texts[code] if code >= 0 else None for code in first]
         elif strict:
-            row = differing[0]
+            row = int(differs.argmax())
             raise AbmlError(
-                f"{ids[row]} has `{texts[codes[row]]}` here, and `{texts[codes[first[owners[row]]]]}` above",
+                f"{ids[row]} has `{texts[codes[row]]}` here, and `{texts[first[owners[row]]]}` above",
                 "give each id one value, or remove the column",
                 table.place(row, column),
             )
     return pd.DataFrame(found, pd.Index(names, name="id"), dtype=object)
-
-
-def beside(passed: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
-    if len(both := passed.columns.intersection(measured.columns)):
-        raise AbmlError(f"the column `{both[0]}` has the name of a measured attribute", "rename it")
-    return pd.concat([passed, measured], axis=1)
 
 
 def plain_name(text: str) -> str:

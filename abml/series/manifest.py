@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from abml.data.attributes import cell_text, find
+from abml.data.attributes import cell_text, find, match
 from abml.data.reading import read_table
-from abml.data.table import Table
-from abml.errors import AbmlError
+from abml.errors import AbmlError, listing
 from abml.series.long_table import find_column, one_row_each, texts_of
 from abml.series.recordings import name_of_test
 
@@ -33,6 +31,18 @@ class Manifest:
     def find_case(self, typed: str) -> str:
         return find(cell_text(typed), self.files, "id")
 
+    def labels(self, typed: str | None) -> pd.Series:
+        """The column of classes: the one named, or else `diagnosis`, or else the only one."""
+        columns = list(self.passed.columns)
+        if not columns:
+            raise AbmlError("it has no column of classes", "add one, such as `diagnosis`")
+        if typed:
+            return self.passed[find(typed, columns, "column")]
+        if len(columns) > 1 and not match("diagnosis", columns):
+            fix = f"name one of {listing(columns)} with --target"
+            raise AbmlError("cannot tell which column holds the classes", fix)
+        return self.passed[match("diagnosis", columns) or columns[0]]
+
 
 def read_manifest(path: Path) -> Manifest:
     table = read_table(path)
@@ -40,31 +50,20 @@ def read_manifest(path: Path) -> Manifest:
     ids, tests = (texts_of(table, column) for column in columns[:2])
     files: dict[str, dict[str, Path]] = {}
     for row, (case, typed, file) in enumerate(zip(ids, tests, table.frame[columns[2]], strict=True)):
-        test = _test_name(typed, table.place(row, columns[1]))
-        if test in files.setdefault(case, {}):
+        test, place = name_of_test(typed), table.place(row, columns[1])
+        if not test or test in SUMMARIES:
             raise AbmlError(
-                f"{case} has test `{typed}` twice",
-                "give a repeat a test name of its own",
-                table.place(row, columns[1]),
+                f"a test cannot be called `{typed}`", "choose a name such as left_template", place
             )
+        if test in files.setdefault(case, {}):
+            raise AbmlError(f"{case} has test `{typed}` twice", "give a repeat a test name of its own", place)
         if not pd.isna(file):
             # A manifest written on Windows works elsewhere too.
             files[case][test] = path.parent / Path(str(file).strip().replace("\\", "/")).expanduser()
     if not any(files.values()):
         raise AbmlError("it lists no recording", "add a row with an id, a test and a file", str(path))
-    return Manifest(files, _passed(table, ids, columns), path)
-
-
-def _passed(table: Table, ids: np.ndarray, used: list[str]) -> pd.DataFrame:
-    others = [column for column in table.frame.columns if column not in used]
-    return one_row_each(table, ids, others)
-
-
-def _test_name(typed: str, place: str) -> str:
-    name = name_of_test(typed)
-    if not name or name in SUMMARIES:
-        raise AbmlError(f"a test cannot be called `{typed}`", "choose a name such as left_template", place)
-    return name
+    others = [column for column in table.frame.columns if column not in columns]
+    return Manifest(files, one_row_each(table, ids, others), path)
 
 
 def is_template(test: str) -> bool:

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from abml.errors import AbmlError, suggestion
-from abml.series.general import runs
+from abml.series.fluctuations import runs
 
-Measure = Callable[[np.ndarray], float]
 _POWERS = {"rmse": 2, "mean": 1}
 _MOST_MOVES = 40  # in polishing, which has only the ends of runs left to settle
 
@@ -38,7 +37,7 @@ class Marking:
 def mark(
     series: ArrayLike,
     neutral: ArrayLike = 0.0,
-    attribute: str | Measure = "rmse",
+    attribute: str | Callable[[np.ndarray], float] = "rmse",
     omega: float = 0.5,
     share: float = 0.25,
     greedy: bool = False,
@@ -52,7 +51,12 @@ def mark(
     values, neutrals = _checked(series, neutral, omega, share)
     most = min(int(share * len(values) + 1e-9) + 1, len(values)) if share else 0
     if callable(attribute):
-        return _grow(_FunctionProblem(values, neutrals, attribute, omega), most)
+        whole = attribute(values)
+
+        def contribution(marked: np.ndarray) -> float:
+            return whole - attribute(np.where(marked, neutrals, values))
+
+        return _grow(_Problem(len(values), omega, contribution), most)
     if attribute not in _POWERS:
         raise AbmlError(f"no attribute `{attribute}`", suggestion(attribute, _POWERS))
     problem = _SumProblem(np.abs(values - neutrals) ** _POWERS[attribute], _POWERS[attribute], omega)
@@ -73,13 +77,12 @@ def _checked(
 
 
 class _Problem:
-    def __init__(self, size: int, omega: float) -> None:
-        self.size = size
+    """The contribution and the cost of any set of a series' points."""
+
+    def __init__(self, size: int, omega: float, contribution: Callable[[np.ndarray], float]) -> None:
+        self.size, self.contribution = size, contribution
         lengths = np.arange(size + 1)
         self.run_cost = omega * lengths + (1 - omega) * np.log2(1 + lengths)
-
-    def contribution(self, marked: np.ndarray) -> float:
-        raise NotImplementedError
 
     def flipped_contributions(self, marked: np.ndarray) -> np.ndarray:
         """The contribution if each point in turn joined or left."""
@@ -89,7 +92,7 @@ class _Problem:
         return float(self.run_cost[np.diff(runs(marked))].sum())
 
     def marking(self, marked: np.ndarray, order: tuple[int, ...] = ()) -> Marking:
-        return Marking(marked, self.contribution(marked), self.cost(marked), order)
+        return Marking(marked, float(self.contribution(marked)), self.cost(marked), order)
 
     def flipped_ratios(self, marked: np.ndarray) -> np.ndarray:
         before, after = _marked_just_before(marked), _marked_just_before(marked[::-1])[::-1]
@@ -98,28 +101,17 @@ class _Problem:
         return self.flipped_contributions(marked) / np.where(costs > 0.5, costs, np.inf)
 
 
-class _FunctionProblem(_Problem):
-    def __init__(self, values: np.ndarray, neutral: np.ndarray, measure: Measure, omega: float) -> None:
-        super().__init__(len(values), omega)
-        self.values, self.neutral, self.measure, self.whole = values, neutral, measure, measure(values)
-
-    def contribution(self, marked: np.ndarray) -> float:
-        return float(self.whole - self.measure(np.where(marked, self.neutral, self.values)))
-
-
 class _SumProblem(_Problem):
     """An attribute that is a root of the mean of its points' terms."""
 
     def __init__(self, terms: np.ndarray, power: int, omega: float) -> None:
-        super().__init__(len(terms), omega)
+        super().__init__(len(terms), omega, lambda marked: float(self.fall(terms[marked].sum())))
         self.terms, self.power, self.total = terms, power, terms.sum()
+        self.sums = np.append(0, np.cumsum(terms))  # of the terms before each point
 
     def fall(self, removed: np.ndarray) -> np.ndarray:
         left = np.maximum(self.total - removed, 0)
         return (self.total / self.size) ** (1 / self.power) - (left / self.size) ** (1 / self.power)
-
-    def contribution(self, marked: np.ndarray) -> float:
-        return float(self.fall(self.terms[marked].sum()))
 
     def flipped_contributions(self, marked: np.ndarray) -> np.ndarray:
         return self.fall(self.terms[marked].sum() + np.where(marked, -self.terms, self.terms))
@@ -158,11 +150,10 @@ def _search(problem: _SumProblem, most: int) -> Marking:
 
 def _best_runs(problem: _SumProblem, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The best single run, and for each point the length of the densest run that starts there."""
-    sums = np.append(0, np.cumsum(problem.terms))
     densities, lengths = np.zeros(problem.size), np.ones(problem.size, dtype=np.intp)
     best = (0.0, 0, 1)
     for length in np.unique(np.geomspace(1, most, 120).round().astype(int)).tolist():
-        removed = sums[length:] - sums[:-length]
+        removed = problem.sums[length:] - problem.sums[:-length]
         start = int(removed.argmax())
         best = max(best, (float(problem.fall(removed[start]) / problem.run_cost[length]), start, length))
         density = removed / problem.run_cost[length]
@@ -175,8 +166,8 @@ def _best_runs(problem: _SumProblem, most: int) -> tuple[np.ndarray, np.ndarray]
 
 def _fillings(problem: _SumProblem, lengths: np.ndarray, most: int) -> list[np.ndarray]:
     """Separate runs, the densest first: as many as give the best ratio, and as many as there is room for."""
-    sums, places = np.append(0, np.cumsum(problem.terms)), np.arange(problem.size)
-    removed, costs = sums[places + lengths] - sums[:-1], problem.run_cost[lengths]
+    removed = problem.sums[np.arange(problem.size) + lengths] - problem.sums[:-1]
+    costs = problem.run_cost[lengths]
     taken, chosen, room = bytearray(problem.size + 1), [], most
     ranked = np.argsort(-removed / costs, kind="stable")
     for start, length in zip(ranked.tolist(), lengths[ranked].tolist(), strict=True):

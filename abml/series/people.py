@@ -3,25 +3,22 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
 
 from abml.data.attributes import Attribute
 from abml.errors import AbmlError, listing, notify
-from abml.series.attributes import (
-    HAND_DISTANCE,
-    HAND_DISTANCE_MEANING,
-    MEANINGS,
-    hand_distance,
-    spiral_attributes,
-)
-from abml.series.long_table import beside, rounded
+from abml.series.attributes import HAND_DISTANCE, MEANINGS, hand_distance, spiral_attributes
+from abml.series.long_table import FeatureTable, rounded
 from abml.series.manifest import SUMMARIES, Manifest, is_freehand, is_template, read_manifest, template_pair
 from abml.series.recordings import Unusable, read_recordings, resample
 from abml.series.spiral import Spiral, fit_spiral
+
+_HAND_DISTANCE_MEANING = "Distance (RMSE) between the left and right hand's spirals on the template"
 
 
 @dataclass(eq=False)
@@ -44,7 +41,8 @@ class Person:
             except Unusable as error:
                 person.left_out[test] = str(error)
                 continue
-            stretches += [person.spirals[test].stretch] * (known is None)
+            if not borrows:
+                stretches.append(person.spirals[test].stretch)
             points = np.asarray(recordings[test], dtype=float)
             person.fingerprints.add(hashlib.sha256(points[:, :2].tobytes()).digest())
         return person
@@ -78,21 +76,18 @@ class Person:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
-    """`measured` and `passed` have a row for each id."""
+class Features(FeatureTable):
+    """The spiral attributes of a manifest's people."""
 
-    measured: pd.DataFrame
-    passed: pd.DataFrame  # the manifest's other columns
     groups: pd.Series  # the first id of those who share a recording; one group is never split by a fold
     left_out: list[tuple[str, str, str]]  # id, test, reason
 
-    @property
-    def frame(self) -> pd.DataFrame:
-        return beside(self.passed, self.measured)
+    def with_groups(self) -> "Features":
+        return replace(self, measured=self.measured.join(self.groups))
 
-    @property
-    def attributes(self) -> dict[str, Attribute]:
-        return {name: describe(name) for name in self.measured}
+    def as_json(self) -> dict[str, object]:
+        left_out = [{"id": case, "test": test, "reason": why} for case, test, why in self.left_out]
+        return super().as_json() | {"left_out": left_out}
 
 
 def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
@@ -118,30 +113,29 @@ def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
 
 def measure(people: Iterable[tuple[str, Person]], tests: list[str], passed: pd.DataFrame) -> Features:
     names = [f"{test}_{name}" for test in tests for name in MEANINGS]
-    names += [HAND_DISTANCE] * bool(template_pair(tests))
+    if template_pair(tests):
+        names.append(HAND_DISTANCE)
     names += [f"{kind}_{name}" for kind in SUMMARIES for name in MEANINGS]
-    rows, left_out = {}, []
+    rows, left_out, sharing = {}, [], DisjointSet()
     owners: dict[bytes, str] = {}
-    groups: dict[str, str] = {}
     for case, person in people:
-        values = person.attributes()
-        rows[case] = [values.get(name, np.nan) for name in names]
+        rows[case] = person.attributes()
         left_out += [(case, test, why) for test, why in person.left_out.items()]
-        groups[case] = case
-        linked = {groups[owners.setdefault(mark, case)] for mark in person.fingerprints}
-        if linked - {case}:
-            first = next(other for other in groups if other in linked)
-            groups = {o: first if g in linked or o == case else g for o, g in groups.items()}
-    measured = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="id"), names)
-    return Features(measured, passed, pd.Series(groups, measured.index, name="group"), left_out)
+        sharing.add(case)
+        for fingerprint in person.fingerprints:
+            sharing.merge(case, owners.setdefault(fingerprint, case))
+    ids = pd.Index(list(rows), name="id")
+    measured = pd.DataFrame(list(rows.values()), ids, names, dtype=float)
+    groups = ids.to_series(name="group").groupby(ids.map(lambda case: sharing[case])).transform("first")
+    return Features(passed, measured, {name: describe(name) for name in names}, groups, left_out)
 
 
-def split_name(name: str) -> tuple[str, str] | None:
-    """A spiral attribute's test or summary, and its measure; None for any other name."""
+def split_name(name: str) -> tuple[str, str]:
+    """A spiral attribute's test or summary, and its measure. Both are empty for any other name."""
     if name == HAND_DISTANCE:
         return "", name
-    endings = (measure for measure in MEANINGS if name.endswith(f"_{measure}"))
-    return next(((name.removesuffix(f"_{ending}"), ending) for ending in endings), None)
+    measure = next((measure for measure in MEANINGS if name.endswith(f"_{measure}")), "")
+    return (name.removesuffix(f"_{measure}"), measure) if measure else ("", "")
 
 
 def spiral_words(test: str) -> str:
@@ -151,13 +145,11 @@ def spiral_words(test: str) -> str:
 
 
 def describe(name: str) -> Attribute:
-    scope, measure = split_name(name) or ("", name)
+    scope, measure = split_name(name)
     if not scope:
-        text = HAND_DISTANCE_MEANING
-    elif scope in SUMMARIES:
-        text = f"{MEANINGS[measure]}, {SUMMARIES[scope]} of the person's spirals"
-    else:
-        text = f"{MEANINGS[measure]}, in {spiral_words(scope)}"
-    return Attribute(
-        name, "number", unit="Hz" * (measure == "peak_freq"), description=text[0].upper() + text[1:]
+        return Attribute(name, "number", description=_HAND_DISTANCE_MEANING)
+    where = (
+        f"{SUMMARIES[scope]} of the person's spirals" if scope in SUMMARIES else f"in {spiral_words(scope)}"
     )
+    text, unit = f"{MEANINGS[measure]}, {where}", "Hz" if measure == "peak_freq" else ""
+    return Attribute(name, "number", unit=unit, description=text[0].upper() + text[1:])

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure, SubFigure
 
 from abml.series.attributes import SPEEDS, radius_errors
 from abml.series.evidence import SHAPE_MEASURES
-from abml.series.explain import Explanation, Mark
-from abml.series.general import runs
+from abml.series.findings import NO_FINDING, Mark, SpiralExplanation
+from abml.series.fluctuations import runs
 from abml.series.people import spiral_words
 from abml.series.spectrum import speed_spectrum
 from abml.series.spiral import TURN, Spiral
@@ -26,20 +26,24 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.columnspacing": 0.8,
+    "legend.handlelength": 1.2,
     "text.parse_math": False,  # an id may hold a dollar sign
     "text.usetex": False,
 }
 
 
-def picture(explanation: Explanation, kind: str = "png", dpi: int = 110) -> bytes:
+def picture(explanation: SpiralExplanation, kind: str) -> bytes:
     """The content of a PNG, SVG or PDF file."""
     content = io.BytesIO()
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure(explanation).savefig(content, format=kind, dpi=dpi)
+        _figure(explanation).savefig(content, format=kind, dpi=110)
     return content.getvalue()
 
 
-def figure(explanation: Explanation) -> Figure:
+def _figure(explanation: SpiralExplanation) -> Figure:
     lines = _lines(explanation)
     heights = [_LINE * (len(lines) + 2.5), *[_ROW] * len(explanation.spirals)]
     page = Figure(figsize=(_WIDTH, sum(heights)))
@@ -53,7 +57,7 @@ def figure(explanation: Explanation) -> Figure:
         for place, colour in enumerate(colours):
             top.text(0.02 + 0.011 * place, height, "■", size=10, color=colour)
     for row, (test, spiral) in zip(rows, explanation.spirals.items(), strict=True):
-        marks = [mark for mark in explanation.marks if mark.test == test]
+        marks = [mark for finding in explanation.findings for mark in finding.marks if mark.test == test]
         _spiral_row(row, test, spiral, marks, explanation.healthy)
     return page
 
@@ -66,22 +70,20 @@ def _colour(mark: Mark) -> str:
     return _SHAPE if mark.measure in SHAPE_MEASURES else _MOTION
 
 
-def _lines(explanation: Explanation) -> list[tuple[list[str], str]]:
+def _lines(explanation: SpiralExplanation) -> list[tuple[list[str], str]]:
     """Each line of text, with the colours of its marks."""
     lines: list[tuple[list[str], str]] = []
     for finding in explanation.findings:
         first, *rest = textwrap.wrap(_printable(finding.sentence), 165)
         lines += [(sorted(set(map(_colour, finding.marks))), first), *[([], text) for text in rest]]
-    return lines or [([], "No rule fired for this answer.")]
+    return lines or [([], NO_FINDING)]
 
 
 def _spiral_row(row: SubFigure, test: str, spiral: Spiral, marks: list[Mark], healthy: bool) -> None:
-    mosaic = [
-        ["drawing", graph, speed]
-        for graph, speed in zip(_cells(["radius", "spectrum"]), _cells(list(SPEEDS)), strict=True)
-    ]
+    graphs, speeds = np.repeat(["radius", "spectrum"], 3), np.repeat(list(SPEEDS), 2)
+    mosaic = [["drawing", graph, speed] for graph, speed in zip(graphs, speeds, strict=True)]
     spacing = {"left": 0.02, "right": 0.98, "top": 0.91, "bottom": 0.12, "wspace": 0.22, "hspace": 2.2}
-    axes = row.subplot_mosaic(mosaic, gridspec_kw=spacing)  # type: ignore[arg-type]
+    axes = row.subplot_mosaic(mosaic, gridspec_kw=spacing)
     bands = {
         colour: np.any([mark.points for mark in marks if _colour(mark) == colour], axis=0)
         for colour in sorted(set(map(_colour, marks)))
@@ -104,10 +106,6 @@ def _spiral_row(row: SubFigure, test: str, spiral: Spiral, marks: list[Mark], he
     _spectrum(axes["spectrum"], spiral, healthy)
 
 
-def _cells(names: list[str]) -> list[str]:
-    return [name for name in names for _ in range(6 // len(names))]
-
-
 def _title(test: str, spiral: Spiral) -> str:
     title = spiral_words(test).capitalize()
     stretch = max(spiral.stretch, 1 / spiral.stretch)
@@ -125,15 +123,7 @@ def _drawing(axes: Axes, spiral: Spiral, ideal: np.ndarray, bands: dict[str, np.
     _graph(axes, spiral, spiral.position.real, spiral.position.imag, bands, width=7)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_axis_off()
-    axes.legend(
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=4,
-        frameon=False,
-        columnspacing=0.8,
-        fontsize=8,
-        handlelength=1.2,
-    )
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4)
 
 
 def _graph(

@@ -10,7 +10,6 @@ import pandas as pd
 from scipy import signal
 from scipy.interpolate import PchipInterpolator
 
-from abml.data.attributes import text_key
 from abml.data.reading import read_table
 from abml.data.table import Table
 from abml.data.text import decode, read_bytes
@@ -46,7 +45,7 @@ class Trace:
 
 
 def read_recordings(path: Path, tests: list[str]) -> dict[str, np.ndarray]:
-    """Rows of x, y and t for each test. A tablet file holds several tests, as may a table with `test`."""
+    """Rows of x, y and t for each `name_of_test`. A tablet file holds several tests, as may a table with `test`."""
     content = read_bytes(path, MOST_BYTES)
     if not content.strip():
         return dict.fromkeys(tests, np.empty((0, 3)))
@@ -95,12 +94,12 @@ def _tablet_rows(text: str, separator: str, path: Path) -> np.ndarray:
 
 
 def _tablet_number(test: str, path: Path) -> int:
-    if digits := re.fullmatch(r"(?:test[ _]?)?([0-9]{1,3})(?:\.0)?", text_key(test)):
+    if digits := re.fullmatch(r"test_?([0-9]{1,3})", test):
         return int(digits[1])
-    if text_key(test) not in TABLET_TESTS:
+    if test not in TABLET_TESTS:
         fix = f"in the manifest's `test` column, give its number or one of {listing(TABLET_TESTS)}"
         raise AbmlError(f"a tablet file has no test `{test}`", fix, str(path))
-    return TABLET_TESTS[text_key(test)]
+    return TABLET_TESTS[test]
 
 
 def resample(points: np.ndarray) -> Trace:

@@ -1,78 +1,73 @@
 """The screening model: entropy cuts with logistic weights, first for tremor or none, then for which."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import logsumexp, xlogy
 
 from abml.data.attributes import Attribute, text_key
 from abml.data.columns import type_column
 from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
+from abml.learn.weights import INTERCEPT_RIDGE, fit_weights
 from abml.rules.combine import Combiner, Outcomes
-from abml.rules.condition import Comparison, Condition
+from abml.rules.condition import Comparison
 from abml.rules.model import Model
 from abml.rules.rule import Rule
-from abml.series.cuts import entropy_cuts
+from abml.search.encoding import shortest_between
 from abml.series.health import HEALTHY_REMARK, healthy_class
 from abml.series.manifest import SUMMARIES
 from abml.series.people import describe, split_name
 
 _RIDGE = 2.0
 _LASSO = 1.0
-_MOST_CUTS = {1: 8, 2: 4}  # for tremor or none, and for each kind
+_TOLERANCE = 1e-6
+_HELD = 1e9  # a ridge that keeps an intercept where it starts
+_LEAST_WEIGHT = 0.05
+_MOST_TREMOR_CUTS, _MOST_KIND_CUTS = 8, 4
+_MOST_ROUNDS = 3  # over the steps
 _KIND_COST = 0.001  # next to nothing, so that the answer is healthy just where tremor is the less likely
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Cut:
-    """A threshold, with what each side speaks for, if anything. All its rules have one weight."""
+    condition: Comparison  # the side that speaks for its step's conclusion
+    votes: np.ndarray  # for each person: 1 for the conclusion, -1 for its rival, and otherwise 0
+    weight: float = 0.0
 
-    attribute: str
-    threshold: float
-    above: tuple[str, ...]
-    below: tuple[str, ...]
-    step: int
 
-    def sides(self, measured: pd.DataFrame) -> list[tuple[Condition, str, np.ndarray]]:
-        """Each rule's condition and conclusion, and the cases that it covers."""
-        values = measured[self.attribute].to_numpy()
-        sides = ((">", self.above, values > self.threshold), ("<=", self.below, values <= self.threshold))
-        return [
-            (Comparison(self.attribute, sign, self.threshold), conclusion, covers)
-            for sign, conclusions, covers in sides
-            for conclusion in conclusions
-        ]
+@dataclass(frozen=True, eq=False)
+class _Step:
+    """A logistic model of who has one conclusion: tremor, or a kind of it."""
+
+    conclusion: str
+    rival: str | None  # what the other side of each cut speaks for, with the same weight
+    most_cuts: int
+    cuts: list[_Cut]
+    intercept: float = 0.0
 
 
 def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | None = None) -> Model:
     """From spiral attributes, and each row's class. Rows without a class or a spiral are left out."""
     measured, target, truth = _learning_cases(measured, labels)
     healthy = healthy_class(target.values, healthy)
-    outcomes = _outcomes(target.values, healthy)
+    kinds = [name for name in target.values if name != healthy]
+    outcomes = _outcomes(target.values, healthy, kinds)
     has = dict(zip(outcomes.conclusions, outcomes.membership[truth].T, strict=True))
-    cuts = _candidate_cuts(measured, outcomes, has, healthy)
-    # A study's share of patients says nothing of those who will be screened, so both sides weigh the same.
-    importance = np.where(has[healthy], 0.5 / has[healthy].mean(), 0.5 / (~has[healthy]).mean())
-    ill = np.array(outcomes.classes) != healthy
-    cuts, weights, priors = _select(cuts, _votes(cuts, measured, outcomes), truth, importance, ill)
-    rules = [
-        _rule(condition, conclusion, weight, has[conclusion], covers)
-        for cut, weight in zip(cuts, weights, strict=True)
-        for condition, conclusion, covers in cut.sides(measured)
-    ]
+    steps = _fit_steps(_steps(measured, has, healthy, kinds), outcomes, truth, has[healthy])
+    rules = [rule for step in steps for rule in _rules(step, has)]
+    priors = {kind: steps[0].intercept + np.log(has[kind][~has[healthy]].mean()) for kind in kinds}
     # Rounded down, so that rounding cannot tip even odds towards a kind of tremor.
-    prior_of = dict(zip(outcomes.classes, np.floor(1000 * priors) / 1000, strict=True))
-    kinds = [name for name in outcomes.classes if name != healthy]
-    used = [condition.attribute for rule in rules for condition in rule.conditions]
+    intercepts = tuple(float(np.floor(1000 * priors.get(c, 0)) / 1000) for c in outcomes.conclusions)
+    used = [name for rule in rules for name in rule.attributes]
     return Model(
         rules=tuple(sorted(rules, key=lambda r: (outcomes.conclusions.index(r.conclusion), -r.weight))),
-        combiner=Combiner(outcomes, tuple(float(prior_of.get(c, 0)) for c in outcomes.conclusions)),
+        combiner=Combiner(outcomes, intercepts),
         attributes={name: with_range(describe(name), measured[name].to_numpy(float)) for name in used},
         target=target.name,
         id_column="id",
@@ -98,112 +93,128 @@ def _learning_cases(measured: pd.DataFrame, labels: pd.Series) -> tuple[pd.DataF
     return measured[usable][known], target, column[known].astype(np.intp)
 
 
-def _outcomes(classes: tuple[str, ...], healthy: str) -> Outcomes:
+def _outcomes(classes: tuple[str, ...], healthy: str, kinds: list[str]) -> Outcomes:
     """With several kinds of tremor, one more component holds them all; the first step's rules conclude it."""
-    kinds = tuple(name for name in classes if name != healthy)
     if len(kinds) == 1:
         return Outcomes(classes)
     tremor = "tremor"
     while tremor in map(text_key, classes):
         tremor = f"any {tremor}"
-    return Outcomes(classes, {tremor: kinds} | {name: (name,) for name in (healthy, *kinds)})
+    return Outcomes(classes, {tremor: tuple(kinds)} | {name: (name,) for name in (healthy, *kinds)})
 
 
-def _candidate_cuts(
-    measured: pd.DataFrame, outcomes: Outcomes, has: Mapping[str, np.ndarray], healthy: str
-) -> list[_Cut]:
+def _steps(measured: pd.DataFrame, has: dict[str, np.ndarray], healthy: str, kinds: list[str]) -> list[_Step]:
     # A sum falls with every spiral that a person did not draw, and says no more than the mean.
-    scopes = {name: (split_name(name) or ("", name))[0] for name in measured}
     # Autoregressive coefficients are no part of the thesis's model, and no doctor could check one on a drawing.
-    names = [name for name, scope in scopes.items() if scope != "sum" and not re.search(r"_ar\d$", name)]
-    kinds = [name for name in outcomes.classes if name != healthy]
-    tremor = outcomes.conclusions[0] if outcomes.components else kinds[0]
-    cuts = _contrast(measured[names], has[tremor], (tremor,), (healthy,), 1)
+    names = [name for name in measured if split_name(name)[0] != "sum" and not re.search(r"_ar\d$", name)]
+    tremor, ill = next(name for name in has if name != healthy), ~has[healthy]
+    steps = [_Step(tremor, healthy, _MOST_TREMOR_CUTS, _cuts(measured[names], ill, np.ones_like(ill)))]
     # Either hand may be the worse one, and any spiral may be missing, so the kind is told from all together.
-    across = measured.loc[has[tremor], [name for name in names if scopes[name] in (*SUMMARIES, "")]]
-    for kind in kinds if len(kinds) > 2 else kinds[1:]:
-        others = tuple(other for other in kinds if other != kind)
+    across = measured[[name for name in names if split_name(name)[0] in (*SUMMARIES, "")]]
+    for kind in kinds if len(kinds) > 1 else ():
         # A rule for a kind also speaks against health, so each side must earn its own place.
-        for cut in _contrast(across, has[kind][has[tremor]], (kind,), others, 2):
-            cuts += [replace(cut, below=()), replace(cut, above=())]
-    return cuts
+        cuts = [replace(cut, votes=np.maximum(cut.votes, 0)) for cut in _cuts(across, has[kind], ill)]
+        steps.append(_Step(kind, None, _MOST_KIND_CUTS, cuts))
+    return steps
 
 
-def _contrast(
-    measured: pd.DataFrame, chosen: np.ndarray, ours: tuple[str, ...], theirs: tuple[str, ...], step: int
-) -> list[_Cut]:
-    cuts, splits = [], set()
+def _cuts(measured: pd.DataFrame, has: np.ndarray, among: np.ndarray) -> list[_Cut]:
+    """The cuts that tell who has a conclusion, `among` some people. Of those that divide them alike, the first."""
+    cuts: dict[bytes, _Cut] = {}
     for name, values in zip(measured.columns, measured.to_numpy(float).T, strict=True):
-        for threshold in entropy_cuts(values, chosen):
+        for threshold in entropy_cuts(values[among], has[among]):
             above, below = values > threshold, values <= threshold
-            if (split := above.tobytes() + below.tobytes()) not in splits:
-                splits.add(split)
-                rises = chosen[above].mean() > chosen[below].mean()
-                cuts.append(_Cut(name, threshold, *((ours, theirs) if rises else (theirs, ours)), step))
-    return cuts
+            cut = _Cut(Comparison(name, ">", threshold), above.astype(float) - below)
+            if has[above & among].mean() <= has[below & among].mean():
+                cut = _Cut(cut.condition.opposite, -cut.votes)
+            cuts.setdefault(above[among].tobytes() + below[among].tobytes(), cut)
+    return list(cuts.values())
 
 
-def _votes(cuts: list[_Cut], measured: pd.DataFrame, outcomes: Outcomes) -> np.ndarray:
-    """Cases by classes by cuts: whether the cut's weight goes to that class. An unknown value has no vote."""
-    votes = np.zeros((len(measured), len(outcomes.classes), len(cuts)))
-    for at, cut in enumerate(cuts):
-        for _, conclusion, covers in cut.sides(measured):
-            votes[covers, :, at] += outcomes.membership[:, outcomes.conclusions.index(conclusion)]
-    return votes
+def entropy_cuts(values: np.ndarray, labels: np.ndarray) -> list[float]:
+    """Rising thresholds among the known values. Each pays for its own description (Fayyad and Irani, 1993)."""
+    known = np.flatnonzero(~np.isnan(values))
+    order = known[np.argsort(values[known], kind="stable")]
+    return _sorted_cuts(values[order], labels[order, None] == np.unique(labels))
 
 
-def _select(
-    cuts: list[_Cut], votes: np.ndarray, truth: np.ndarray, importance: np.ndarray, ill: np.ndarray
-) -> tuple[list[_Cut], np.ndarray, np.ndarray]:
-    """Drop the lightest cuts and refit, until few enough are left to read."""
-    kept, steps = np.arange(len(cuts)), np.array([cut.step for cut in cuts])
-    contrasts = {1: 1, 2: int(ill.sum())}
+def _sorted_cuts(values: np.ndarray, classes: np.ndarray) -> list[float]:
+    places = np.flatnonzero(np.diff(values))
+    if not len(places):
+        return []
+    total, size = classes.sum(axis=0), len(values)
+    below = classes.cumsum(axis=0)[places]
+    remaining = _bits(below) + _bits(total - below)
+    best = int(remaining.argmin())
+    whole, low, high = (_spread(counts) for counts in (total, below[best], total - below[best]))
+    price = math.log2(size - 1) + math.log2(3 ** int(np.count_nonzero(total)) - 2) - (whole - low - high)
+    if _bits(total) - remaining[best] <= price:
+        return []
+    at = places[best] + 1
+    cut = shortest_between(values[at - 1], values[at])
+    return [*_sorted_cuts(values[:at], classes[:at]), cut, *_sorted_cuts(values[at:], classes[at:])]
+
+
+def _bits(counts: np.ndarray) -> np.ndarray:
+    """Entropy times the number of cases."""
+    size = counts.sum(axis=-1)
+    return (xlogy(size, size) - xlogy(counts, counts).sum(axis=-1)) / math.log(2)
+
+
+def _spread(counts: np.ndarray) -> float:
+    """Entropy times the number of classes present."""
+    return float(np.count_nonzero(counts) * _bits(counts) / counts.sum())
+
+
+def _fit_steps(steps: list[_Step], outcomes: Outcomes, truth: np.ndarray, well: np.ndarray) -> list[_Step]:
+    """The steps with weights. Each is fitted in turn, given what the others add to the classes' scores."""
+    # A study's share of patients says nothing of those who will be screened, so the smaller side is repeated.
+    # The scores start from the shares that remain, which keeps those out of the intercept.
+    side = np.where(well, well.sum(), (~well).sum())
+    rows = np.repeat(np.arange(len(truth)), np.round(side.max() / side).astype(np.intp))
+    start = np.log(np.bincount(truth[rows]))
+    # Several kinds share even odds with health, so that their rules cannot lean on a low start.
+    intercept_ridge = _HELD if outcomes.components else INTERCEPT_RIDGE
+    fitted, added = list(steps), np.zeros((len(steps), len(rows), len(start)))
+    for _ in range(min(len(steps), _MOST_ROUNDS)):
+        for at, step in enumerate(steps):
+            ours = outcomes.membership[:, outcomes.conclusions.index(step.conclusion)]
+            scores = start + added.sum(axis=0) - added[at]
+            offset = logsumexp(scores[:, ours], axis=1) - logsumexp(scores[:, ~ours], axis=1)
+            fitted[at] = _fit_step(step, rows, ours[truth], offset, intercept_ridge)
+            added[at] = np.outer(sum(cut.weight * cut.votes[rows] for cut in fitted[at].cuts), ours)
+    return fitted
+
+
+def _fit_step(
+    step: _Step, rows: np.ndarray, has: np.ndarray, offset: np.ndarray, intercept_ridge: float
+) -> _Step:
+    """The step with weights. Its lightest cuts are dropped and the rest refitted, until few are left to read."""
+    cuts, copies = step.cuts, len(rows) / len(has)  # a repeated person is no new evidence
     while True:
-        weights, priors = _fit(votes[:, :, kept], truth, importance, ill)
-        stays = weights >= 0.05
-        for step in (1, 2):
-            rivals = np.flatnonzero(steps[kept] == step)
-            ranked = rivals[np.argsort(-weights[rivals], kind="stable")]
-            stays[ranked[max(_MOST_CUTS[step] * contrasts[step], int(0.7 * len(ranked))) :]] = False
-        if stays.all():
-            return [cuts[at] for at in kept], weights, priors
-        kept = kept[stays]
+        columns = np.array([np.ones(len(has)), *(cut.votes for cut in cuts)])[:, rows]
+        ridges = np.append(intercept_ridge, np.full(len(cuts), copies * _RIDGE))
+        costs = np.append(0, np.full(len(cuts), copies * _LASSO))
+        found = fit_weights(columns, has[rows], offset, ridges, costs, np.zeros(len(columns)), _TOLERANCE)
+        intercept, *weights = found.weights.tolist()
+        weighed = [replace(cut, weight=weight) for cut, weight in zip(cuts, weights, strict=True)]
+        ranked = sorted((cut for cut in weighed if cut.weight >= _LEAST_WEIGHT), key=lambda cut: -cut.weight)
+        cuts = ranked[: max(step.most_cuts, int(0.7 * len(cuts)))]
+        if len(cuts) == len(weighed):
+            return replace(step, cuts=cuts, intercept=intercept)
 
 
-def _fit(
-    votes: np.ndarray, truth: np.ndarray, importance: np.ndarray, ill: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Multinomial logistic regression with an elastic net: a weight for each cut, a prior for each class."""
-    _, classes, count = votes.shape
-    wanted = np.eye(classes)[truth] * importance[:, None]
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, priors = parameters[:count], _priors(parameters[count:], ill)
-        logs = log_softmax(votes @ weights + priors, axis=1)
-        surplus = np.exp(logs) * importance[:, None] - wanted
-        penalty = _LASSO * weights.sum() + _RIDGE * weights @ weights / 2
-        slopes = np.tensordot(surplus, votes, 2) + _LASSO + _RIDGE * weights
-        pull = surplus.sum(axis=0)
-        if ill.sum() > 1:
-            pull = ill * (pull - np.exp(priors) * pull[ill].sum())
-        return penalty - (wanted * logs).sum(), np.append(slopes, pull)
-
-    bounds = [(0, None)] * count + [(None, None)] * classes
-    best = minimize(loss, np.zeros(count + classes), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[:count], _priors(best[count:], ill)
+def _rules(step: _Step, has: dict[str, np.ndarray]) -> Iterator[Rule]:
+    for cut in step.cuts:
+        yield _rule(cut.condition, step.conclusion, cut.weight, has[step.conclusion], cut.votes > 0)
+        if step.rival:
+            yield _rule(cut.condition.opposite, step.rival, cut.weight, has[step.rival], cut.votes < 0)
 
 
-def _priors(free: np.ndarray, ill: np.ndarray) -> np.ndarray:
-    """Log-odds against health. Several kinds share even odds, so that their rules cannot lean on a low start."""
-    if ill.sum() == 1:
-        return free - free[~ill]
-    return np.where(ill, log_softmax(np.where(ill, free, -np.inf)), 0)
-
-
-def _rule(condition: Condition, conclusion: str, weight: float, has: np.ndarray, covers: np.ndarray) -> Rule:
+def _rule(condition: Comparison, conclusion: str, weight: float, has: np.ndarray, covers: np.ndarray) -> Rule:
     right, covered = int(has[covers].sum()), int(covers.sum())
     quality = float((right + 2 * has.mean()) / (covered + 2))  # the m-estimate
-    return Rule((condition,), conclusion, quality, round(float(weight), 3), right, covered - right)
+    return Rule((condition,), conclusion, quality, round(weight, 3), right, covered - right)
 
 
 def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:

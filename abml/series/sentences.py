@@ -5,23 +5,11 @@ import numpy as np
 from abml.data.attributes import number_text
 from abml.data.cases import Cases
 from abml.rules.condition import Condition
-from abml.series.attributes import HAND_DISTANCE, SPEEDS, WINDOWS
+from abml.series.attributes import HAND_DISTANCE, MEANINGS, SPEEDS, WINDOWS
 from abml.series.people import spiral_words, split_name
 
-_RELATIONS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "!=": "not"}
-_ON_SPEED = {
-    "npeaks": ("the {} changes direction relatively often", "the {} changes direction relatively seldom"),
-    "avgp": ("the {} swings relatively widely", "the {} swings relatively little"),
-    "stdevp": ("the swings in {} are relatively uneven", "the swings in {} are relatively even"),
-    "trho": ("the trend of the {} is relatively high", "the trend of the {} is relatively low"),
-    "incdev": (
-        "the unevenness of the swings in {} has a relatively high trend",
-        "the unevenness of the swings in {} has a relatively low trend",
-    ),
-    **dict.fromkeys(("ar1", "ar2", "ar3"), ("the {} has a telling rhythm",) * 2),
-}
 # A sentence with a gap, and what a high and a low value put in it. A threshold can lie anywhere, so passing it
-# shows only that a value is relatively high or low.
+# shows only that a value is relatively high or low. Any other measure is said by its meaning.
 _DEGREES = {
     "xsymm": ("the left and right sides differ {} in width", "much", "little"),
     "ysymm": ("the upper and lower sides differ {} in height", "much", "little"),
@@ -38,16 +26,15 @@ _DEGREES = {
     "peak_freq": ("the tremor is {}", "quick", "slow"),
     "harmonics": ("harmonics of the tremor are {}", "common", "rare"),
     HAND_DISTANCE: ("the two hands' spirals differ {}", "much", "little"),
-}
-_PHRASES = {
     **{
-        name: [text.format(f"relatively {word}") for word in words]
-        for name, (text, *words) in _DEGREES.items()
-    },
-    **{
-        f"{speed}_{name}": [text.format(words) for text in texts]
+        f"{speed}_{name}": degrees
         for speed, words in SPEEDS.items()
-        for name, texts in _ON_SPEED.items()
+        for name, degrees in {
+            "npeaks": (f"the {words} changes direction {{}}", "often", "seldom"),
+            "avgp": (f"the {words} swings {{}}", "widely", "little"),
+            "stdevp": (f"the swings in {words} are {{}}", "uneven", "even"),
+            "trho": (f"the trend of the {words} is {{}}", "high", "low"),
+        }.items()
     },
 }
 # A share means something by itself, so it is stated.
@@ -72,18 +59,16 @@ _PLACES = {
 
 def sentence(condition: Condition, cases: Cases, measured: bool) -> str:
     """`cases` holds the one person. An attribute that was not `measured` speaks through its description."""
-    name, limit = condition.attribute, getattr(condition, "value", None)
-    value = cases.show(name, 0)
-    if isinstance(limit, float):
-        value, limit = _digits_that_tell(cases.columns[name][0], limit), number_text(limit)
-    relation = _RELATIONS.get(condition.operator)
-    figures = f"is {value}" + (f", {relation} {limit}" if relation else "")
-    parts = split_name(name) if measured else None
-    if parts is None or condition.operator[0] not in "<>":
-        return f"{cases.attributes[name].description.rstrip('.') or name} {figures}."
-    (scope, measure), low = parts, condition.operator[0] == "<"
-    place = _PLACES[scope][low] if scope in _PLACES else f"In {spiral_words(scope)}"
-    return f"{place}, {_phrase(scope, measure, low, cases.columns[name][0])} ({name} {figures})."
+    name, low = condition.attribute, condition.side < 0
+    if not condition.side:
+        return f"{condition.words(cases.attributes)}."
+    if not (measured and condition.thresholds):
+        return f"{condition.words(cases.attributes)} ({name} is {cases.show(name, 0)})."
+    (scope, measure), value, (limit,) = split_name(name), cases.columns[name][0], condition.thresholds
+    high_place, low_place = _PLACES.get(scope, (f"In {spiral_words(scope)}",) * 2)
+    relation = "the threshold" if value == limit else f"{'below' if low else 'above'} {number_text(limit)}"
+    figures = f"{name} is {_digits_that_tell(value, limit)}, {relation}"
+    return f"{low_place if low else high_place}, {_phrase(scope, measure, low, value)} ({figures})."
 
 
 def _phrase(scope: str, measure: str, low: bool, value: float) -> str:
@@ -91,8 +76,10 @@ def _phrase(scope: str, measure: str, low: bool, value: float) -> str:
         bound = {("min", False): "at least ", ("max", True): "at most "}.get((scope, low), "")
         return _SHARES[measure].format(f"{bound}{number_text(float(f'{100 * value:.3g}'))}%")
     if measure in _PRESENCES and (value == 0 if low else value > 0 and scope not in ("mean", "sum")):
-        return _PRESENCES[measure][not low]
-    return _PHRASES[measure][low]
+        absent, present = _PRESENCES[measure]
+        return absent if low else present
+    text, more, less = _DEGREES.get(measure) or (f"the {MEANINGS[measure]} is {{}}", "high", "low")
+    return text.format(f"relatively {less if low else more}")
 
 
 def _digits_that_tell(value: float, limit: float) -> str:

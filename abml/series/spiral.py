@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from abml.series.general import runs
+from abml.series.fluctuations import runs
 from abml.series.recordings import LEAST_SECONDS, RATE, Trace, Unusable, low_pass
 
 TURN = 2 * np.pi
@@ -110,7 +110,7 @@ def fit_spiral(trace: Trace, stretch: float | None = None) -> Spiral:
     if inward := _goes_inward(course):
         trace, course = Trace(trace.position[::-1], trace.drawn[::-1]), course[::-1]
     outline = _evenly(course, trace.drawn)
-    overall, stretch = _fit_centre(outline, _middle(outline), stretch)
+    overall, stretch = _fit_centre(outline, complex(outline.mean()), stretch)
     position, course, outline = (
         _unstretched(p - overall, stretch) for p in (trace.position, course, outline)
     )
@@ -130,13 +130,9 @@ def _evenly(path: np.ndarray, drawn: np.ndarray | None = None) -> np.ndarray:
     return np.interp(np.linspace(0, length[-1], _FIT_POINTS), length, path)
 
 
-def _middle(path: np.ndarray) -> complex:
-    return complex(path.mean())
-
-
 def _goes_inward(course: np.ndarray) -> bool:
     outline = _evenly(course)
-    return line_through(np.arange(len(outline)), np.abs(outline - _middle(outline)))[0] < 0
+    return line_through(np.arange(len(outline)), np.abs(outline - outline.mean()))[0] < 0
 
 
 def _unstretched(path: np.ndarray, stretch: float) -> np.ndarray:

@@ -1,6 +1,8 @@
 import io
 import json
 import runpy
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -136,6 +138,13 @@ def test_a_patient_is_marked_and_a_healthy_person_is_not(abml, manifest, model, 
     result = abml("spiral", "explain", model, manifest, "--case", "s02", "--out", tmp_path / "S02.png")
     assert "S02 is classed as ET" in result.out
     assert (tmp_path / "S02.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_explaining_needs_no_compiler(manifest, model):
+    command = [sys.executable, "-X", "importtime", "-m", "abml", "spiral", "explain", model, manifest]
+    result = subprocess.run([*command, "--case", "S02"], capture_output=True, text=True, check=True)
+    assert "abml.series.marking" in result.stderr
+    assert " numba" not in result.stderr  # pandas has modules with that word in their names
 
 
 def test_a_model_that_knows_only_health_still_marks_a_patient(abml, manifest, model, tmp_path):

@@ -4,10 +4,9 @@ import pytest
 
 from abml.errors import AbmlError
 from abml.rules.model_file import load_model, save_model
-from abml.series.cuts import entropy_cuts
 from abml.series.health import healthy_class_of
 from abml.series.people import spiral_features
-from abml.series.screening import learn_screening
+from abml.series.screening import entropy_cuts, learn_screening
 from benchmarks.spirals import abcn2, cross_validate, public_manifest, screening
 
 
@@ -43,6 +42,15 @@ def test_it_is_an_ordinary_model_that_tells_the_classes_apart(classes, tmp_path)
     assert "max_percneg" not in model.attributes
     assert ((answers == classes[0]) == (model.predict_proba(new)[classes[0]] > 0.5)).all()
     assert healthy_class_of(model) == classes[0]
+
+
+def test_healthy_and_ill_weigh_the_same_however_few_the_healthy_are():
+    # Four in five of each side lie on their own side of the cut.
+    values = np.repeat([0.0, 1, 0, 1], [80, 20, 70, 280])
+    labels = pd.Series(np.repeat(["control", "PD"], [100, 350]))
+    model = learn_screening(pd.DataFrame({"template_err": values}), labels)
+    chances = model.predict_proba(pd.DataFrame({"template_err": [0, 1]}))["PD"]
+    assert chances.tolist() == pytest.approx([0.2, 0.8], abs=0.02)
 
 
 def test_a_missing_spiral_speaks_for_neither_side():

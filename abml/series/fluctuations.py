@@ -1,4 +1,4 @@
-"""Attributes that suit any series: extrema, trend and autoregressive coefficients."""
+"""How any series rises and falls: its extrema, trend and autoregressive coefficients."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,7 +14,7 @@ MEANINGS = {
 }
 
 
-def coefficient_meanings(order: int) -> dict[str, str]:
+def coefficient_meanings(order: int = DEFAULT_ORDER) -> dict[str, str]:
     return {
         f"ar{lag}": f"autoregressive coefficient {lag} of {order} for {{}}" for lag in range(1, order + 1)
     }

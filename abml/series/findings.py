@@ -1,5 +1,6 @@
 """Why a model gave a person its answer, with the evidence marked on the drawings."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,6 +20,7 @@ from abml.series.people import Person, split_name
 from abml.series.sentences import sentence
 from abml.series.spiral import Spiral
 
+NO_FINDING = "No rule fired for this answer."
 _SHARES = np.linspace(1, 0, 51)
 
 
@@ -27,6 +29,7 @@ class Mark:
     test: str
     measure: str
     points: np.ndarray  # true or false for each of the spiral's measured points
+    seconds: list[list[float]]  # when each stretch begins and ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +42,22 @@ class Finding:
     sentence: str
     marks: list[Mark] = field(default_factory=list)
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "rule": self.rule,
+            "weight": self.weight,
+            "condition": str(self.condition),
+            "sentence": self.sentence,
+            "marks": [{"test": m.test, "measure": m.measure, "seconds": m.seconds} for m in self.marks],
+        }
+
+    def __str__(self) -> str:
+        marked = listing(dict.fromkeys(mark.test for mark in self.marks))
+        return f"{self.rule:<8}{self.sentence}" + (f" [marked: {marked}]" if marked else "")
+
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class SpiralExplanation:
     case: str
     answer: str
     healthy: bool
@@ -56,12 +72,25 @@ class Explanation:
             return f"{self.case} is {UNDECIDED}: {self.why}."
         return f"{self.case} is classed as {self.answer}, with probability {self.probabilities[self.answer]:.2f}."
 
-    @property
-    def marks(self) -> list[Mark]:
-        return [mark for finding in self.findings for mark in finding.marks]
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.case,
+            "prediction": self.answer,
+            "why": self.why,
+            "probabilities": self.probabilities,
+            "findings": [finding.as_json() for finding in self.findings],
+        }
+
+    def __str__(self) -> str:
+        lines = [self.headline, *(f"  {finding}" for finding in self.findings)]
+        if not (self.findings or self.why):
+            lines.append(NO_FINDING)
+        if self.healthy:
+            lines.append("Nothing is marked on a person classed as healthy.")
+        return "\n".join(lines)
 
 
-def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | None) -> Explanation:
+def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | None) -> SpiralExplanation:
     """`healthy` is the class on whose drawings nothing is marked, or None where every class is ill."""
     person = Person.read(manifest.files[case])
     if not person.spirals:
@@ -75,27 +104,25 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     probabilities = model.probabilities(truth)
     shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
     if why[0]:
-        return Explanation(case, UNDECIDED, False, shares, [], person.spirals, why[0])
+        return SpiralExplanation(case, UNDECIDED, False, shares, [], person.spirals, why[0])
     answer = model.classes[model.decide(probabilities)[0]]
     findings = _findings(model, cases, answer, healthy, set(values))
     if answer != healthy:
         _add_marks(findings, model, row, person, values)
-    return Explanation(case, answer, answer == healthy, shares, findings, person.spirals)
+    return SpiralExplanation(case, answer, answer == healthy, shares, findings, person.spirals)
 
 
 def _model_row(
     model: Model, values: dict[str, float], passed: pd.DataFrame, tests: list[str]
 ) -> pd.DataFrame:
     """The person as the model needs them: measured attributes, and the manifest's columns for the others."""
-    names = [attribute.name for attribute in model.inputs]
-    spiral = {
-        name: parts[0] for name in names if (parts := split_name(name)) and not match(name, passed.columns)
-    }
+    needed = [attribute.name for attribute in model.inputs if not match(attribute.name, passed.columns)]
+    spiral = [name for name in needed if split_name(name)[1]]
     if model.rules and not spiral:
         raise AbmlError("the model uses no spiral attribute", "learn one with `abml spiral learn`")
-    if absent := [name for name in names if name not in spiral and not match(name, passed.columns)]:
+    if absent := [name for name in needed if name not in spiral]:
         raise AbmlError(f"the model also needs {listing(absent)}", "add each as a column of the manifest")
-    if undrawn := sorted(set(spiral.values()) - {*tests, *SUMMARIES, ""}):
+    if undrawn := sorted({split_name(name)[0] for name in spiral} - {*tests, *SUMMARIES, ""}):
         notify(f"the model has rules about {listing(undrawn)}; they cannot fire on {listing(tests)}")
     return passed.assign(**{name: values.get(name, np.nan) for name in spiral})
 
@@ -105,23 +132,18 @@ def _findings(
 ) -> list[Finding]:
     """The weightiest first, and one for each attribute and direction."""
     weighted = model.combiner.method == "pilar"
-    reasons = [
-        (name, rule, condition)
-        for position, rule in enumerate(model.rules)
-        if rule.weight or rule.arguments or not weighted
-        for name, condition in _reasons(
-            rule_name(position), rule, cases, model.outcomes.conclusions_of(answer), healthy
-        )
-    ]
-    reasons.sort(
-        key=lambda r: (not r[1].decisive, -(abs(r[1].weight) if weighted else r[1].quality), r[0][0] != "R")
-    )
-    findings: dict[tuple[str, str], Finding] = {}
-    for name, rule, condition in reasons:
-        finding = Finding(
-            name, abs(rule.weight), condition, sentence(condition, cases, condition.attribute in measured)
-        )
-        findings.setdefault((condition.attribute, condition.operator[0]), finding)
+    conclusions = model.outcomes.conclusions_of(answer)
+
+    def rank(rule: Rule) -> tuple[bool, float, bool]:
+        strength = abs(rule.weight) if weighted else rule.quality
+        return rule.decisive, strength, (rule.conclusion in conclusions) != rule.against
+
+    findings: dict[Hashable, Finding] = {}
+    for position, rule in sorted(enumerate(model.rules), key=lambda pair: rank(pair[1]), reverse=True):
+        if rule.weight or rule.arguments or not weighted:
+            for name, condition in _reasons(rule_name(position), rule, cases, conclusions, healthy):
+                words = sentence(condition, cases, condition.attribute in measured)
+                findings.setdefault(condition.shape, Finding(name, abs(rule.weight), condition, words))
     return list(findings.values())
 
 
@@ -142,15 +164,17 @@ def _add_marks(
 ) -> None:
     taken = {test: np.zeros(len(spiral.kept), dtype=bool) for test, spiral in person.spirals.items()}
     for finding in findings:
-        sources = sorted(with_sources([finding.condition.attribute], model.derivations) & set(values))
+        sources = sorted(with_sources(finding.condition.attributes, model.derivations) & set(values))
         for name, level in _harmless_levels(finding.condition, model, row, sources).items():
-            scope, measure = split_name(name) or ("", "")
+            scope, measure = split_name(name)
             each = level / len(taken) if scope == "sum" else level
             for test in taken if scope in SUMMARIES else [scope]:
                 if (value := values[f"{test}_{measure}"]) > each:
-                    points = mark_spiral(person.spirals[test], measure, each / value, taken[test])
-                    taken[test] = taken[test] | points
-                    finding.marks.extend([Mark(test, measure, points)] * bool(points.any()))
+                    spiral = person.spirals[test]
+                    points = mark_spiral(spiral, measure, each / value, taken[test])
+                    taken[test] |= points
+                    if points.any():
+                        finding.marks.append(Mark(test, measure, points, spiral.seconds(points)))
 
 
 def _harmless_levels(
@@ -165,7 +189,7 @@ def _harmless_levels(
         trials = row.iloc[np.zeros(len(_SHARES), dtype=np.intp)].reset_index(drop=True)
         return condition.holds(model.prepare(trials.assign(**{n: trials[n] * _SHARES for n in names})))
 
-    markable = [name for name in sources if name in row and (split_name(name) or ("", ""))[1] in MARKABLE]
+    markable = [name for name in sources if name in row and split_name(name)[1] in MARKABLE]
     needed = sorted(markable, key=lambda name: row[name].iloc[0])
     if not needed or holds(needed).all():
         return {}

@@ -7,7 +7,7 @@ from scipy import signal, stats
 
 from abml.errors import AbmlError, AbmlWarning
 from abml.series.channels import series_features
-from abml.series.general import extrema, extrema_attributes
+from abml.series.fluctuations import extrema, extrema_attributes
 
 
 def test_a_series_worked_by_hand():
