@@ -97,7 +97,7 @@ def report_gaps(table: Table, stated: Attribute, inferred: Attribute) -> None:
     place = f"{table.source}, column `{stated.name}`"
     if inferred.missing != stated.missing:
         codes = listing(f"`{code}`" for code in inferred.missing or ())
-        notify(f"{place}: {codes} is taken for a missing code; in a study, `missing: []` undoes that")
+        notify(f"{place}: {codes} counts as a missing code; in a study, `missing: []` undoes that")
     if inferred.empty != stated.empty:
         notify(f"{place}: a tick box, so an empty cell is a no; in a study, `empty: '?'` undoes that")
 

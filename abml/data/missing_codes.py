@@ -6,71 +6,72 @@ from collections.abc import Sequence
 import numpy as np
 
 from abml.data.attributes import as_number, number_text
+from abml.data.spellings import answers_of
 
-_NINES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999, 99999999)
-_OTHER_REASONS = (777, 888, 997, 998, 7777, 8888, 9997, 9998)  # refused, not asked, does not know
-CODES = frozenset({*_NINES, *_OTHER_REASONS, *(-c for c in (9, 77, 88, 97, 98, *_NINES, *_OTHER_REASONS))})
-_DOUBTFUL_CODES = frozenset({-1, -7, -8, 9, 77, 88, 97, 98})  # often true values, so they must also be common
+_LONG_CODES = (555, 666, 777, 888, *range(990, 1000), 999.9, 7777, 8888, *range(9990, 10000), 99999, 999999)
+CODES = frozenset({*_LONG_CODES, *(-code for code in (9, 77, 88, 97, 98, 99, 99.9, *_LONG_CODES))})
+_SHORT_CODES = frozenset({*range(-8, 0), 7, 8, 9, 77, 88, 97, 98, 99, 99.9})  # often true values
 _LEAST_CASES, _LEAST_SHARE = 3, 0.02
 
-_DOTS = re.compile(r"\.+|\.[a-z_]|\?+|…|<NA>|NaT")  # as SAS, Stata and pandas write a gap
-_DASHES = re.compile(r"[-–—_*/]+")
-_ABSENCE = re.compile(
-    r"n[./]? ?[adkr]\.?|unk|unknown|missing|pending|not (done|known|measured|available|recorded|applicable)",
+# As SAS, Stata, pandas and REDCap write a gap.
+_MARKS = re.compile(r"\.+|\.[a-z_]|\?+|…|<NA>|NaT|UNK|NASK|ASKU|NAVU?|MSK")
+_WORDS = re.compile(
+    r"[-–—_*/]+|n[./]? ?[adikr]\.?|unk|unknown|missing|pending|not (done|known|measured|available|recorded)",
     re.I,
 )
 
 
 def means_unknown(text: str) -> bool:
     """Whether the text says so, where a number or another value was expected."""
-    return any(pattern.fullmatch(text) for pattern in (_DOTS, _DASHES, _ABSENCE))
+    return bool(_MARKS.fullmatch(text) or _WORDS.fullmatch(text))
 
 
 def placeholders(texts: Sequence[str]) -> list[str]:
-    """Those of a column's texts that stand for a gap. Among categories, `unknown` or `-` may well be one."""
-    gaps = [text for text in texts if not text[-1].isdigit() and means_unknown(text)]
-    if not gaps:
+    """Those of a column's texts that stand for a gap. Among most categories, `unknown` or `-` may be one of them."""
+    if not (gaps := [text for text in texts if not text[-1].isdigit() and means_unknown(text)]):
         return []
     others = [text for text in texts if text not in gaps]
-    if len(others) > 1 and all(as_number(text) is not None for text in others):
+    if len(others) > 1 and (all(as_number(text) is not None for text in others) or answers_of(others)):
         return gaps
-    is_a_sign = len(others) < 2 or any("+" in text for text in others)
-    return [text for text in gaps if _DOTS.fullmatch(text) or (_DASHES.fullmatch(text) and not is_a_sign)]
+    marks = [text for text in gaps if _MARKS.fullmatch(text)]
+    return [*marks, "NI"] if marks and "NI" in gaps else marks
 
 
 def coded_categories(texts: Sequence[str]) -> list[str]:
     """Codes such as 999 among a column's categories."""
     numbers = {text: number for text in texts if (number := as_number(text)) is not None}
-    codes = [text for text, number in numbers.items() if number in CODES]
-    others = np.array([number for number in numbers.values() if number not in CODES])
-    if len(texts) - len(codes) < 2:
-        return []
-    return [text for text in codes if not len(others) or _gap(numbers[text], others) > np.ptp(others)]
+    codes = [text for text, number in numbers.items() if number in CODES or number == 99]
+    highest = max((abs(number) for text, number in numbers.items() if text not in codes), default=0)
+    return [code for code in codes if abs(numbers[code]) > 2 * highest and len(texts) - len(codes) > 1]
 
 
 def coded_numbers(numbers: np.ndarray, ends: tuple[float, float]) -> list[str]:
     """The usual codes that stand apart from a column's measurements, whose lowest and highest are `ends`."""
-    usual = CODES | _DOUBTFUL_CODES
+    usual = CODES | _SHORT_CODES
     if usual.isdisjoint(ends):
         return []
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    others = values[~np.isin(values, list(usual))]
-    if len(others) < 2:
+    is_usual, found = np.isin(values, list(usual)), list[str]()
+    if np.count_nonzero(~is_usual) < 2:
         return []
-    widest_step, least = np.diff(others).max(), max(_LEAST_CASES, _LEAST_SHARE * counts.sum())
-    codes = []
-    for at in np.flatnonzero((values < others[0]) | (values > others[-1])).tolist():
-        value, is_common = values[at], counts[at] >= least
-        is_far = _gap(value, others) > np.ptp(others)
-        is_apart = _gap(value, others) > 2 * widest_step
-        is_impossible = value < 0 <= others[0] and is_apart
-        if value in CODES:
-            is_code = is_far or is_impossible or (is_common and is_apart)
-        else:
-            is_code = is_common and (is_far or is_impossible)
-        codes += [number_text(value)] if is_code else []
-    return codes
-
-
-def _gap(value: float, others: np.ndarray) -> float:
-    return max(others.min() - value, value - others.max())
+    first, last = np.flatnonzero(~is_usual)[[0, -1]]
+    least = max(_LEAST_CASES, _LEAST_SHARE * counts.sum())
+    span, step = values[last] - values[first], np.diff(values[first : last + 1]).max()
+    # Outwards from the measurements: the first value that stands apart is a code, and so are all beyond it.
+    for outer in (np.arange(first, -1, -1), np.arange(last, len(values))):
+        for at in range(1, len(outer)):
+            value, before, is_common = (
+                values[outer[at]],
+                values[outer[at - 1]],
+                counts[outer[at:]].sum() >= least,
+            )
+            is_far, is_apart = abs(value - before) > span, abs(value - before) > 2 * step
+            is_far |= is_apart and value < 0 <= before  # no measurement here is negative
+            if value in CODES:
+                is_code = is_far or (is_apart and is_common)
+            else:  # on a short scale, 8 and 9 need only a gap before them
+                is_code = (is_far and (is_common or value == 99)) or (is_apart and is_common and ends[1] == 9)
+            if is_code:
+                found += map(number_text, values[outer[at:]])
+                break
+    return found

@@ -1,7 +1,7 @@
 """Reading new cases as the attributes that were learned from, and finding the cells that cannot be trusted."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -14,12 +14,11 @@ from abml.data.distinct import distinct_texts
 from abml.data.missing_codes import means_unknown
 from abml.data.numeric import clean_numbers, report_strays, with_stated_gaps
 from abml.data.quantities import as_quantity, unit_key
-from abml.data.ranges import Range, coded_outside, far_outside, outside
+from abml.data.ranges import Range, coded_outside, far_outside, is_flag, on_another_scale, outside
 from abml.data.spellings import matched_values, yes_or_no
 from abml.data.table import Table
 from abml.errors import AbmlError, did_you_mean, listing, notify
 
-_ENOUGH_CASES, _MOST_OUTSIDE = 10, 0.8  # so many values outside the range are a shift, even if none is far
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -57,10 +56,13 @@ class NewCases:
 
     def check_scales(self) -> None:
         """Refuse a column of numbers that is evidently in another unit."""
-        for name, doubt in self.doubts.items():
-            attribute, numbers = self.cases.attributes[name], self.cases.columns[name]
-            if attribute.range and (strange := _on_another_scale(numbers, attribute.range)).any():
-                raise self._scale_error(doubt.column, int(strange.argmax()), attribute, attribute.range)
+        for name, attribute in self.cases.attributes.items():
+            if (
+                attribute.range
+                and (cells := on_another_scale(self.cases.columns[name], attribute.range)).any()
+            ):
+                column = str(match(name, self.table.frame.columns))
+                raise self._scale_error(column, int(cells.argmax()), attribute, attribute.range)
 
     def _scale_error(self, column: str, row: int, attribute: Attribute, learned: Range) -> AbmlError:
         text, place = cell_text(self.table.frame[column].iloc[row]), self.table.place(row, column)
@@ -71,13 +73,17 @@ class NewCases:
         return AbmlError(cause, "convert it to the unit that the model was learned in", place)
 
 
-def read_new_cases(table: Table, attributes: Iterable[Attribute]) -> NewCases:
-    """Columns are found by name."""
+def read_new_cases(
+    table: Table, attributes: Iterable[Attribute], edges: Mapping[str, list[float]] = {}
+) -> NewCases:
+    """Columns are found by name. `edges` are the thresholds that each number is to be compared with."""
     wanted = {attribute.name: attribute for attribute in attributes}
     columns, doubts = {}, {}
     for name, column in _find_columns(table, wanted).items():
-        read = _numbers if wanted[name].kind == "number" else _categories
-        columns[name], doubt = read(table, column, wanted[name])
+        if wanted[name].kind == "number":
+            columns[name], doubt = _numbers(table, column, wanted[name], edges.get(name, ()))
+        else:
+            columns[name], doubt = _categories(table, column, wanted[name])
         if doubt.rows.any():
             doubts[name] = doubt
     return NewCases(table, Cases(wanted, columns, table.frame.index), doubts)
@@ -114,21 +120,26 @@ def _categories(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarr
     return as_positions(codes, found, attribute), Doubt(name, rows, "which was not seen in learning")
 
 
-def _numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, Doubt]:
+def _numbers(
+    table: Table, name: str, attribute: Attribute, edges: Collection[float]
+) -> tuple[np.ndarray, Doubt]:
     numbers, doubted = clean_numbers(table, table.frame[name]), np.zeros(len(table.frame), dtype=bool)
     if numbers is None:
-        numbers, doubted = _written_numbers(table, name, attribute)
+        numbers, doubted = _written_numbers(table, name, attribute, edges)
     numbers = with_stated_gaps(table, name, attribute, numbers)
     if attribute.range is None:
         return numbers, Doubt(name, doubted, "which is not a number")
-    if outside(numbers, attribute.range).any():
+    if (beyond := outside(numbers, attribute.range)).any():
         coded = coded_outside(numbers, attribute.range)
+        all_beyond = beyond.sum() >= max(3, 0.8 * np.count_nonzero(~np.isnan(numbers)))
+        doubted |= beyond if all_beyond else coded | far_outside(numbers, attribute.range)
         numbers = np.where(coded, np.nan, numbers)
-        doubted |= coded | far_outside(numbers, attribute.range) | _on_another_scale(numbers, attribute.range)
-    return numbers, Doubt(name, doubted, f"where learning saw {_range_words(attribute)}")
+    return numbers, Doubt(name, doubted, f"where learning saw numbers of {_range_words(attribute)}")
 
 
-def _written_numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, np.ndarray]:
+def _written_numbers(
+    table: Table, name: str, attribute: Attribute, edges: Collection[float]
+) -> tuple[np.ndarray, np.ndarray]:
     """The numbers, and the cells that are neither a number in the attribute's unit nor a word for unknown."""
     codes, texts = column = distinct_texts(table.frame[name], attribute)
     parsed = [as_number(text) for text in texts]
@@ -143,7 +154,14 @@ def _written_numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.
         raise AbmlError(cause, "correct the cells", table.place(int(doubted.argmax()), name))
     if words:
         report_strays(table, name, column, np.flatnonzero(np.isin(codes, words)))
-    return numbers, doubted
+    open_ended = [at for at, text in enumerate(texts) if text[0] in "<>≤≥" and _spans_an_edge(text, edges)]
+    return numbers, doubted | np.isin(codes, open_ended)
+
+
+def _spans_an_edge(text: str, edges: Collection[float]) -> bool:
+    """`>10` does not say whether the value is above 20."""
+    quantity, side = as_quantity(text), 1 if text[0] in ">≥" else -1
+    return quantity is not None and any(side * (edge - quantity.number) > 0 for edge in edges)
 
 
 def _quantities(texts: list[str], attribute: Attribute) -> list[float | None]:
@@ -152,21 +170,13 @@ def _quantities(texts: list[str], attribute: Attribute) -> list[float | None]:
     written = [unit_key(quantity.unit) for quantity in found if quantity and quantity.unit]
     if not units and len(set(written)) == 1 and len(written) * 2 >= len(texts):
         units = set(written)
-    is_flag = attribute.range is not None and attribute.range[0] >= -1 and 1 < attribute.range[1] <= 2
+    is_answer = attribute.range is not None and is_flag(attribute.range)
     return [
         quantity.number
         if quantity and unit_key(quantity.unit) in {"", *units}
-        else (yes_or_no(text) if is_flag else None)
+        else (yes_or_no(text) if is_answer else None)
         for text, quantity in zip(texts, found, strict=True)
     ]
-
-
-def _on_another_scale(numbers: np.ndarray, learned: Range) -> np.ndarray:
-    """The cells that show the column as a whole to be so; none where only a few stand out."""
-    known, far, beyond = (~np.isnan(numbers)).sum(), far_outside(numbers, learned), outside(numbers, learned)
-    if far.sum() >= max(2, known / 2):
-        return far
-    return beyond & (beyond.sum() >= max(_ENOUGH_CASES, _MOST_OUTSIDE * known))
 
 
 def _range_words(attribute: Attribute) -> str:

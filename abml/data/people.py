@@ -13,12 +13,12 @@ from abml.data.screening import DATE, MEASURE_NAME, is_id_name, name_words
 from abml.data.table import Table
 
 _SAMPLE = 5000  # rows from which a column's nature is judged
-_PERSON = r"(patient|pat|pt|subject|subj|participant|person|record|case|study|chart|volunteer|child|animal)"
+_PERSON = r"(patient|pat|pt|subject|subj|participant|person|record|case|study|chart|hospital|nhs|child)"
 _PERSON_NAME = re.compile(
-    rf"(p|s|u|usubj)?id|mrn|ssn|(.* )?{_PERSON} ?(id|no|nr|num|number|code|key)|{_PERSON}"
+    rf"(.* )?{_PERSON} ?(id|no|nr|num|number|code|key)|{_PERSON}"
+    r"|(p|r|s|u|usubj)?id|mrn|ssn|nhc|seqn|paciente|patienten ?\w+"
 )
 _NUMBERED = re.compile(r"(.*\d)[-_. /][A-Za-z]{0,5}(\d{1,2})")
-_CODE = re.compile(r"[A-Za-z]+[-_ ]?\d{2,}")
 _PAIRS_TRIED = 200
 _FEWEST_PEOPLE, _FEWEST_UNNAMED = 8, 15
 _FEWEST_REPEATS = 10  # rows of someone seen before, without which agreement proves nothing
@@ -28,11 +28,16 @@ _MOST_CHANGED = 0.1  # of the changes that chance would give, in what is a trait
 def person_column(table: Table, candidates: Iterable[str]) -> str | None:
     """A column in which a person has several rows: by its name, or since other findings stay the same along it."""
     candidates, frame = list(candidates), table.frame
-    for name in candidates:
-        if _PERSON_NAME.fullmatch(name_words(name)):
-            codes, texts = distinct_texts(frame[name])
-            if _FEWEST_PEOPLE <= len(texts) < np.count_nonzero(codes >= 0):
-                return name
+    named = {
+        name: distinct_texts(frame[name]) for name in candidates if _PERSON_NAME.fullmatch(name_words(name))
+    }
+    people = {
+        n: len(texts)
+        for n, (codes, texts) in named.items()
+        if _FEWEST_PEOPLE <= len(texts) < (codes >= 0).sum()
+    }
+    if people:
+        return max(people, key=people.__getitem__)
     head = frame.iloc[:_SAMPLE]
     unnamed = [name for name in candidates if not MEASURE_NAME.search(name_words(name))]
     if len(head) < 2 * _FEWEST_UNNAMED or not unnamed:
@@ -88,16 +93,9 @@ def _could_name_people(column: Texts) -> bool:
 
 
 def _is_list_of_people(name: str, column: Texts) -> bool:
-    """Named as an id, written as codes such as P07, or with each value's rows next to each other."""
+    """Named as an id, with each value's rows next to each other, or with far more values than rows for each."""
     in_blocks = int(np.count_nonzero(np.diff(column.codes))) < 1.2 * len(column.texts)
-    is_coded = all(_CODE.fullmatch(text) for text in column.texts)
-    return in_blocks or is_coded or _is_count(column) or is_id_name(name)
-
-
-def _is_count(column: Texts) -> bool:
-    """1, 2, 3, ..., each about equally often."""
-    numbers = np.array(list(map(as_number, column.texts)), dtype=float)
-    return np.ptp(numbers) < 1.1 * len(numbers) and column.counts.var() < 0.5 * column.counts.mean()
+    return in_blocks or len(column.texts) >= 8 * column.counts.mean() or is_id_name(name)
 
 
 def _is_trait(codes: np.ndarray, same_person: np.ndarray) -> bool:
@@ -115,13 +113,16 @@ def _is_trait(codes: np.ndarray, same_person: np.ndarray) -> bool:
     return expected >= 5 and within.sum() <= _MOST_CHANGED * expected and not (is_banding or is_monotone)
 
 
-def shared_stem(cells: pd.Series) -> str | None:
-    """`S01` for ids such as S01_1, S01_2, S02_1, which number each person's rows."""
+def stem_of(text: str) -> str:
+    """`S01` for `S01_2`."""
+    return numbered[1] if (numbered := _NUMBERED.fullmatch(text)) else text
+
+
+def numbers_visits(cells: pd.Series) -> bool:
+    """Whether these are ids such as S01_1, S01_2, S02_1, which number each person's rows."""
     texts = distinct_texts(cells.iloc[:_SAMPLE]).texts
     found = [_NUMBERED.fullmatch(text) for text in texts if as_number(text) is None and not DATE.match(text)]
     stems = Counter(numbered[1] for numbered in found if numbered)
     several = stems.total() > 0.8 * len(texts) and _FEWEST_PEOPLE <= len(stems) <= len(texts) / 1.5
     # Visits are counted from the start, which the second number of a blood pressure is not.
-    if not several or min(int(numbered[2]) for numbered in found if numbered) > 12:
-        return None
-    return stems.most_common(1)[0][0]
+    return several and min(int(numbered[2]) for numbered in found if numbered) <= 12

@@ -13,7 +13,6 @@ _QUANTITY = re.compile(
     r" ?(?P<unit>(?:[^\W\d_]|[%‰°/$€£])[^\s()]{0,14})?"
 )
 _GRADE = re.compile(r"\d[a-d]|\d+(st|nd|rd|th)|\d+/\d.*", re.I)
-_LEAST_WITH_UNIT = 3  # in fewer cells, letters after a number are a slip of the keys
 
 
 class Quantity(NamedTuple):
@@ -42,10 +41,9 @@ def read_quantities(texts: Sequence[str], counts: np.ndarray) -> tuple[list[floa
     """Each of a column's texts as a number if it is one, and the column's one unit. A bound counts as its number."""
     found = [as_quantity(text) for text in texts]
     units = [quantity.unit if quantity else "" for quantity in found]
-    with_unit = counts[[bool(unit) for unit in units]].sum()
-    has_unit = len({unit_key(unit) for unit in units if unit}) == 1 and (
-        with_unit >= _LEAST_WITH_UNIT or with_unit * 2 >= counts.sum()
-    )
+    # In a few cells, letters after a number are a slip of the keys or another unit, as `8 months` among years.
+    is_usual = counts[[bool(unit) for unit in units]].sum() * 2 >= counts.sum()
+    has_unit = is_usual and len({unit_key(unit) for unit in units if unit}) == 1
     found = [quantity if quantity and (has_unit or not quantity.unit) else None for quantity in found]
     if _are_bands([quantity for quantity in found if quantity]):
         return list(map(as_number, texts)), ""

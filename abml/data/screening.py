@@ -17,8 +17,9 @@ _MOST = 0.8  # a column is of a sort if this share of its cells is
 
 _HOLDER = r"(patient|pat|pt|subject|subj|participant|person|case|record|row|sample|serial|chart|study|obs)"
 ID_NAME = re.compile(
-    rf"(.* )?(id|uid|uuid|mrn|ssn|identifier)|id .*|(.* )?{_HOLDER} ?(id|no|nr|num|number|code|key|index)"
-    rf"|{_HOLDER}|no|nr|number|index|idx|key|(first |last |full |sur|patient )?name|(column|unnamed) \d+|"
+    r"(.* )?(id|uid|uuid|mrn|ssn|identifier)|id .*|(first |last |full |sur|patient )?name|(column|unnamed) \d+"
+    rf"|(.* )?({_HOLDER}|hospital|nhs|lfd|admission) ?(id|no|nr|num|number|code|key|index)|{_HOLDER}"
+    r"|no|nr|number|index|idx|key|\w+nummer|paciente|nhc|prontu[aá]rio|rid|seqn|"
 )
 MEASURE_NAME = re.compile(
     r"\b(age|years?|months|days|weight|height|dose|score|duration|count|level|rate|distance)\b"

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from abml.data.attributes import match_value, text_key
 
-_YES = ("yes", "y", "true", "t", "1", "1.0", "checked", "ja", "oui", "sí", "si", "da")
-_NO = ("no", "n", "false", "f", "0", "0.0", "unchecked", "nein", "non", "ne")
-_ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_YES = "yes y true t 1 1.0 checked ja wahr oui vrai sí sì si sim vero verdadero da tak"
+_NO = "no n false f 0 0.0 unchecked nein falsch non faux não nao falso ne nie"
+_ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _MARKS = ("x", "+", "✓", "✔", "√", "present", "positive")  # a yes only where the other cells are empty
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _ALLELE_PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+", re.I)

@@ -19,6 +19,7 @@ def redacted(document: Document, study: History) -> Document:
     }
     quoted = " ".join(map(str, (*study.steps, *study.model.rules, *study.at(0).model.rules))).casefold()
     names = [name for name in privacy.rare if name.casefold() in quoted]
+    private |= {a.unit: privacy.masked(a.unit) for a in described if a.unit != privacy.masked(a.unit)}
     if not (private or names):
         return document
 

@@ -1,5 +1,6 @@
 """The fitted model: rules, and all that is needed to apply them to a raw table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -126,7 +127,10 @@ class Model(Displayed):
         return self.extend(self.new_cases(table).cases)
 
     def new_cases(self, table: Table | pd.DataFrame) -> NewCases:
-        return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs)
+        edges = defaultdict[str, list[float]](list)
+        for condition in (condition for rule in self.rules for condition in rule.conditions):
+            edges[condition.attribute] += condition.thresholds
+        return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs, edges)
 
     def extend(self, cases: Cases) -> Cases:
         for derivation in self.derivations:

@@ -18,6 +18,7 @@ from abml.rules.rule import Rule
 
 A_CASE = "a case"
 _FEWEST_PEOPLE = 3  # behind a value that a model lists
+_PARTS = re.compile(r"[^\W\d_]+|\d+")
 _BEFORE_A_NUMBER = r"(?:\b(?:case|patient|subject|participant|record|row|id|pt|no|nr)s?\.?:? ?|#)"
 
 AnyReason = TypeVar("AnyReason", bound=Reason)
@@ -47,11 +48,14 @@ class Privacy:
         """With `[a case]` for each id. A short number may be a value, unless a word such as `patient` precedes it."""
         if not text:
             return text
-        folded = text.casefold()
-        for case in sorted((case for case in self._folded_ids if case in folded), key=len, reverse=True):
+        squeezed = _squeezed(text)
+        for case in sorted(
+            (case for case in self._names if _squeezed(case) in squeezed), key=len, reverse=True
+        ):
             is_plain = len(case) < 2 or (as_number(case) is not None and len(case) < 5 and case[0] != "0")
-            before = _BEFORE_A_NUMBER if is_plain else r"(?<!\w)"
-            text = re.sub(rf"{before}{re.escape(case)}(?!\w)", f"[{A_CASE}]", text, flags=re.IGNORECASE)
+            before = _BEFORE_A_NUMBER if is_plain else r"(?<![^\W_])"
+            spelled = r"[\W_]?".join(map(re.escape, _PARTS.findall(case)))
+            text = re.sub(rf"{before}{spelled}(?![^\W_])", f"[{A_CASE}]", text, flags=re.IGNORECASE)
         return text
 
     def without_rare(self, text: str, names: Iterable[str]) -> str:
@@ -59,8 +63,10 @@ class Privacy:
         for name in names:
             for value in (value for value in self.rare.get(name, ()) if value.casefold() in text.casefold()):
                 if (stand_in := self._stand_in(name, value)) != value:
-                    pattern = rf"""(?:(?<==)|(?<=\bis)|(?<=\bnot))( ?)["']?{re.escape(value)}["']?(?!\w)"""
-                    text = re.sub(pattern, rf'\1"{stand_in}"', text, flags=re.IGNORECASE)
+                    bare = rf"(?:(?<==)|(?<== )|(?<=\bis )|(?<=\bnot )){re.escape(value)}(?!\w)"
+                    text = re.sub(
+                        rf"""["']{re.escape(value)}["']|{bare}""", f'"{stand_in}"', text, flags=re.I
+                    )
         return text
 
     def rule(self, rule: Rule) -> Rule:
@@ -78,7 +84,8 @@ class Privacy:
         listed = [self._stand_in(attribute.name, v) for v in attribute.values if v in named or v not in rare]
         held = any(rare[value] for value in rare if value not in listed)
         values = (*listed, OTHER_VALUE) if held else tuple(listed)
-        return replace(attribute, values=values, description=self.description(attribute.description))
+        description, unit = self.description(attribute.description), self.masked(attribute.unit)
+        return replace(attribute, values=values, description=description, unit=unit)
 
     def _argument(self, argument: Argument, imagined: bool) -> Argument:
         return replace(
@@ -87,6 +94,7 @@ class Privacy:
             because=self._reasons(argument.because),
             despite=self._reasons(argument.despite),
             note=self.note(argument.note),
+            by=self.masked(argument.by),
         )
 
     def _reasons(self, reasons: Iterable[AnyReason]) -> tuple[AnyReason, ...]:
@@ -97,19 +105,28 @@ class Privacy:
         return f"(private value {single.index(value) + 1})" if value in single else value
 
     @cached_property
-    def _folded_ids(self) -> set[str]:
-        return {str(case).casefold() for part in self.ids for case in part}
+    def _names(self) -> set[str]:
+        """The ids, and each word of those that are people's names."""
+        ids = {str(case) for part in self.ids for case in part}
+        words = {
+            word for case in ids if " " in case for word in case.split() if word.isalpha() and len(word) > 3
+        }
+        return set(filter(_squeezed, ids | words))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(_PARTS.findall(text.casefold()))
 
 
 def rare_values(cases: Cases, names: Iterable[str], groups: np.ndarray | None = None) -> Rare:
-    """The categories that very few people have. A scale, a code or a plain yes or no tells of nobody."""
+    """The categories that very few people have. A scale, a short code or a plain yes or no tells of nobody."""
     found = {}
     for attribute in (cases.attributes[name] for name in names):
         values = attribute.values
         if (
             attribute.kind != "category"
             or answers_of(values)
-            or all(as_number(v) is not None for v in values)
+            or all(as_number(v) is not None and len(v) < 5 for v in values)
         ):
             continue
         held = positions(cases.columns[attribute.name])

@@ -14,10 +14,10 @@ from abml.data.columns import infer_cases
 from abml.data.distinct import distinct_texts
 from abml.data.identity import find_case
 from abml.data.new_cases import read_new_cases
-from abml.data.people import person_column
+from abml.data.people import numbers_visits, person_column, stem_of
 from abml.data.ranges import with_range
 from abml.data.reading import read_table
-from abml.data.screening import kept_out
+from abml.data.screening import is_id_name, kept_out
 from abml.data.spellings import matched_values
 from abml.data.table import Table
 from abml.errors import AbmlError, located, located_at, notify
@@ -72,7 +72,17 @@ class Cohort:
     def privacy(self) -> Privacy:
         cases = self.task.cases
         rare = rare_values(cases, cases.attributes, self.groups)
-        ids = [cases.ids, self.sealed_ids, *([] if self.groups is None else [self.groups])]
+        naming = [
+            n
+            for n in self.table.frame
+            if n == self.header.group or (n in self.header.ignored and is_id_name(n))
+        ]
+        frames = [table.frame for table in (self.table, self.sealed_table)]
+        ids = [
+            part
+            for frame in frames
+            for part in (frame.index, *(frame[n].dropna() for n in naming if n in frame))
+        ]
         return Privacy(ids, rare, self.header.public_notes)
 
     @cached_property
@@ -120,7 +130,7 @@ def read_cohort(header: Header, table: Table) -> Cohort:
     cases = infer_cases(table, declared, without=header.roles, literal=header.literal)
     task = Task(cases, *labels_and_outcomes(table, sealed_table, header))
     cohort = Cohort(header, task, group_names(table, header), table, sealed_table)
-    if stated.group and cohort.straddling:
+    if stated.group and not stated.by_stem and cohort.straddling:
         cause = f"{header.group} {min(cohort.straddling)} has both sealed and unsealed cases"
         raise AbmlError(cause, "seal all of them or none", header.place("holdout"))
     if header.fingerprint:
@@ -133,12 +143,17 @@ def with_group(header: Header, table: Table) -> Header:
     """Rows of one person on both sides of a split would flatter every score."""
     if header.group:
         return header
-    if not (column := person_column(table, [*_undeclared(header, table), *header.ignored])):
-        return header
-    notify(
-        f"{table.source}: `{column}` names people with several rows, so it is the `group`: they stay together"
-    )
-    return replace(header, group=column)
+    candidates = [*_undeclared(header, table), *header.ignored]
+    if column := person_column(table, candidates):
+        notify(f"{table.source}: `{column}` names people with several rows, so it is the `group`")
+        return replace(header, group=column)
+    for column in filter(None, [header.id, *candidates]):
+        if (column in (header.id, *header.ignored) or is_id_name(column)) and numbers_visits(
+            table.frame[column]
+        ):
+            notify(f"{table.source}: `{column}` numbers several rows a person, so those rows are a `group`")
+            return replace(header, group=column, by_stem=True)
+    return header
 
 
 def _with_columns_kept_out(header: Header, table: Table) -> Header:
@@ -215,6 +230,7 @@ def group_names(table: Table, header: Header) -> np.ndarray | None:
     if header.group is None:
         return None
     codes, texts = distinct_texts(named_column(table, header.group))
+    texts = list(map(stem_of, texts)) if header.by_stem else texts
     groups = np.array([*map(str.casefold, texts), ""], dtype=object)[codes]
     groups[codes < 0] = [f"case {case}" for case in table.frame.index[codes < 0]]
     return groups

@@ -5,7 +5,6 @@ import pandas as pd
 
 from abml.data.attributes import match
 from abml.data.cases import Cases
-from abml.data.people import shared_stem
 from abml.errors import listing
 from abml.evaluate.folds import Folds
 from abml.study.cohort import Cohort
@@ -36,20 +35,8 @@ def seen_by_the_expert(state: State, protocol: str, stage: str) -> str:
 
 def people_on_both_sides(cohort: Cohort) -> str:
     """No id is quoted, since this reaches the report."""
-    header, frames = cohort.header, (cohort.table.frame, cohort.sealed_table.frame)
-    if cohort.straddling:
-        return (
-            f"“{header.group}” names people who have both sealed and learning cases; "
-            "seal all of a person's rows or none, as abml init does"
-        )
-    for name in [] if header.group else filter(None, [header.id, *header.ignored]):
-        parts = [frame[name] for frame in frames if name in frame and len(frame)]
-        if parts and (shared_stem(parts[0]) or shared_stem(pd.concat(parts))):
-            return (
-                f"the ids in “{name}” seem to number several rows a person, so one person may be both learned "
-                "from and scored; if so, add a column that names the person, and run abml init again with --group"
-            )
-    return ""
+    cause = f"“{cohort.header.group}” names people who have both sealed and learning cases"
+    return f"{cause}; seal all of a person's rows or none, as abml init does" if cohort.straddling else ""
 
 
 def copies_across_folds(folds: Folds, cases: Cases) -> str:

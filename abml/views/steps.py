@@ -76,7 +76,7 @@ def step_entries(state: State, privacy: Privacy | None = None) -> list[Text]:
         details = [
             f"“{note.strip()}”" if note else "",
             f"shaped by {listing(step.cases_seen)}" if step.cases_seen and not privacy else "",
-            ", ".join(filter(None, (step.by, "" if privacy else step.at))),
+            ", ".join(filter(None, [privacy.masked(step.by)] if privacy else [step.by, step.at])),
         ]
         undone = Span("" if number in in_force else "(undone) ", "bad")
         entries.append(entry([f"Step {number}: ", undone, step.public if privacy else str(step)], *details))

@@ -7,7 +7,7 @@ import pytest
 from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
 from abml.data.leaks import leak_remarks
-from abml.data.people import person_column, shared_stem
+from abml.data.people import numbers_visits, person_column
 from abml.data.scales import evident_order
 from abml.data.screening import kept_out
 from abml.data.table import Table
@@ -30,6 +30,10 @@ def typed(cells, **stated):
         (AGES, [999]),
         (AGES, [-99, 999, 888]),
         (AGES, [-9]),
+        (AGES, [996, 997, 999]),
+        (AGES, [-1, -3, -4]),
+        ([1, 2] * 15, [7, 9, 9]),
+        ([1, 2, 3, 4, 5] * 6, [8, 9, 9]),
         (AGES, [-1] * 3),
         ([0, 1, 2, 3] * 8, [9] * 3),
         ([0, 1] * 15, [99]),
@@ -44,7 +48,16 @@ def test_a_missing_code_is_unknown_with_a_note(values, codes, as_text):
 
 @pytest.mark.parametrize(
     "values",
-    [[*AGES, 99], [-1, 0, 1] * 9, [-1, 1] * 9, list(range(10)), [*range(0, 980, 35), 999], [0, 1, 2, 9]],
+    [
+        [*range(90, 100)] * 5,
+        [97.9, 98.1, 98.6, 99, 99, 99.9, 99.9],
+        [*AGES, 99],
+        [-1, 0, 1] * 9,
+        [-1, 1] * 9,
+        list(range(10)),
+        [*range(0, 980, 35), 999],
+        [0, 1, 2, 9],
+    ],
 )
 def test_a_value_that_only_looks_like_a_code_stays(values):
     assert typed(values)[1] == list(map(str, values))
@@ -62,7 +75,10 @@ def test_a_study_can_list_the_codes_or_undo_them():
     [
         ("0|1|2|.|.|.", "0|1|2|unknown|unknown|unknown"),
         ("0|1|ND|ND|-|.a", "0|1|unknown|unknown|unknown|unknown"),
-        ("left|right|.|-|999", "left|right|unknown|unknown|unknown"),
+        ("left|right|.|ASKU|999", "left|right|unknown|unknown|unknown"),
+        ("-|trace|pos", "-|trace|pos"),
+        ("Yes|No|-", "Yes|No|unknown"),
+        ("4|9|12|15|16|8 months", "4|9|12|15|16|unknown"),
         ("+|-|++", "+|-|++"),
         ("<5|6.6|>100|≥ 200|7", "5|6.6|100|200|7"),
         ("5 mg|10mg|12 MG|20", "5|10|12|20"),
@@ -95,7 +111,7 @@ def test_bedside_findings():
         assert evident_order(sorted(scale)) == tuple(scale)
     pressures = pd.Series([f"{110 + n % 20}/{60 + n}" for n in range(39)])
     assert "split it" in kept_out(Table(pressures.to_frame("bp")), ["bp"])["bp"]
-    assert shared_stem(pressures) is None
+    assert not numbers_visits(pressures)
 
 
 def test_a_column_or_a_gap_that_all_but_gives_the_class_is_pointed_out():

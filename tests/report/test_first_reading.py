@@ -61,17 +61,15 @@ def test_numbered_classes_do_not_run_into_counts(numbered):
 def test_several_rows_a_person_mark_the_report_and_name_no_one(numbered):
     findings, first, page = numbered
     for text in (first, headline(findings.evaluation)):
-        assert "may be optimistic: the ids in “id” seem to number several rows a person" in text
+        assert "may be optimistic: “id” names people who have both sealed and learning cases" in text
     assert "Accuracy (optimistic)" in first and not re.search(r"S\d\d", words(page))
 
 
-def test_several_rows_a_person_are_marked_until_they_are_grouped(tmp_path):
-    def why(frame, **keys):
-        return evaluate(study_of(tmp_path, frame, **keys), baselines=False).headline.optimism
-
-    assert "several rows a person" in why(visits())
-    assert "“visit”" in why(patients().assign(visit=visits().index), attributes={"visit": {"kind": "ignore"}})
-    assert not why(visits().assign(person=visits().index.str[:3]), group="person")
+def test_ids_that_number_each_persons_rows_keep_those_rows_together(tmp_path):
+    numbered_column = patients().assign(visit=visits().index), {"visit": {"kind": "ignore"}}
+    for frame, attributes in ((visits(), {}), numbered_column):
+        found = evaluate(study_of(tmp_path, frame, attributes=attributes), baselines=False)
+        assert len(set(found.study.cohort.groups)) == 30 and not found.headline.optimism
 
 
 def test_the_closing_line_has_balanced_accuracy_and_the_commonest_class(tmp_path, abml):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from abml import ABCN2Classifier, AbmlWarning, Study, load_model, save_model
+from abml import ABCN2Classifier, AbmlError, AbmlWarning, Study, load_model, save_model
 from abml.data.attributes import Attribute
 from abml.data.ranges import far_outside, with_range
 
@@ -55,6 +55,7 @@ def predict(abml, classifier, tmp_path):
         ("999;No;10;6000", "ill", ""),
         ("95;Yes;12;6000", "ill", ""),
         ("40;No;>10;6000", "ill", ""),
+        ("40;No;>4;6000", "undecided", "glucose is >4"),
         (";No;5;6000", "well", ""),
         ("40;unknown;not done;6000", "well", ""),
         ("?;?;?;?", "undecided", "nothing that the rules need"),
@@ -73,6 +74,14 @@ def test_a_column_on_another_scale_is_refused_by_name(predict):
     assert "column `glucose`: the column is on another scale" in predict("40;No;90;6000", "45;No;85;6000")
     assert "column `cells`: `7.250` may be 7.25 or 7250" in predict("40;No;5;7.250", "45;No;5;8.100")
     assert "column `age`" in predict(*(f"{100 + n};No;5;6000" for n in range(12)))
+
+
+def test_another_coding_or_a_share_in_place_of_a_percentage_is_refused():
+    frame = pd.DataFrame({"sign": [0, 1] * 101, "stenosis": np.arange(101).repeat(2)})
+    model = ABCN2Classifier().fit(frame, (frame.sign == 1) | (frame.stenosis > 70)).model_
+    for column, changed in (("sign", frame.sign + 1), ("stenosis", frame.stenosis / 100)):
+        with pytest.raises(AbmlError, match=f"`{column}`.*another scale"):
+            model.predict(frame.assign(**{column: changed}))
 
 
 def test_a_case_keeps_the_number_of_its_row(predict):

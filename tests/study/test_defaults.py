@@ -107,6 +107,7 @@ def private(study_of):
 
     def private(more=""):
         frame = noise().assign(id=[f"P{n:03}" for n in range(120)])
+        frame["name"] = [f"Anna Kovač{'abcdefghijkl'[n % 12]}{'abcdefghij'[n // 12]}" for n in range(120)]
         frame["job"] = ["miner"] * 55 + ["clerk"] * 65
         frame.loc[[7, 100], "job"] = "archbishop", "astronaut"
         return study_of(
@@ -114,9 +115,9 @@ def private(study_of):
             f"""{more}
 id: id
 description: Includes P007, from Kranj.
-attributes: {{job: {{description: Work as told by P007 of Kranj}}}}
+attributes: {{job: {{description: Work as told by p 007 of Kranj}}, age: {{description: Age of Kovačaa}}}}
 history:
-  - {{derive: cleric, as: 'job = "archbishop"'}}
+  - {{derive: cleric, as: '"archbishop" = job'}}
   - {{argue: P007, because: [job = archbishop, cleric], note: Father Novak}}
   - {{note: Ask Novak again}}
 """,
@@ -125,11 +126,11 @@ history:
     return private
 
 
-SECRETS = {"P007", "Kranj", "Novak", "archbishop", "astronaut"}
+SECRETS = {"P007", "Kranj", "Novak", "Kovačaa", "archbishop", "astronaut"}
 
 
 def told(text):
-    return {secret for secret in SECRETS if secret in text}
+    return {secret for secret in SECRETS if secret in text or json.dumps(secret)[1:-1] in text}
 
 
 def test_a_model_is_safe_to_mail_and_still_answers(abml, private, tmp_path):

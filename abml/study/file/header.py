@@ -118,13 +118,14 @@ class Header:
     format: Any = STUDY_FORMAT
     history: Any = field(default=(), compare=False, repr=False)  # as it is written
     folder: Path = Path()  # what paths are relative to
+    by_stem: bool = False  # the `group` column numbers each person's rows, as in S01_1 and S01_2
     literal: frozenset[str] = frozenset()  # columns to read to the letter
     places: Mapping[str, str] = field(default_factory=dict, compare=False)  # of the keys
 
     @property
     def roles(self) -> list[str]:
         """The columns that are no attributes."""
-        return [name for name in (self.target, self.id, self.group) if name]
+        return [name for name in (self.target, self.id, None if self.by_stem else self.group) if name]
 
     @property
     def ignored(self) -> list[str]:
@@ -145,7 +146,9 @@ def read_header(document: Part, folder: Path) -> Header:
             cause = f"the study has format {version}, and this abml reads format {STUDY_FORMAT}"
             raise AbmlError(cause, fix, typed.place)
     places = {typed.casefold(): typed.place for typed in keys}
-    header = read(Header, document, "a study", folder=folder, literal=frozenset(), places=places)
+    header = read(
+        Header, document, "a study", folder=folder, by_stem=False, literal=frozenset(), places=places
+    )
     return replace(header, data=folder / header.data)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from abml.data.attributes import Attribute
 from abml.data.leaks import duplicated_rows, leak_remarks
-from abml.data.people import shared_stem
 from abml.data.reading import read_table
 from abml.data.scales import with_evident_scales
 from abml.data.screening import kept_out
@@ -56,7 +55,7 @@ def create_study(
         reasons[arguments] = "its arguments are now the history"
     cohort = _typed_cohort(header, table, reasons)
     history = history_of(cohort.table, arguments, cohort.task)
-    draft = NewStudy(cohort, reasons, history, _remarks(cohort, reasons, holdout))
+    draft = NewStudy(cohort, reasons, history, _remarks(cohort, holdout))
     text = draft.text(out)
     if len(text.encode()) > MAX_STUDY_BYTES // 2:
         raise AbmlError(
@@ -113,7 +112,7 @@ def _with_scales(cohort: Cohort) -> Cohort:
     return replace(cohort, task=replace(cohort.task, cases=with_evident_scales(cohort.task.cases)))
 
 
-def _remarks(cohort: Cohort, reasons: Mapping[str, str], share: float) -> list[str]:
+def _remarks(cohort: Cohort, share: float) -> list[str]:
     """What deserves a look before any rule is believed."""
     task, header = cohort.task, cohort.header
     remarks = leak_remarks(task.cases, task.labels, header.target)
@@ -132,10 +131,4 @@ def _remarks(cohort: Cohort, reasons: Mapping[str, str], share: float) -> list[s
         remarks.append(f"Too few cases to learn a rule from, or a slip of the keys: {listing(rare)}.")
     if share and not header.holdout:
         remarks.append("The classes or groups are too few to seal any case.")
-    for name in [] if header.group else filter(None, [header.id, *reasons]):
-        if stem := shared_stem(cohort.table.frame[name]):
-            remarks.append(
-                f"`{name}` looks like several rows a person (`{stem}` begins several). If so, scores will "
-                "flatter: add a column that names the person, and run init again with --group."
-            )
     return remarks

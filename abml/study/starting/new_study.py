@@ -82,7 +82,7 @@ class NewStudy:
             else "# No `id`: cases are named 1, 2, 3, ... in the table's order, so never sort it.",
             *(
                 [f"group: {flow(header.group)}  # rows of one group never straddle a split"]
-                if header.group
+                if header.group and not header.by_stem
                 else []
             ),
         ]
