@@ -16,7 +16,7 @@ lint: .venv/ready
 	.venv/$(BIN)/lint-imports
 
 benchmark: .venv-peers/ready
-	.venv-peers/$(BIN)/python -m benchmarks $(ONLY)
+	.venv-peers/$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
 
 .venv/ready: EXTRA = [test]
 .venv-peers/ready: EXTRA = [peers,test]

@@ -1,1 +1,1 @@
-"""Accuracy, speed and memory, beside peers in the same run: `python -m benchmarks [NAME ...]`."""
+"""Accuracy, speed and memory, beside peers in the same run: `python -m benchmarks [--data FOLDER] [NAME ...]`."""

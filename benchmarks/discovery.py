@@ -12,7 +12,8 @@ import pandas as pd
 from abml import Study
 from abml.audit import audit, discover
 from abml.audit.probes import Probe
-from benchmarks.support import SHARED, best_time, print_table
+from benchmarks.sources import PADS, available
+from benchmarks.support import best_time, print_table
 
 # Each makes a patient well whom the domain's rules call ill.
 EXCEPTIONS = {
@@ -124,10 +125,7 @@ def _findings(folder: Path) -> Iterator[list[object]]:
         yield [f"anything in noise, {count} cases", f"{times} of {NOISE_RUNS}"]
 
 
-def _timings(folder: Path) -> Iterator[list[object]]:
-    tables = {"simulated": planted(100_000, 0)}
-    if (SHARED / "pads").is_dir():
-        tables = {"PADS": pd.read_csv(SHARED / "pads" / "pads.csv").drop(columns="id")} | tables
+def _timings(folder: Path, tables: dict[str, pd.DataFrame]) -> Iterator[list[object]]:
     for name, table in tables.items():
         study = study_of(table, folder)
         found = discover(study)
@@ -135,11 +133,15 @@ def _timings(folder: Path) -> Iterator[list[object]]:
         yield [name, len(table), f"{sum(found.tried):,}", len(found.regularities), *seconds]
 
 
-def run() -> None:
+def run(data: Path) -> None:
+    tables = {}
+    if available(data, PADS):
+        tables["PADS"] = pd.read_csv(data / PADS.place).drop(columns="id")
+    tables["simulated"] = planted(100_000, 0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print_table(
-            ["Table", "Cases", "Rules tried", "Found", "Discovery (s)", "Audit (s)"], _timings(folder)
+            ["Table", "Cases", "Rules tried", "Found", "Discovery (s)", "Audit (s)"], _timings(folder, tables)
         )
         print_table(["Discovery of", "Runs"], _findings(folder))
         header = ["Exception", "Attributes", "Found", "Probes judged", "Accuracy on exceptions", "On others"]

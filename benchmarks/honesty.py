@@ -12,6 +12,8 @@ import numpy as np
 from abml import Study
 from abml.study.score import HELPED, HURT
 from benchmarks.knowledge import Trial, own_value, published, settings
+from benchmarks.scoring import counted
+from benchmarks.sources import WITH_SIGNS, available
 from benchmarks.support import print_table
 
 TRIALS = 3  # of each setting
@@ -111,14 +113,17 @@ EXPERTS = {
 }
 
 
-def rows() -> Iterator[list[object]]:
-    trials = [trial for own in settings().values() for trial in own[:TRIALS]]
+def rows(data: Path) -> Iterator[list[object]]:
+    trials = [trial for own in settings(data).values() for trial in own[:TRIALS]]
     for method in ("default", "thesis"):
         for name, expert in EXPERTS.items():
             loop, real, helped, hurt, *rule = np.nanmean([figures(t, expert, method) for t in trials], axis=0)
             yield [method, name, f"{loop:+.3f}", f"{real:+.3f}", f"{helped:.0%}", f"{hurt:.0%}", *rule]
 
 
-def run() -> None:
+def run(data: Path) -> None:
+    if not (tables := available(data, *WITH_SIGNS)):
+        return
+    title = counted("Method", len(tables), len(WITH_SIGNS))
     changes = ["Change of the loop's accuracy", "Of that on new cases", "Steps that helped", "That hurt"]
-    print_table(["Method", "Arguments", *changes, "Printed quality", "Right on new cases"], rows())
+    print_table([title, "Arguments", *changes, "Printed quality", "Right on new cases"], rows(data))

@@ -1,5 +1,7 @@
 """How often the paired test finds a difference, and how often the AUC's intervals hold the truth."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy.special import expit, ndtri
 
@@ -46,7 +48,7 @@ def coverage(positives: int, auc: float, runs: int = RUNS) -> tuple[float, float
     return own_share, lead_share
 
 
-def run() -> None:
+def run(data: Path) -> None:
     repeats, aucs = (1, 2, 5, 20), (0.5, 0.7, 0.8, 0.9)
     print_table(
         ["Share with p < 0.05, by repeats", *map(str, repeats)],

@@ -1,7 +1,8 @@
 """What arguments are worth on real tables: published signs, and arguments that are wrong."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,15 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from abml import ABCN2Classifier
+from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
 from abml.rules.condition import Comparison, all_hold
 from abml.rules.syntax import parse_condition
-from benchmarks.scoring import read
-from benchmarks.support import SHARED, print_table
+from benchmarks.scoring import counted
+from benchmarks.sources import WITH_SIGNS, available
+from benchmarks.support import print_table
 
 SPLITS, ARBITRARY = 10, 8
 
@@ -42,13 +45,15 @@ class Result(NamedTuple):
 
 
 @cache
-def settings() -> dict[str, list[Trial]]:
-    """The trials of each table at each of its two training sizes."""
+def settings(data: Path) -> dict[str, list[Trial]]:
+    """The trials of each table that the folder holds, at each of its two training sizes."""
     found = {}
-    for path in sorted((SHARED / "knowledge").glob("*.yaml")):
-        known, frame = yaml.safe_load(path.read_text(encoding="utf-8")), read(f"knowledge/{path.stem}.csv")
+    for table in WITH_SIGNS:
+        if table.lacks(data):
+            continue
+        known, frame = yaml.safe_load((data / table.beside[0]).read_text(encoding="utf-8")), table.read(data)
         for size in known["sizes"]:
-            found[f"{path.stem}, {size}"] = list(
+            found[f"{table.name}, {size}"] = list(
                 trials(frame, known["target"], known["for"], known["signs"], size)
             )
     return found
@@ -57,10 +62,18 @@ def settings() -> dict[str, list[Trial]]:
 def trials(frame: pd.DataFrame, target: str, ill: str, signs: list[list[str]], size: int) -> Iterator[Trial]:
     table, labels = frame.drop(columns=target), frame[target].astype(str) == ill
     attributes = infer_cases(Table.of(table)).attributes
-    parsed = [[parse_condition(text, attributes) for text in sign] for sign in signs]
+    parsed = [[_comparison(text, attributes) for text in sign] for sign in signs]
     splits = StratifiedShuffleSplit(SPLITS, train_size=size, random_state=0).split(table, frame[target])
     for seed, (train, test) in enumerate(splits):
         yield Trial(table.iloc[train], labels.iloc[train], table.iloc[test], labels.iloc[test], parsed, seed)
+
+
+def _comparison(text: str, attributes: Mapping[str, Attribute]) -> Comparison:
+    """A sign must have an opposite, to be reversed."""
+    condition = parse_condition(text, attributes)
+    if not isinstance(condition, Comparison):
+        raise ValueError(f"the sign `{text}` must compare an attribute with a value")
+    return condition
 
 
 def holding(sign: list[Comparison], table: pd.DataFrame) -> np.ndarray:
@@ -118,10 +131,10 @@ def result(trial: Trial, expert: str, learner: Callable[[], Any] = ABCN2Classifi
     return Result(float(roc_auc_score(trial.truth, chances)), brier, len(fitted.rules_))
 
 
-def results(expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> np.ndarray:
+def results(data: Path, expert: str, learner: Callable[[], Any] = ABCN2Classifier) -> np.ndarray:
     """Settings by the fields of a `Result`, each the mean over its splits."""
     return np.array(
-        [np.mean([result(t, expert, learner) for t in own], axis=0) for own in settings().values()]
+        [np.mean([result(t, expert, learner) for t in own], axis=0) for own in settings(data).values()]
     )
 
 
@@ -135,9 +148,11 @@ def counting(trial: Trial) -> float:
     return float(roc_auc_score(trial.truth, sum(holding(sign, trial.test) for sign in trial.signs)))
 
 
-def run() -> None:
+def run(data: Path) -> None:
+    if not (tables := available(data, *WITH_SIGNS)):
+        return
     found = {
-        method: {expert: results(expert, partial(ABCN2Classifier, method=method)) for expert in EXPERTS}
+        method: {expert: results(data, expert, partial(ABCN2Classifier, method=method)) for expert in EXPERTS}
         for method in ("default", "thesis")
     }
     rows = []
@@ -147,12 +162,13 @@ def run() -> None:
             rows.append(
                 [method, expert, auc, brier, f"{rules:.1f}", f"{change.mean():+.3f}", f"{change.min():+.3f}"]
             )
-    print_table(["Method", "Arguments", "AUC", "Brier", "Rules", "Change of AUC", "Its worst"], rows)
+    title = counted("Method", len(tables), len(WITH_SIGNS))
+    print_table([title, "Arguments", "AUC", "Brier", "Rules", "Change of AUC", "Its worst"], rows)
     shown = list(EXPERTS)[:3]
     print_table(
         ["AUC by table and training size", *shown, "Just counting the signs"],
         (
             [name, *(found["default"][expert][row, 0] for expert in shown), np.mean(list(map(counting, own)))]
-            for row, (name, own) in enumerate(settings().items())
+            for row, (name, own) in enumerate(settings(data).items())
         ),
     )

@@ -12,27 +12,26 @@ import pyarrow as pa
 import pyarrow.csv
 
 from abml import ABCN2Classifier, save_model
-from benchmarks.peers import ours, seco
+from benchmarks.peers import SECO, Peer, ours, usable
 from benchmarks.planted import planted
+from benchmarks.scoring import BESIDE_SECO, beside_seco
 from benchmarks.support import best_time, print_table
 
 SIZES = (100_000, 1_000_000)
 
 
-def fits() -> Iterator[list[object]]:
+def fits(seco: Peer | None) -> Iterator[list[object]]:
     test, truth = planted(100_000, seed=1)
     for rows in SIZES:
         table, labels = planted(rows)
-        peer = seco(table, labels, test, 2)
+        peer = seco(table, labels, test, 2) if seco else None
         for method in ("default", "thesis"):
             own = ours(table, labels, test, 2, method=method)
             tracemalloc.start()
             ABCN2Classifier(method=method).fit(table, labels)
             peak = tracemalloc.get_traced_memory()[1] / table.memory_usage(deep=True).sum()
             tracemalloc.stop()
-            accuracies = [float((o.probabilities.argmax(axis=1) == truth).mean()) for o in (own, peer)]
-            seconds = [own.seconds, peer.seconds, f"{peer.seconds / own.seconds:.0f}"]
-            yield [f"{rows:,}", method, *seconds, *accuracies, own.conditions, f"{1 + peak:.1f}"]
+            yield [f"{rows:,}", method, *beside_seco(own, peer, truth, places=0), f"{1 + peak:.1f}"]
 
 
 def predictions(folder: Path) -> Iterator[list[object]]:
@@ -56,18 +55,7 @@ def predictions(folder: Path) -> Iterator[list[object]]:
         yield [name, seconds, f"{seconds / reading:.2f}"]
 
 
-def run() -> None:
-    header = [
-        "Rows",
-        "Method",
-        "Fit (s)",
-        "mlrl-seco (s)",
-        "Ratio",
-        "Accuracy",
-        "mlrl-seco's",
-        "Conditions",
-        "Peak memory / table",
-    ]
-    print_table(header, fits())
+def run(data: Path) -> None:
+    print_table(["Rows", "Method", *BESIDE_SECO, "Peak memory / table"], fits(usable(SECO).get(SECO)))
     with tempfile.TemporaryDirectory() as folder:
         print_table(["1,000,000 rows", "Seconds", "Ratio to reading"], predictions(Path(folder)))

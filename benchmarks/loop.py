@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from abml import Study
-from benchmarks.peers import orange_cn2
+from benchmarks.peers import ORANGE, orange_cn2, usable
 from benchmarks.scoring import Problem
 from benchmarks.support import ROOT, best_time, print_table
 from benchmarks.tremor import open_cohort
@@ -46,12 +46,18 @@ def timings(folder: Path, patients: pd.DataFrame) -> Iterator[tuple[str, float]]
         yield f"Open {114 * times:,} x 47 and find its critical case", best_time(partial(critical, large))
 
 
-def run() -> None:
+def run(data: Path) -> None:
     patients = pd.read_csv(ROOT / "examples/tremor/patients.csv", index_col="id")
-    table, labels = Problem.of(patients, "diagnosis")
-    orange = min(orange_cn2(table, labels, table, 3).seconds for _ in range(3))
+    orange = None
+    if usable(ORANGE):
+        table, labels = Problem.of(patients, "diagnosis")
+        orange = min(orange_cn2(table, labels, table, 3).seconds for _ in range(3))
     with tempfile.TemporaryDirectory() as folder:
-        rows = [("One Orange CN2 fit", orange), *timings(Path(folder), patients)]
-    print_table(
-        ["Work", "Seconds", "Orange's fit / this"], ([name, s, f"{orange / s:.2f}"] for name, s in rows)
-    )
+        rows = list(timings(Path(folder), patients))
+    if orange is None:
+        print_table(["Work", "Seconds"], rows)
+    else:
+        rows.insert(0, ("One Orange CN2 fit", orange))
+        print_table(
+            ["Work", "Seconds", "Orange's fit / this"], ([name, s, f"{orange / s:.2f}"] for name, s in rows)
+        )

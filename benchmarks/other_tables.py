@@ -1,34 +1,40 @@
 """Six further tables, and small cohorts drawn from larger tables."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import pandas as pd
 from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS, THESIS
-from benchmarks.scoring import HEADER, Problem, cells, mean_scores, read, score, twelve_tables
-from benchmarks.support import SHARED, print_table
+from benchmarks import sources
+from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS, THESIS, usable
+from benchmarks.scoring import HEADER, Problem, cells, class_problems, counted, mean_scores, score
+from benchmarks.support import print_table
 from benchmarks.tables import compare, pads
 
 COHORT_SIZES = (50, 80, 110)
+SAMPLED = ("adult_sample", "crx", "heart_disease", "horse-colic", "wdbc")
 
 
-def further_tables() -> list[Problem]:
-    kidney = read("as-found/kidney_disease.csv").drop(columns="id")
-    kidney["classification"] = kidney["classification"].str.strip()
-    for name in ("pcv", "wc", "rc"):
-        kidney[name] = pd.to_numeric(kidney[name], errors="coerce")
-    cervical = read("as-found/risk_factors_cervical_cancer.csv")
-    return [
-        Problem.of(kidney, "classification"),
-        Problem.of(cervical, "Biopsy"),
-        Problem.of(
-            read("as-found/hcvdat0.csv").iloc[:, 1:].replace("NA", None).apply(_numbers_if_possible),
-            "Category",
-        ),
-        Problem.of(pd.read_csv(SHARED / "as-found/Thyroid_Diff_semicolon.csv", sep=";"), "Recurred"),
-        Problem.of(read("as-found/parkinsons.data").drop(columns="name"), "status"),
-        Problem.of(load_digits(as_frame=True).frame.iloc[:600], "target"),
-    ]
+def further_tables(data: Path) -> Iterator[Problem]:
+    found = sources.available(data, *sources.FURTHER)
+    if sources.KIDNEY in found:
+        kidney = sources.KIDNEY.read(data).drop(columns="id")
+        kidney["classification"] = kidney["classification"].str.strip()
+        for name in ("pcv", "wc", "rc"):
+            kidney[name] = pd.to_numeric(kidney[name], errors="coerce")
+        yield Problem.of(kidney, "classification")
+    if sources.CERVICAL_CANCER in found:
+        yield Problem.of(sources.CERVICAL_CANCER.read(data), "Biopsy")
+    if sources.HEPATITIS in found:
+        hepatitis = sources.HEPATITIS.read(data).iloc[:, 1:].replace("NA", None)
+        yield Problem.of(hepatitis.apply(_numbers_if_possible), "Category")
+    if sources.THYROID in found:
+        yield Problem.of(pd.read_csv(data / sources.THYROID.place, sep=";"), "Recurred")
+    if sources.VOICES in found:
+        yield Problem.of(sources.VOICES.read(data).drop(columns="name"), "status")
+    yield Problem.of(load_digits(as_frame=True).frame.iloc[:600], "target")
 
 
 def _numbers_if_possible(column: pd.Series) -> pd.Series:
@@ -36,11 +42,14 @@ def _numbers_if_possible(column: pd.Series) -> pd.Series:
     return numbers if numbers.notna().any() else column
 
 
-def small_cohorts() -> None:
-    tables = twelve_tables()
-    problems = [tables[name] for name in ("adult_sample", "crx", "heart_disease", "horse-colic", "wdbc")] + [
-        pads()
-    ]
+def small_cohorts(data: Path) -> None:
+    tables = sources.available(data, *(table for table in sources.TWELVE if table.name in SAMPLED))
+    problems = class_problems(data, tables)
+    if sources.available(data, sources.PADS):
+        problems.append(pads(data))
+    if not problems:
+        return
+    title = counted("50 to 110 cases", len(problems), len(SAMPLED) + 1)
     results = {
         name: mean_scores(
             score(
@@ -53,11 +62,10 @@ def small_cohorts() -> None:
         )
         for name in (OURS, THESIS, LOGISTIC, FOREST)
     }
-    print_table(
-        ["50 to 110 cases", *HEADER], ([name, *cells(s, results[OURS])] for name, s in results.items())
-    )
+    print_table([title, *HEADER], ([name, *cells(s, results[OURS])] for name, s in results.items()))
 
 
-def run() -> None:
-    compare("Six other tables", further_tables())
-    small_cohorts()
+def run(data: Path) -> None:
+    problems = list(further_tables(data))
+    compare(counted("Six other tables", len(problems), 6), problems, usable(*PEERS))
+    small_cohorts(data)

@@ -20,6 +20,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from abml import ABCN2Classifier
+from benchmarks.support import installed
 
 
 class Outcome(NamedTuple):
@@ -108,12 +109,12 @@ def orange_cn2(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, clas
 
 def ripper(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: int) -> Outcome:
     """It knows two classes only, so more get a rule set each."""
-    from wittgenstein import RIPPER
+    import wittgenstein
 
     fill = {name: c.median() if pd.api.types.is_numeric_dtype(c) else "?" for name, c in train.items()}
     train, test = train.fillna(fill).reset_index(drop=True), test.fillna(fill)
     targets = [int(np.bincount(labels).argmin())] if classes == 2 else np.unique(labels).tolist()
-    models = [RIPPER(random_state=0) for _ in targets]
+    models = [wittgenstein.RIPPER(random_state=0) for _ in targets]
     _, seconds = timed(
         lambda: [m.fit(train, labels == t, pos_class=True) for m, t in zip(models, targets, strict=True)]
     )
@@ -146,13 +147,24 @@ def seco(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: i
 
 
 OURS, THESIS, ORANGE, SECO = "abml", "abml, thesis", "Orange CN2", "mlrl-seco"
-LOGISTIC, FOREST = "Logistic regression", "Random forest"
+RIPPER, LOGISTIC, FOREST = "RIPPER", "Logistic regression", "Random forest"
 PEERS: dict[str, Peer] = {
     OURS: ours,
     THESIS: partial(ours, method="thesis"),
     ORANGE: orange_cn2,
-    "RIPPER": ripper,
+    RIPPER: ripper,
     SECO: seco,
     LOGISTIC: _scikit(lambda: LogisticRegression(max_iter=2000)),
     FOREST: _scikit(lambda: RandomForestClassifier(300, random_state=0)),
 }
+# The module and the package of each peer that abml itself does not bring.
+_OPTIONAL = {
+    ORANGE: ("Orange", "Orange3"),
+    RIPPER: ("wittgenstein", "wittgenstein"),
+    SECO: ("mlrl.seco", "mlrl-seco"),
+}
+
+
+def usable(*names: str) -> dict[str, Peer]:
+    """Those of the peers that are installed. The others are named, in one line each."""
+    return {name: PEERS[name] for name in names if name not in _OPTIONAL or installed(*_OPTIONAL[name])}

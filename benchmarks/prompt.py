@@ -7,13 +7,17 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from abml.data.quoting import quote_name, quote_value
 from abml.refine.study import Study
 from abml.study.starting.example import copy_example
 from abml.terminal.evidence import evidence, having
-from benchmarks.support import SHARED, print_table
-from benchmarks.window import Window
+from benchmarks.sources import PADS, available
+from benchmarks.support import installed, print_table
+
+if TYPE_CHECKING:
+    from benchmarks.window import Window
 
 ARGUMENTS = 10
 _PADS = """\
@@ -24,30 +28,29 @@ components: {essential: [ET, ET+PD], parkinson: [PD, ET+PD]}
 """
 
 
-def run() -> None:
+def run(data: Path) -> None:
+    if not (installed("pexpect", "pexpect") and installed("pyte", "pyte")):
+        return
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        shutil.copy(SHARED / "pads" / "pads.csv", folder)
-        (folder / "pads.yaml").write_text(_PADS, encoding="utf-8")
-        example = _times(copy_example(folder).fresh, "age - tremor_duration")
-        pads = _times(folder / "pads.yaml", "max(rest_tremor_left, rest_tremor_right)")
+        studies = {"Example": _times(copy_example(folder).fresh, "age - tremor_duration")}
+        if available(data, PADS):
+            shutil.copy(data / PADS.place, folder)
+            (folder / "pads.yaml").write_text(_PADS, encoding="utf-8")
+            studies["PADS"] = _times(folder / "pads.yaml", "max(rest_tremor_left, rest_tremor_right)")
+    summaries = (statistics.median, max)
     print_table(
-        ["After", "Example, median", "Example, slowest", "PADS, median", "PADS, slowest"],
+        ["After", *(f"{name}, {summary}" for name in studies for summary in ("median", "slowest"))],
         (
-            [
-                action,
-                *(
-                    summary(times[action])
-                    for times in (example, pads)
-                    for summary in (statistics.median, max)
-                ),
-            ]
-            for action in example
+            [action, *(summary(times[action]) for times in studies.values() for summary in summaries)]
+            for action in studies["Example"]
         ),
     )
 
 
 def _times(path: Path, formula: str) -> dict[str, list[float]]:
+    from benchmarks.window import Window  # needs the packages that `run` looks for
+
     times, study = defaultdict(list), Study.open(path)
     with Window(path) as window:
         for action, typed in _script(window, study, formula):
@@ -57,7 +60,7 @@ def _times(path: Path, formula: str) -> dict[str, list[float]]:
     return times
 
 
-def _script(window: Window, study: Study, formula: str) -> Iterator[tuple[str, str]]:
+def _script(window: "Window", study: Study, formula: str) -> Iterator[tuple[str, str]]:
     for number in range(ARGUMENTS):
         asked = re.search(r"(\S+) is (\S+) because>$", window.text)
         if not asked:  # nothing is left to argue

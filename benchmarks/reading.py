@@ -13,7 +13,7 @@ from abml.data.writing import write_csv
 from benchmarks.support import ROOT, best_time, print_table
 
 
-def run() -> None:
+def run(data: Path) -> None:
     print_table(["Job", "abml (ms)", "pandas (ms)", "Ratio"], _rows())
 
 

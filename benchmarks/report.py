@@ -12,7 +12,8 @@ import pandas as pd
 
 from abml import AbmlWarning, Study
 from abml.study.evaluation import RULES, evaluate
-from benchmarks.support import ROOT, SHARED, best_time, print_table
+from benchmarks.sources import PADS, available
+from benchmarks.support import ROOT, best_time, print_table
 from examples.tremor.expert import ScriptedExpert
 from examples.tremor.simulate import CLASS_SIZES, simulate
 
@@ -42,13 +43,13 @@ def write_study(folder: Path, cohort: pd.DataFrame, sealed: int) -> Path:
     return folder / "study.yaml"
 
 
-def timings(folder: Path) -> Iterator[list[object]]:
+def timings(folder: Path, pads: Path | None) -> Iterator[list[object]]:
     large = simulate(0, {name: size * 100 for name, size in CLASS_SIZES.items()}).sample(
         frac=1, random_state=0
     )
     name, study = f"{len(large):,} simulated cases", write_study(folder, large, len(large) // 4)
     studies = {"The example": (EXAMPLE, PATIENTS), name: (study, folder / "cohort.csv")}
-    if (pads := SHARED / "pads" / "pads.csv").exists():
+    if pads:
         python(
             "-m", "abml", "init", pads, "--target", "diagnosis", "--id", "id", "--out", folder / "pads.yaml"
         )
@@ -89,13 +90,14 @@ def shuffled_trial(seed: int, folder: Path) -> np.ndarray:
     return np.array(figures)
 
 
-def run() -> None:
+def run(data: Path) -> None:
+    pads = data / PADS.place if available(data, PADS) else None
     with (
         tempfile.TemporaryDirectory() as folder,
         warnings.catch_warnings(action="ignore", category=AbmlWarning),
     ):
         header = ["Study", "report", "evaluate", "explain", "A forest and a plot", "report ÷ that"]
-        print_table(header, timings(Path(folder)))
+        print_table(header, timings(Path(folder), pads))
         means = np.mean([shuffled_trial(seed, Path(folder)) for seed in range(SHUFFLES)], axis=0)
     names = ["sealed: rules", "sealed: other learners", "thesis: rules", "folds: rules (marked optimistic)"]
     print_table(

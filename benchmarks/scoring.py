@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.peers import Peer
-from benchmarks.support import SHARED
+from benchmarks.peers import Outcome, Peer
+from benchmarks.sources import PublicTable
 
 
 class Problem(NamedTuple):
@@ -35,13 +36,14 @@ class Scores(NamedTuple):
     seconds: float
 
 
-def read(name: str) -> pd.DataFrame:
-    return pd.read_csv(SHARED / name, keep_default_na=False, na_values=["", "?"])
+def class_problems(data: Path, tables: Iterable[PublicTable]) -> list[Problem]:
+    """Of tables whose target is `class`, as it is in the twelve."""
+    return [Problem.of(table.read(data), "class") for table in tables]
 
 
-def twelve_tables() -> dict[str, Problem]:
-    paths = sorted((SHARED / "tables").glob("*.csv"))
-    return {path.stem: Problem.of(read(f"tables/{path.name}"), "class") for path in paths}
+def counted(title: str, found: int, wanted: int) -> str:
+    """A mean over fewer tables must not pass for the whole one."""
+    return title if found == wanted else f"{title} (only {found} of the {wanted} tables)"
 
 
 def score(peer: Peer, problem: Problem, folds: Sequence[tuple[np.ndarray, np.ndarray]] = ()) -> Scores:
@@ -74,3 +76,18 @@ HEADER = ["Accuracy", "AUC", "Brier", "Rules", "Conditions", "Fit (ms)", "Fit ti
 def cells(scores: Scores, ours: Scores) -> list[object]:
     sizes = ["" if np.isnan(size) else f"{size:.1f}" for size in (scores.rules, scores.conditions)]
     return [*scores[:3], *sizes, f"{scores.seconds * 1000:.1f}", f"{scores.seconds / ours.seconds:.1f}"]
+
+
+BESIDE_SECO = ["Fit (s)", "mlrl-seco (s)", "Ratio", "Accuracy", "mlrl-seco's", "Conditions"]
+
+
+def beside_seco(own: Outcome, seco: Outcome | None, truth: np.ndarray, places: int) -> list[object]:
+    """The cells under `BESIDE_SECO`, with the ratio to so many `places`. Those of an absent peer are empty."""
+
+    def accuracy(outcome: Outcome) -> float:
+        return float((outcome.probabilities.argmax(axis=1) == truth).mean())
+
+    if seco is None:
+        return [own.seconds, "", "", accuracy(own), "", own.conditions]
+    ratio = f"{seco.seconds / own.seconds:.{places}f}"
+    return [own.seconds, seco.seconds, ratio, accuracy(own), accuracy(seco), own.conditions]

@@ -1,12 +1,14 @@
 """Awkward shapes of table, beside mlrl-seco."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.peers import ours, seco
+from benchmarks.peers import SECO, Peer, ours, usable
 from benchmarks.planted import planted
+from benchmarks.scoring import BESIDE_SECO, beside_seco
 from benchmarks.support import print_table
 
 TESTED = 2000
@@ -33,19 +35,14 @@ def shapes() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
         yield f"{rows:,} rows x 40", *planted(rows + TESTED)
 
 
-def rows() -> Iterator[list[object]]:
+def rows(seco: Peer | None) -> Iterator[list[object]]:
     for name, table, labels in shapes():
         parts = table.iloc[TESTED:], labels[TESTED:], table.iloc[:TESTED], int(labels.max()) + 1
-        peer = seco(*parts)
+        peer = seco(*parts) if seco else None
         for method in ("default", "thesis"):
             own = ours(*parts, method=method)
-            accuracies = [
-                float((o.probabilities.argmax(axis=1) == labels[:TESTED]).mean()) for o in (own, peer)
-            ]
-            ratio = f"{peer.seconds / own.seconds:.1f}"
-            yield [name, method, own.seconds, peer.seconds, ratio, *accuracies, own.conditions]
+            yield [name, method, *beside_seco(own, peer, labels[:TESTED], places=1)]
 
 
-def run() -> None:
-    times = ["Fit (s)", "mlrl-seco (s)", "Ratio"]
-    print_table(["Table", "Method", *times, "Accuracy", "mlrl-seco's", "Conditions"], rows())
+def run(data: Path) -> None:
+    print_table(["Table", "Method", *BESIDE_SECO], rows(usable(SECO).get(SECO)))

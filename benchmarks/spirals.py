@@ -18,7 +18,8 @@ from abml.series.marking import mark
 from abml.series.people import Features, Person, measure, spiral_features, split_name
 from abml.series.recordings import read_recordings
 from abml.series.screening import learn_screening
-from benchmarks.support import SHARED, best_time, print_table
+from benchmarks.sources import SPIRALS, available
+from benchmarks.support import best_time, print_table
 
 TESTS = ["template", "blinking"]
 ADDED = ("errspan", "wobble", "slowshare")  # chosen with these recordings in sight
@@ -26,11 +27,11 @@ TABLE_5_16 = [(0.5, 0.25, 0.989), (0.5, 0.5, 0.962), (0.1, 0.25, 0.939), (0.9, 0
 Learner = Callable[[pd.DataFrame, pd.Series, pd.DataFrame], np.ndarray]
 
 
-def public_manifest(shared: Path) -> Manifest:
-    paths = sorted((shared / "spirals").rglob("*.txt"))
+def public_manifest(data: Path) -> Manifest:
+    paths = sorted((data / "spirals").rglob("*.txt"))
     diagnoses = {path.stem: path.parent.name for path in paths}
     files = {path.stem: dict.fromkeys(TESTS, path) for path in paths}
-    return Manifest(files, pd.DataFrame({"diagnosis": diagnoses}), shared / "spirals")
+    return Manifest(files, pd.DataFrame({"diagnosis": diagnoses}), data / "spirals")
 
 
 def at_rate(points: np.ndarray, hertz: float) -> np.ndarray:
@@ -119,12 +120,15 @@ def _processor_time(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
 
 
-def _speed_rows(manifest: Manifest) -> Iterator[list[object]]:
+def _measuring_speed(manifest: Manifest) -> list[object]:
     paths = [files[TESTS[0]] for files in manifest.files.values()]
     reading = _processor_time(lambda: [pd.read_csv(path, sep=";", header=None) for path in paths])
     work: Callable[[], object] = partial(spiral_features, manifest)
     task = f"Attributes of {len(paths)} people"
-    yield [task, best_time(work), _processor_time(work), "pandas, only reading the files", reading]
+    return [task, best_time(work), _processor_time(work), "pandas, only reading the files", reading]
+
+
+def _marking_speeds() -> Iterator[list[object]]:
     random = np.random.RandomState(0)
     for name, series in (
         ("a random walk", random.normal(size=2500).cumsum()),
@@ -135,8 +139,7 @@ def _speed_rows(manifest: Manifest) -> Iterator[list[object]]:
         yield [task, best_time(work, 10), _processor_time(work), "the greedy search", greedy]
 
 
-def run() -> None:
-    manifest = public_manifest(SHARED)
+def _compare_models(manifest: Manifest) -> None:
     features = spiral_features(manifest)
     print_table(
         ["Recordings", "Screening AUC", "Balanced accuracy", "ABCN2 AUC", "Balanced accuracy"],
@@ -149,7 +152,14 @@ def run() -> None:
     thesis = cross_validate(partial(abcn2, method="thesis"), features.measured, features, 4)
     rows = [["Random forest", *peer], ["ABCN2, thesis", *thesis]]
     print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], rows)
+
+
+def run(data: Path) -> None:
+    speeds = []
+    if available(data, SPIRALS):
+        manifest = public_manifest(data)
+        _compare_models(manifest)
+        speeds.append(_measuring_speed(manifest))
+    speeds.extend(_marking_speeds())
     print_table(["ω", "Share", "Default: mean", "Worst", "Greedy: mean", "The thesis"], _marking_rows())
-    print_table(
-        ["Task", "Seconds", "Processor seconds", "Peer", "Its processor seconds"], _speed_rows(manifest)
-    )
+    print_table(["Task", "Seconds", "Processor seconds", "Peer", "Its processor seconds"], speeds)

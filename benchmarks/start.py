@@ -18,7 +18,7 @@ def _seconds(line: str, folder: str, repeats: int = 5, **variables: str) -> floa
     )
 
 
-def run() -> None:
+def run(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy_example(Path(folder))
         lines = [

@@ -2,10 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared" / "data"
+
+
+def installed(module: str, package: str) -> bool:
+    """Whether an optional package can be imported. If not, a line says so."""
+    try:
+        import_module(module)
+    except ImportError as error:
+        print(f"Skipped, not installed: {package} ({error}). Source: pip install {package}\n", flush=True)
+        return False
+    return True
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:

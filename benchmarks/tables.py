@@ -1,24 +1,27 @@
 """Accuracy, size and fit time on the twelve public tables and PADS, and the plot of accuracy against size."""
 
 from functools import partial
+from pathlib import Path
 
-from benchmarks.peers import OURS, PEERS, ours
-from benchmarks.scoring import HEADER, Problem, Scores, cells, mean_scores, read, score, twelve_tables
+from benchmarks.peers import OURS, PEERS, Peer, ours, usable
+from benchmarks.scoring import HEADER, Problem, Scores, cells, class_problems, counted, mean_scores, score
+from benchmarks.sources import PADS, TWELVE, available
 from benchmarks.support import ROOT, print_table
 
+PLOT = ROOT / "docs/images/accuracy-against-size.png"
 DETAILS = (0.1, 0.3, 1, 3, 10)
 
 
-def compare(title: str, problems: list[Problem]) -> dict[str, Scores]:
+def compare(title: str, problems: list[Problem], peers: dict[str, Peer]) -> dict[str, Scores]:
     results = {
-        name: mean_scores(score(peer, problem) for problem in problems) for name, peer in PEERS.items()
+        name: mean_scores(score(peer, problem) for problem in problems) for name, peer in peers.items()
     }
     print_table([title, *HEADER], ([name, *cells(scores, results[OURS])] for name, scores in results.items()))
     return results
 
 
-def pads() -> Problem:
-    frame = read("pads/pads.csv").drop(columns="id")
+def pads(data: Path) -> Problem:
+    frame = PADS.read(data).drop(columns="id")
     return Problem.of(frame[frame["diagnosis"] != "ET+PD"], "diagnosis")
 
 
@@ -61,17 +64,26 @@ def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
     axes.set_xticks(ticks := [5, 10, 20, 50, 100, 200], labels=map(str, ticks))
     axes.margins(0.13, 0.12)
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(ROOT / "docs/images/accuracy-against-size.png", dpi=130, metadata={"Software": None})
+    figure.savefig(PLOT, dpi=130, metadata={"Software": None})
 
 
-def run() -> None:
-    problems = list(twelve_tables().values())
-    peers = compare("Twelve tables", problems)
+def twelve_tables(problems: list[Problem], peers: dict[str, Peer]) -> None:
+    results = compare(counted("Twelve tables", len(problems), len(TWELVE)), problems, peers)
     by_detail = {
         d: mean_scores(score(partial(ours, detail=d), problem) for problem in problems) for d in DETAILS
     }
     print_table(
         ["detail", *HEADER], ([str(d), *cells(scores, by_detail[1])] for d, scores in by_detail.items())
     )
-    plot(peers, by_detail)
-    compare("PADS, ET against PD", [pads()])
+    if len(problems) == len(TWELVE) and len(peers) == len(PEERS):
+        plot(results, by_detail)
+    else:
+        print(f"{PLOT.name} stays as it is: it needs all twelve tables and every peer.\n")
+
+
+def run(data: Path) -> None:
+    peers = usable(*PEERS)
+    if problems := class_problems(data, available(data, *TWELVE)):
+        twelve_tables(problems, peers)
+    if available(data, PADS):
+        compare("PADS, ET against PD", [pads(data)], peers)

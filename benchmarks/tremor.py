@@ -92,6 +92,6 @@ def rows() -> Iterator[list[object]]:
             yield [method, sum(sizes.values()), *results.mean(axis=0), gain, f"{rules:.1f}"]
 
 
-def run() -> None:
+def run(data: Path) -> None:
     stages = ["At the start", "Derived attributes", "And arguments", "Their gain"]
     print_table(["Method", "Cases", *stages, "Rules"], rows())

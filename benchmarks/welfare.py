@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from abml import Study
-from benchmarks.scoring import read
+from benchmarks.sources import WELFARE, available, read_csv
 from benchmarks.support import print_table
 
-TEST_SETS = ("B_2400", "age_gender", "patient_distance")
+TEST_SETS = [Path(place).stem for place in WELFARE.beside]
 PAID = f"count({', '.join(f'paid_contribution_{number} = yes' for number in range(1, 6))})"
 # The reasons, with every threshold left to the learner, and the same with the true thresholds.
 ARGUMENTS = {
@@ -27,13 +27,11 @@ ARGUMENTS = {
 }
 
 
-def accuracies(seed: int, stated: bool, method: str = "default") -> list[float]:
+def accuracies(data: Path, seed: int, stated: bool, method: str = "default") -> list[float]:
     """On each test set before the history, then on each after it; the expert may have `stated` the thresholds."""
-    tests = [read(f"welfare/{name}.csv") for name in TEST_SETS]
+    tests = [read_csv(data / place) for place in WELFARE.beside]
     with tempfile.TemporaryDirectory() as folder:
-        read("welfare/A_2400.csv").sample(300, random_state=seed).to_csv(
-            Path(folder) / "cases.csv", index=False
-        )
+        WELFARE.read(data).sample(300, random_state=seed).to_csv(Path(folder) / "cases.csv", index=False)
         (path := Path(folder) / "study.yaml").write_text(
             f"data: cases.csv\ntarget: eligible\nsettings: {{method: {method}}}\n"
         )
@@ -49,9 +47,9 @@ def _accuracy(answers: pd.Series, test: pd.DataFrame) -> float:
     return float((answers == test["eligible"].astype(str)).mean())
 
 
-def rows() -> Iterator[list[object]]:
+def rows(data: Path) -> Iterator[list[object]]:
     for method, stated in itertools.product(("default", "thesis"), (True, False)):
-        results = np.array([accuracies(seed, stated, method) for seed in range(10)])
+        results = np.array([accuracies(data, seed, stated, method) for seed in range(10)])
         before, after = np.split(results, 2, axis=1)
         changes = (
             f"{b:.3f} to {a:.3f}" for b, a in zip(before.mean(axis=0), after.mean(axis=0), strict=True)
@@ -59,5 +57,6 @@ def rows() -> Iterator[list[object]]:
         yield [method, "stated" if stated else "learned", *changes, after.min()]
 
 
-def run() -> None:
-    print_table(["Method", "Thresholds", *TEST_SETS, "Worst after"], rows())
+def run(data: Path) -> None:
+    if available(data, WELFARE):
+        print_table(["Method", "Thresholds", *TEST_SETS, "Worst after"], rows(data))

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from abml.cli.app import main
+from benchmarks.sources import DEFAULT_FOLDER
 
 ROOT = Path(__file__).parent.parent
 
@@ -18,10 +19,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """The public data sets, which are not part of the repository."""
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public data in ../shared/data is absent")
-    return folder
+    if not DEFAULT_FOLDER.is_dir():
+        pytest.skip(f"no public data in {DEFAULT_FOLDER}; see `python -m benchmarks --sources`")
+    return DEFAULT_FOLDER
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ def test_a_faulty_argument_is_an_error(both_needed, change, message):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_right_expert_is_heard_on_welfare(shared, seed):
-    before, after = np.reshape(welfare.accuracies(seed, stated=True), (2, 3))
+    before, after = np.reshape(welfare.accuracies(shared, seed, stated=True), (2, 3))
     assert after.min() >= 0.98
     assert before[2] < 0.6
 

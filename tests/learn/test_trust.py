@@ -50,7 +50,7 @@ def test_right_arguments_help_and_wrong_ones_do_not_hurt():
 
 
 def test_the_promise_holds_on_real_tables(shared):
-    trials = [trial for own in knowledge.settings().values() for trial in own[:3]]
+    trials = [trial for own in knowledge.settings(shared).values() for trial in own[:3]]
     none, signs, arbitrary = (
         np.mean([knowledge.result(trial, expert).auc for trial in trials])
         for expert in list(knowledge.EXPERTS)[:3]
