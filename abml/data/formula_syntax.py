@@ -1,6 +1,7 @@
 """Parsing a formula into a tree. Nothing here is ever run as Python."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from abml.data.attributes import as_number
@@ -27,6 +28,12 @@ class Node:
     text: str
     inputs: tuple["Node", ...] = ()
     depth: int = 1
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, from left to right."""
+        yield self
+        for child in self.inputs:
+            yield from child.walk()
 
 
 def parse_formula(text: str) -> Node:

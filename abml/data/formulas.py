@@ -1,6 +1,6 @@
 """Derived attributes: what a formula means, with unknown values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -37,20 +37,30 @@ class Derivation:
     def name(self) -> str:
         return self.attribute.name
 
+    @property
+    def constants(self) -> list[float]:
+        return [float(node.text) for node in self.tree.walk() if node.kind == "number"]
+
     @classmethod
     def parse(cls, stated: Attribute, formula: str, attributes: Mapping[str, Attribute]) -> "Derivation":
         """Check a formula against the attributes it may read, and work out the kind of its result."""
-        inputs: dict[str, None] = {}
-        tree = _resolve(parse_formula(formula), attributes, inputs)
+        tree = _resolve(parse_formula(formula), attributes)
+        inputs = tuple(dict.fromkeys(node.text for node in tree.walk() if node.kind == "name"))
         if not inputs:
             raise AbmlError("the formula reads no attribute, so every case would get the same value")
         no_cases = Cases(attributes, {name: np.empty(0) for name in inputs}, pd.RangeIndex(0))
         result = _evaluate(tree, no_cases).attribute
-        return cls(replace(stated, kind=result.kind, values=result.values), formula, tree, tuple(inputs))
+        return cls(replace(stated, kind=result.kind, values=result.values), formula, tree, inputs)
 
     def extend(self, cases: Cases) -> Cases:
         with np.errstate(all="ignore"):
             return cases.with_column(self.attribute, _evaluate(self.tree, cases).column)
+
+
+def extended(cases: Cases, derivations: Iterable[Derivation]) -> Cases:
+    for derivation in derivations:
+        cases = derivation.extend(cases)
+    return cases
 
 
 class _Typed(NamedTuple):
@@ -58,11 +68,9 @@ class _Typed(NamedTuple):
     column: np.ndarray
 
 
-def _resolve(node: Node, attributes: Mapping[str, Attribute], inputs: dict[str, None]) -> Node:
+def _resolve(node: Node, attributes: Mapping[str, Attribute]) -> Node:
     if node.kind == "name":
-        name = find(node.text, attributes, "attribute")
-        inputs[name] = None
-        return replace(node, text=name)
+        return replace(node, text=find(node.text, attributes, "attribute"))
     children = list(node.inputs)
     if node.kind == "apply" and node.text in COMPARISONS and children[1].kind == "name":
         # As in a reason, `gait = normal` needs no quotes.
@@ -71,7 +79,7 @@ def _resolve(node: Node, attributes: Mapping[str, Attribute], inputs: dict[str, 
         takes_values = attributes[subject].kind != "number" if subject else word.lower() in TRUTH_VALUES
         if takes_values and match(word, attributes) is None:
             children[1] = Node("value", word)
-    return replace(node, inputs=tuple(_resolve(child, attributes, inputs) for child in children))
+    return replace(node, inputs=tuple(_resolve(child, attributes) for child in children))
 
 
 def _evaluate(node: Node, cases: Cases) -> _Typed:

@@ -36,11 +36,9 @@ def workings(model: Model, truth: np.ndarray) -> list[Working]:
 
 def exact(number: float, places: int = 2) -> str:
     """With more places only where a model's number has them."""
-    return (
-        f"{number + 0.0:.{places}f}"
-        if round(number, places) == round(number, 9)
-        else number_text(round(number, 9))
-    )
+    if round(number, places) == round(number, 9):
+        return f"{number + 0.0:.{places}f}"
+    return number_text(round(number, 9))
 
 
 def _with_exceptions(model: Model, truth: np.ndarray) -> list[Working]:
@@ -52,14 +50,6 @@ def _with_exceptions(model: Model, truth: np.ndarray) -> list[Working]:
         return [Working(instruction, ["No exception fires."]), *workings(model.learned, truth[:count])]
     last = int(np.flatnonzero(truth == TRUE)[-1])
     return [Working(instruction, [f"P({model.rules[last].conclusion}) = 1.000 ({rule_name(last)})"])]
-
-
-def _firing(model: Model, truth: np.ndarray, conclusion: str) -> list[int]:
-    return [
-        position
-        for position in np.flatnonzero(truth == TRUE).tolist()
-        if model.rules[position].conclusion == conclusion
-    ]
 
 
 def _sums(model: Model, truth: np.ndarray, scores: np.ndarray) -> Working:
@@ -123,53 +113,42 @@ def _best_rules(model: Model, truth: np.ndarray, beliefs: np.ndarray) -> Working
     instruction = "For each conclusion, take the quality of its best rule that fires, or 0 where none does."
     lines, shared = [], not model.outcomes.components
     for name in model.outcomes.conclusions:
-        best = max(_firing(model, truth, name), key=lambda p: model.rules[p].quality, default=None)
+        firing = [p for p, rule in enumerate(model.rules) if rule.conclusion == name and truth[p] == TRUE]
+        best = max(firing, key=lambda p: model.rules[p].quality, default=None)
         found = "0" if best is None else f"{exact(model.rules[best].quality, 3)} ({rule_name(best)})"
         lines.append(f"{'best' if shared else 'P'}({name}) = {found}")
     if shared:
-        instruction += f" Divide each by their total. {_without_rules(model)}"
+        default = (f"{name} {p:.3f}" for name, p in zip(model.classes, model.default[1], strict=True))
+        instruction += f" Divide each by their total. Where no rule fires, take {', '.join(default)}."
         lines += [f"P({name}) = {p:.3f}" for name, p in zip(model.classes, beliefs, strict=True)]
     return Working(instruction, lines)
 
 
-def _without_rules(model: Model) -> str:
-    shares = (f"{name} {p:.3f}" for name, p in zip(model.classes, model.default[1], strict=True))
-    return f"Where no rule fires, take {', '.join(shares)}."
-
-
 def _from_components(model: Model, beliefs: np.ndarray, probabilities: np.ndarray) -> Working:
-    outcomes, lines, shares = model.outcomes, [], []
-    for name, held in zip(outcomes.classes, outcomes.membership, strict=True):
+    outcomes, shares = model.outcomes, model.outcomes.shares(beliefs[None])[0]
+    formulas, lines = [], []
+    for name, held, share in zip(outcomes.classes, outcomes.membership, shares, strict=True):
         if not outcomes.is_comorbid_pair:
             factors = [f"{p:.3f}" if has else f"(1 - {p:.3f})" for p, has in zip(beliefs, held, strict=True)]
-            sum_, share = " * ".join(factors), np.where(held, beliefs, 1 - beliefs).prod()
+            figures = " * ".join(factors)
         elif held.all():
-            sum_, share = f"max({beliefs[0]:.3f} + {beliefs[1]:.3f} - 1, 0)", max(beliefs.sum() - 1, 0)
+            first, second = outcomes.conclusions
+            formulas.append(f"{name} is P({first}) + P({second}) - 1, but not below 0")
+            figures = f"max({beliefs[0]:.3f} + {beliefs[1]:.3f} - 1, 0)"
         else:
-            sum_, share = f"1 - {beliefs[held.argmin()]:.3f}", 1 - beliefs[held.argmin()]
-        shares.append(share)
-        lines.append(f"({name}) = {sum_} = {share:.3f}")
-    if np.isclose(total := sum(shares), 1):
-        return Working(_component_instruction(model), [f"P{line}" for line in lines])
-    scaled = zip(outcomes.classes, shares, probabilities, strict=True)
-    lines = [f"share{line}" for line in lines] + [
-        f"P({n}) = {s:.3f} / {total:.3f} = {p:.3f}" for n, s, p in scaled
-    ]
-    return Working(_component_instruction(model), lines)
-
-
-def _component_instruction(model: Model) -> str:
-    outcomes, ending = model.outcomes, "If these do not add up to 1, divide each by their total."
-    if not outcomes.is_comorbid_pair:
-        return f"For each class, multiply P for each component it has and 1 - P for each it lacks. {ending}"
-    first, second = outcomes.conclusions
-    formulas = [
-        f"{name} is P({first}) + P({second}) - 1, but not below 0"
-        if held.all()
-        else f"{name} is 1 - P({outcomes.conclusions[held.argmin()]})"
-        for name, held in zip(outcomes.classes, outcomes.membership, strict=True)
-    ]
-    return f"Work out the classes: {'; '.join(formulas)}. {ending}"
+            formulas.append(f"{name} is 1 - P({outcomes.conclusions[held.argmin()]})")
+            figures = f"1 - {beliefs[held.argmin()]:.3f}"
+        lines.append(f"({name}) = {figures} = {share:.3f}")
+    if outcomes.is_comorbid_pair:
+        instruction = f"Work out the classes: {'; '.join(formulas)}."
+    else:
+        instruction = "For each class, multiply P for each component it has and 1 - P for each it lacks."
+    instruction += " If these do not add up to 1, divide each by their total."
+    if np.isclose(total := shares.sum(), 1):
+        return Working(instruction, [f"P{line}" for line in lines])
+    rows = zip(outcomes.classes, shares, probabilities, strict=True)
+    scaled = [f"P({name}) = {share:.3f} / {total:.3f} = {p:.3f}" for name, share, p in rows]
+    return Working(instruction, [f"share{line}" for line in lines] + scaled)
 
 
 def _decision(model: Model, probabilities: np.ndarray) -> Working:

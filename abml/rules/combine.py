@@ -3,30 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from abml.data.attributes import find, match_value
 from abml.errors import AbmlError, suggestion
 from abml.rules.condition import TRUE
+from abml.rules.rule import Rule
 
 COMBINERS = ("pilar", "best-rule")
-
-
-class Vote(Protocol):
-    """The part of a rule that counts towards an answer."""
-
-    @property
-    def conclusion(self) -> str: ...
-    @property
-    def weight(self) -> float: ...
-    @property
-    def if_unknown(self) -> float: ...
-    @property
-    def quality(self) -> float: ...
-    @property
-    def decisive(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -88,18 +73,21 @@ class Outcomes:
         """Two components, and three classes: each alone, and both together."""
         return self.membership.shape == (3, 2) and bool(self.membership.any(axis=1).all())
 
-    def class_probabilities(self, beliefs: np.ndarray) -> np.ndarray:
-        """From each conclusion's probability (cases by conclusions) to each class's."""
-        if not self.components:
-            return beliefs
+    def shares(self, beliefs: np.ndarray) -> np.ndarray:
+        """From each component's probability (cases by components) to each class's, before they add up to 1."""
         if self.is_comorbid_pair:
             # A class with one component is the absence of the other; the class with both takes the rest.
             lacking = (1 - beliefs) @ ~self.membership.T
             both = np.maximum(beliefs.sum(axis=1, keepdims=True) - 1, 0)
-            shares = np.where(self.membership.all(axis=1), both, lacking)
-        else:
-            held = np.clip(beliefs, 1e-12, 1 - 1e-12)[:, None, :]
-            shares = np.where(self.membership, held, 1 - held).prod(axis=2)
+            return np.where(self.membership.all(axis=1), both, lacking)
+        held = np.clip(beliefs, 1e-12, 1 - 1e-12)[:, None, :]
+        return np.where(self.membership, held, 1 - held).prod(axis=2)
+
+    def class_probabilities(self, beliefs: np.ndarray) -> np.ndarray:
+        """From each conclusion's probability (cases by conclusions) to each class's."""
+        if not self.components:
+            return beliefs
+        shares = self.shares(beliefs)
         return shares / shares.sum(axis=1, keepdims=True)
 
 
@@ -111,7 +99,7 @@ class Combiner:
     intercepts: tuple[float, ...]  # one for each conclusion
     method: str = "pilar"
 
-    def scores(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+    def scores(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
         """Each conclusion's intercept plus what its rules add."""
         scores = np.repeat(np.array(self.intercepts, dtype=float)[:, None], truth.shape[1], axis=1)
         for rule, row in zip(rules, truth, strict=True):
@@ -119,7 +107,7 @@ class Combiner:
             scores[self.outcomes.conclusions.index(rule.conclusion)] += added
         return scores.T
 
-    def weighed(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+    def weighed(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
         """Each conclusion's probability from the weights alone."""
         scores = self.scores(rules, truth)
         if self.outcomes.components:
@@ -127,7 +115,7 @@ class Combiner:
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def beliefs(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+    def beliefs(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
         """Each conclusion's probability."""
         beliefs = self.weighed(rules, truth)
         if self.method == "best-rule":
@@ -142,10 +130,10 @@ class Combiner:
         floors = self._best_quality([rules[position] for position in decisive], truth[decisive])
         return np.maximum(beliefs, floors) if self.outcomes.components else _raise_to(floors, beliefs)
 
-    def probabilities(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+    def probabilities(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
         return self.outcomes.class_probabilities(self.beliefs(rules, truth))
 
-    def _best_quality(self, rules: Sequence[Vote], truth: np.ndarray) -> np.ndarray:
+    def _best_quality(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
         best = np.zeros((len(self.intercepts), truth.shape[1]))
         for rule, fires in zip(rules, truth == TRUE, strict=True):
             row = best[self.outcomes.conclusions.index(rule.conclusion)]

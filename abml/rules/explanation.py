@@ -17,7 +17,7 @@ from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
 from abml.rules.model_file import rule_as_json
 from abml.rules.predictions import low_confidence, table_ids
-from abml.rules.unknowns import Turn, turns, unknown_inputs
+from abml.rules.unknowns import WhatIf, unknown_inputs, what_ifs
 from abml.rules.wording import rule_name
 
 
@@ -57,8 +57,8 @@ class Explanation:
         return [attribute.name for attribute in unknown_inputs(self.model, self.case)]
 
     @cached_property
-    def turns(self) -> list[Turn]:
-        return turns(self.model, self.case, self.min_confidence)
+    def turns(self) -> list[WhatIf]:
+        return what_ifs(self.model, self.case, self.min_confidence)
 
     def as_json(self) -> dict[str, Any]:
         model = self.model

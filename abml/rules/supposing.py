@@ -1,6 +1,6 @@
 """Cases that are supposed, not observed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,28 +8,36 @@ import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.rules.condition import Condition, all_hold
+from abml.data.formulas import Derivation, extended
+from abml.rules.condition import Condition, all_hold, attributes_of
 from abml.rules.model import Model
+
+
+def imagined(
+    rows: Sequence[Mapping[str, float]],
+    attributes: Mapping[str, Attribute],
+    derivations: Iterable[Derivation],
+) -> Cases:
+    """Cases with these cells, and whatever derives from them. The rest is unknown."""
+    columns = {name: np.array([row.get(name, np.nan) for row in rows], dtype=float) for name in attributes}
+    return extended(Cases(attributes, columns, pd.RangeIndex(len(rows))), derivations)
 
 
 def with_findings(model: Model, case: Cases, findings: Mapping[str, np.ndarray]) -> Cases:
     """Copies of one case, each with its own cells for some attributes. What derives from those follows."""
     count = len(next(iter(findings.values()), [0]))
     copies = case.take([0] * count)
-    copies = replace(copies, columns={**copies.columns, **findings})
-    for derivation in model.derivations:
-        if derivation.name in case.attributes and derivation.name not in findings:
-            copies = derivation.extend(copies)
-    return copies
+    following = [d for d in model.derivations if d.name in case.attributes and d.name not in findings]
+    return extended(replace(copies, columns={**copies.columns, **findings}), following)
 
 
 def cells_meeting(
-    conditions: Iterable[Condition], attributes: Mapping[str, Attribute]
+    conditions: Sequence[Condition], attributes: Mapping[str, Attribute]
 ) -> dict[str, np.ndarray] | None:
     """For each attribute, one cell that passes its conditions; None where they contradict each other."""
-    conditions, cells = list(conditions), {}
-    for name in dict.fromkeys(condition.attribute for condition in conditions):
-        own = [condition for condition in conditions if condition.attribute == name]
+    cells = {}
+    for name in attributes_of(conditions):
+        own = [condition for condition in conditions if name in condition.attributes]
         tried = np.append(_round_cells(attributes[name], own), np.nan)
         passing = tried[all_hold(own, Cases(attributes, {name: tried}, pd.RangeIndex(len(tried))))]
         if not len(passing):
@@ -59,7 +67,5 @@ def invented_case(model: Model) -> Cases:
     for rule in sorted(ranked, key=lambda rule: rule is not leaders[rule.conclusion]):
         if taken < 3 and cells_meeting([*chosen, *rule.conditions], model.attributes) is not None:
             chosen, taken = [*chosen, *rule.conditions], taken + 1
-    blank = Cases(
-        model.attributes, {name: np.array([np.nan]) for name in model.attributes}, pd.Index(["invented"])
-    )
+    blank = imagined([{}], model.attributes, ())
     return with_findings(model, blank, cells_meeting(chosen, model.attributes) or {})

@@ -8,7 +8,6 @@ import numpy as np
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.data.formula_syntax import Node
 from abml.rules.condition import Comparison, Condition
 from abml.rules.model import Model, with_sources
 from abml.rules.predictions import answer_names
@@ -18,7 +17,7 @@ _MAGNITUDES = 10.0 ** np.arange(-6, 9.1, 0.25)
 
 
 @dataclass(frozen=True)
-class Turn:
+class WhatIf:
     """If these conditions turned out to hold, this would be the answer."""
 
     conditions: tuple[Condition, ...]
@@ -26,15 +25,15 @@ class Turn:
     known: str = ""  # instead of conditions: a number whose every value would do
 
 
-def turns(model: Model, case: Cases, min_confidence: float = 0.0) -> list[Turn]:
+def what_ifs(model: Model, case: Cases, min_confidence: float = 0.0) -> list[WhatIf]:
     """Each single finding that would change the answer; then, for each rule, unknowns that would only together."""
     trial = _Trial(model, case, min_confidence)
     present = trial.answers({})[0]
-    found: list[Turn] = []
+    found: list[WhatIf] = []
     for attribute in unknown_inputs(model, case):
         found += trial.ranges(attribute) if attribute.kind == "number" else trial.categories(attribute)
-    found = [turn for turn in found if turn.answer != present]
-    alone = {turn.known or turn.conditions[0].attribute for turn in found}
+    found = [what_if for what_if in found if what_if.answer != present]
+    alone = {what_if.known or what_if.conditions[0].attribute for what_if in found}
     for rule in model.rules:
         unmet = tuple(condition for condition in rule.conditions if not condition.holds(case)[0])
         cells = cells_meeting(unmet, case.attributes)
@@ -42,7 +41,7 @@ def turns(model: Model, case: Cases, min_confidence: float = 0.0) -> list[Turn]:
             continue
         needs = [with_sources([name], model.derivations) for name in cells]
         if not all(alone & sources for sources in needs) and (answer := trial.answers(cells)[0]) != present:
-            found.append(Turn(unmet, answer))
+            found.append(WhatIf(unmet, answer))
     return list(dict.fromkeys(found))
 
 
@@ -60,12 +59,12 @@ class _Trial:
         truth = self.model.truth(with_findings(self.model, self.case, findings))
         return answer_names(self.model, self.model.probabilities(truth), self.min_confidence)
 
-    def categories(self, attribute: Attribute) -> list[Turn]:
+    def categories(self, attribute: Attribute) -> list[WhatIf]:
         answers = self.answers({attribute.name: np.arange(len(attribute.values), dtype=float)})
         pairs = zip(attribute.values, answers, strict=True)
-        return [Turn((Comparison(attribute.name, "=", value),), answer) for value, answer in pairs]
+        return [WhatIf((Comparison(attribute.name, "=", value),), answer) for value, answer in pairs]
 
-    def ranges(self, attribute: Attribute) -> Iterator[Turn]:
+    def ranges(self, attribute: Attribute) -> Iterator[WhatIf]:
         """The number line, cut where the answer changes."""
         name, edges = attribute.name, self._edges(attribute.name)
         margin = 1 + np.abs(edges).max()
@@ -73,23 +72,23 @@ class _Trial:
         # Even places are the stretches between edges, and odd places the edges themselves.
         answers = self.answers({name: np.insert(between, np.arange(1, len(between)), edges)})
         for answer, run in groupby(range(len(answers)), answers.__getitem__):
-            first, *rest = run
-            last, bounds = rest[-1] if rest else first, []
+            places, bounds = list(run), []
+            first, last = places[0], places[-1]
             if first > 0:
                 bounds.append(Comparison(name, ">=" if first % 2 else ">", float(edges[(first - 1) // 2])))
             if last < len(answers) - 1:
                 bounds.append(Comparison(name, "<=" if last % 2 else "<", float(edges[last // 2])))
             if first == last and first % 2:
                 bounds = [Comparison(name, "=", float(edges[first // 2]))]
-            yield Turn(tuple(bounds), answer, "" if bounds else name)
+            yield WhatIf(tuple(bounds), answer, "" if bounds else name)
 
     def _edges(self, name: str) -> np.ndarray:
         """Where a condition changes. A formula moves a threshold, so these are found by bisection."""
         stated = np.array([0.0, *self._numbers(name)])
-        probes = np.unique(np.concatenate([stated, _MAGNITUDES, -_MAGNITUDES]))
-        probes = np.unique(np.concatenate([probes, (probes[:-1] + probes[1:]) / 2]))
-        edges, low, top = [stated], probes[:-1], probes[1:]
-        for _ in range(8):  # two probes may have several edges between them
+        points = np.unique(np.concatenate([stated, _MAGNITUDES, -_MAGNITUDES]))
+        points = np.unique(np.concatenate([points, (points[:-1] + points[1:]) / 2]))
+        edges, low, top = [stated], points[:-1], points[1:]
+        for _ in range(8):  # two points may have several edges between them
             start = self._sides(name, low)
             differ = (start != self._sides(name, top)).any(axis=0)
             if not differ.any():
@@ -110,10 +109,9 @@ class _Trial:
             yield from (edge for c in rule.conditions if name in c.attributes for edge in c.thresholds)
         for derivation in self.model.derivations:
             if derivation.name in self.case.attributes and name in derivation.inputs:
-                constants = [0.0, *_constants(derivation.tree)]
-                known = [
-                    c for other in derivation.inputs if not np.isnan(c := float(self.case.columns[other][0]))
-                ]
+                constants = [0.0, *derivation.constants]
+                cells = [float(self.case.columns[other][0]) for other in derivation.inputs]
+                known = [cell for cell in cells if not np.isnan(cell)]
                 yield from constants
                 yield from (round(c + sign * k, 10) for c in known for k in constants[:9] for sign in (1, -1))
 
@@ -129,10 +127,3 @@ class _Trial:
                 for c in rule.conditions
             ]
         )
-
-
-def _constants(node: Node) -> Iterator[float]:
-    if node.kind == "number":
-        yield float(node.text)
-    for child in node.inputs:
-        yield from _constants(child)

@@ -8,7 +8,7 @@ import numpy as np
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.data.formulas import Derivation
+from abml.data.formulas import Derivation, extended
 from abml.errors import AbmlError
 from abml.rules.condition import Comparison, Condition, all_hold
 from abml.rules.syntax import parse_condition, split_reasons
@@ -34,9 +34,7 @@ class Combination:
         return cls(tuple(conditions), tuple(formulas))
 
     def holds(self, cases: Cases) -> np.ndarray:
-        for formula in self.formulas:
-            cases = formula.extend(cases)
-        return all_hold(self.conditions, cases)
+        return all_hold(self.conditions, extended(cases, self.formulas))
 
     def __str__(self) -> str:
         names = {formula.name for formula in self.formulas}

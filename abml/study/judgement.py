@@ -1,13 +1,8 @@
 """What the expert said of imagined patients, and the exceptions that follow. A probe is never a case."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-import pandas as pd
-
-from abml.data.attributes import Attribute
-from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.learn.task import Task
 from abml.rules.condition import Condition
@@ -42,19 +37,6 @@ class Retest:
     def __str__(self) -> str:
         judged = f"The probe of step {self.judgement.number} was judged to be {self.judgement.label}"
         return f"{judged}, {'and' if self.passed else 'but'} the rules answer {self.answer}."
-
-
-def imagined(
-    rows: Sequence[Mapping[str, float]],
-    attributes: Mapping[str, Attribute],
-    derivations: Iterable[Derivation],
-) -> Cases:
-    """Cases with these raw cells, and whatever derives from them."""
-    columns = {name: np.array([row.get(name, np.nan) for row in rows], dtype=float) for name in attributes}
-    cases = Cases(attributes, columns, pd.RangeIndex(len(rows)))
-    for derivation in derivations:
-        cases = derivation.extend(cases)
-    return cases
 
 
 def retest_summary(results: Sequence[Retest]) -> str:

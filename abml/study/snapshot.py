@@ -10,7 +10,8 @@ from abml.evaluate.running import Runner
 from abml.learn.learner import Learner, one_blas_thread
 from abml.learn.task import Task
 from abml.rules.model import Model, overruled
-from abml.study.judgement import Retest, imagined, with_exceptions
+from abml.rules.supposing import imagined
+from abml.study.judgement import Retest, with_exceptions
 from abml.study.score import Score
 from abml.study.state import State
 

@@ -10,9 +10,10 @@ from abml.errors import AbmlError
 from abml.rules.argument import Argument
 from abml.rules.condition import Comparison, Condition
 from abml.rules.rule import Rule
+from abml.rules.supposing import imagined
 from abml.rules.syntax import parse_reason, split_reasons
 from abml.study.file.keys import key, texts
-from abml.study.judgement import Judgement, imagined
+from abml.study.judgement import Judgement
 from abml.study.state import State, Step
 
 VERDICTS = ("right", "wrong", "impossible")
