@@ -7,18 +7,18 @@ one shows. There a joint test serves: the answer changes if the finding does, in
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from abml.audit.blocks import every_choice, make_blocks
-from abml.audit.rule_base import RuleBase
+from abml.audit.constraints import Constraints
+from abml.audit.truth_tables import every_choice, truth_tables
 from abml.data.cases import Cases
-from abml.rules.condition import FALSE, TRUE, Condition, as_truth, truth_of
-from abml.rules.model import with_sources
+from abml.data.formulas import extended
+from abml.rules.condition import FALSE, TRUE, Condition, as_truth, truth_of_each
 from abml.rules.wording import rule_name
-from abml.study.impossible import Combination
-from abml.study.judgement import imagined
+from abml.study.snapshot import Snapshot
 
 MOST_LISTED = 4096
 _TWINS = 3
@@ -37,24 +37,32 @@ class Target(NamedTuple):
         return f"{name} would fire if {self.failing}" if self.failing else f"{name} fires"
 
 
-class Found(NamedTuple):
-    choices: np.ndarray  # an option of each block (row) for each patient (column), the least strained first
+@dataclass(frozen=True, eq=False)
+class Found:
+    choices: (
+        np.ndarray
+    )  # an option of each truth table (row) for each patient (column), the least strained first
     certain: bool  # if there is none: nothing was left untried
+
+    def __bool__(self) -> bool:
+        return self.choices.shape[1] > 0
 
 
 class Circuit:
-    def __init__(self, base: RuleBase) -> None:
-        self.base, self.model = base, base.model
-        self.random = np.random.RandomState(base.settings.seed)
-        barred = _bearing_on_rules(base)
-        self.derivations = (*base.derivations, *{f.name: f for c in barred for f in c.formulas}.values())
+    def __init__(self, snapshot: Snapshot) -> None:
+        state = snapshot.state
+        self.model, self.constraints = snapshot.model, Constraints(state)
+        self.random = np.random.RandomState(state.cohort.header.settings.seed)
+        barred = self.constraints.bearing_on(self.model.used)
+        self._formulas = tuple({formula.name: formula for c in barred for formula in c.formulas}.values())
         gates = [rule.conditions for rule in self.model.rules] + [c.conditions for c in barred]
         self.conditions = list(dict.fromkeys(condition for gate in gates for condition in gate))
         self._position = {condition: position for position, condition in enumerate(self.conditions)}
         self._wiring = np.array([self._mask(gate) for gate in gates], dtype=np.float32)
         self._wiring = self._wiring.reshape(len(gates), len(self.conditions))
-        real, ordered = self._with_formulas(base.cases), {name for pair in base.orderings for name in pair}
-        self.blocks = make_blocks(self.conditions, real, self.derivations, ordered, self.random)
+        real, derivations = extended(state.task.cases, self._formulas), state.derivations + self._formulas
+        ordered = {name for pair in self.constraints.orderings for name in pair}
+        self.tables = truth_tables(self.conditions, real, derivations, ordered, self.random)
         self.targets = [
             Target(position, failing)
             for position, rule in enumerate(self.model.rules)
@@ -71,30 +79,27 @@ class Circuit:
     def realise(self, choices: np.ndarray) -> list[dict[str, float]]:
         """Raw cells for each patient."""
         columns: dict[str, np.ndarray] = {}
-        for block, options in zip(self.blocks, choices, strict=True):
-            columns |= block.realise(options, self.random)
+        for table, options in zip(self.tables, choices, strict=True):
+            columns |= table.realise(options, self.random)
         rows = np.array(list(columns.values())).reshape(len(columns), choices.shape[1]).T.tolist()
-        return [{n: cell for n, cell in zip(columns, row, strict=True) if cell == cell} for row in rows]
+        return [
+            {n: cell for n, cell in zip(columns, row, strict=True) if not math.isnan(cell)} for row in rows
+        ]
 
     def strain(self, choices: np.ndarray) -> np.ndarray:
-        parts = (block.strain[options] for block, options in zip(self.blocks, choices, strict=True))
+        parts = (table.strain[options] for table, options in zip(self.tables, choices, strict=True))
         return sum(parts, np.zeros(choices.shape[1]))
 
     def tested_by(self, cases: Cases, targets: Sequence[Target]) -> np.ndarray:
         """Whether each target (row) is met by each case (column)."""
-        cases, met = self._with_formulas(cases), np.zeros((len(targets), len(cases)), dtype=bool)
-        truth = np.array([truth_of([condition], cases) for condition in self.conditions])
+        cases, met = extended(cases, self._formulas), np.zeros((len(targets), len(cases)), dtype=bool)
+        truth = truth_of_each(([condition] for condition in self.conditions), cases)
         for row, target in enumerate(targets):
             true, false = self._needs(target)
             poised = (truth[true] == TRUE).all(axis=0) & (truth[false] != TRUE).all(axis=0)
             if poised.any():
                 met[row, poised] = self._undecided(truth[:, poised], target) == 0
         return met
-
-    def _with_formulas(self, cases: Cases) -> Cases:
-        for formula in self.derivations[len(self.base.derivations) :]:
-            cases = formula.extend(cases)
-        return cases
 
     def _needs(self, target: Target) -> tuple[np.ndarray, np.ndarray]:
         """The conditions that must hold, and those that must not."""
@@ -108,17 +113,13 @@ class Circuit:
 
     def _search(self, true: np.ndarray, false: np.ndarray, deciding: Target | None) -> Found:
         """Try every choice where they are few; otherwise breed from the most promising."""
-        allowed = [block.options(true, false) for block in self.blocks]
+        allowed = [table.options(true, false) for table in self.tables]
         sizes = [len(options) for options in allowed]
         if 0 in sizes:
-            return Found(np.empty((len(sizes), 0), dtype=int), self.blocks[sizes.index(0)].complete)
+            return Found(np.empty((len(sizes), 0), dtype=int), self.tables[sizes.index(0)].complete)
         listed = math.prod(sizes) <= MOST_LISTED
         if listed:
-            picks = every_choice(sizes)
-            choices = np.array(
-                [options[pick] for options, pick in zip(allowed, picks, strict=True)], dtype=int
-            )
-            choices = choices.reshape(picks.shape)[:, self.random.permutation(picks.shape[1])]
+            choices = every_choice(allowed)[:, self.random.permutation(math.prod(sizes))]
         else:
             choices = self._drawn(allowed, _PARENTS * _CHILDREN)
         for _ in range(_GENERATIONS):
@@ -127,31 +128,28 @@ class Circuit:
             parents, merit = choices[:, best], merit[best]
             if listed or merit[0] == 1:
                 break
-            children = parents.repeat(_CHILDREN, axis=1)
-            changed = self.random.random_sample(children.shape) < 2.5 / len(sizes)
-            choices = np.hstack(
-                [parents, np.where(changed, self._drawn(allowed, children.shape[1]), children)]
-            )
+            copies = parents.repeat(_CHILDREN, axis=1)
+            changed = self.random.random_sample(copies.shape) < 2.5 / len(sizes)
+            children = np.where(changed, self._drawn(allowed, copies.shape[1]), copies)
+            choices = np.hstack([parents, children])
         # Repeated, since one choice stands for many raw values.
         serving = np.flatnonzero(merit > 0)
         serving = serving.repeat(_PARENTS // max(len(serving), 1))
-        return Found(parents[:, serving], listed and all(block.complete for block in self.blocks))
+        return Found(parents[:, serving], listed and all(table.complete for table in self.tables))
 
     def _drawn(self, allowed: Sequence[np.ndarray], count: int) -> np.ndarray:
         """Random choices, seldom strained."""
         rows = []
-        for block, options, draws in zip(
-            self.blocks, allowed, self.random.rand(len(allowed), count), strict=True
-        ):
-            odds = np.cumsum(1 / (1 + 15 * block.strain[options]))
-            rows.append(options[odds.searchsorted(draws * odds[-1])])
+        for table, options in zip(self.tables, allowed, strict=True):
+            odds = np.cumsum(1 / (1 + 15 * table.strain[options]))
+            rows.append(options[odds.searchsorted(self.random.rand(count) * odds[-1])])
         return np.array(rows)
 
     def _merit(self, choices: np.ndarray, deciding: Target | None) -> np.ndarray:
         """Up to 1 for a patient who serves, and below 0 by how far one is from serving."""
         truth = np.empty((len(self.conditions), choices.shape[1]), dtype=np.uint8)
-        for block, options in zip(self.blocks, choices, strict=True):
-            truth[block.conditions] = block.truth[:, options]
+        for table, options in zip(self.tables, choices, strict=True):
+            truth[table.conditions] = table.truth[:, options]
         shortfall = self._gates(truth)[1] + (self._undecided(truth, deciding) if deciding else 0)
         return np.where(shortfall > 0, -shortfall, 1 / (1 + self.strain(choices)))
 
@@ -178,18 +176,17 @@ class Circuit:
     def _twins(self, truth: np.ndarray, target: Target) -> Iterator[np.ndarray]:
         """The same patients with one condition of the rule turned round, and as little else as can be."""
         for condition in [target.failing] if target.failing else self.model.rules[target.rule].conditions:
-            block = next(b for b in self.blocks if self._position[condition] in b.conditions)
-            options = block.options(*self._needs(Target(target.rule, None if target.failing else condition)))
+            table = next(t for t in self.tables if self._position[condition] in t.conditions)
+            options = table.options(*self._needs(Target(target.rule, None if target.failing else condition)))
             if not len(options):
                 continue
-            options = options[block.strain[options] == block.strain[options].min()]
-            apart = (block.truth[:, options, None] != truth[block.conditions, None]).sum(axis=0)
+            options = options[table.strain[options] == table.strain[options].min()]
+            apart = (table.truth[:, options, None] != truth[table.conditions, None]).sum(axis=0)
             ranked = np.argsort(apart, axis=0, kind="stable")[:_TWINS]
-            for picks in np.where(
-                np.take_along_axis(apart, ranked, 0) == apart.min(axis=0), ranked, ranked[0]
-            ):
+            is_nearest = np.take_along_axis(apart, ranked, 0) == apart.min(axis=0)
+            for picks in np.where(is_nearest, ranked, ranked[0]):
                 twin = truth.copy()
-                twin[block.conditions] = block.truth[:, options[picks]]
+                twin[table.conditions] = table.truth[:, options[picks]]
                 yield twin
 
     def _sameness(self, fired: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
@@ -200,21 +197,3 @@ class Circuit:
         moved = np.abs(np.subtract(*np.split(probabilities, 2))).max(axis=1)
         changes = np.not_equal(*np.split(self.model.decide(probabilities), 2))
         return np.where(changes, 0, 1 + margin - np.log(moved + 1e-12))
-
-
-def _bearing_on_rules(base: RuleBase) -> list[Combination]:
-    """The impossible combinations that a choice of the rules' attributes could run into, however indirectly."""
-    read = with_sources((c.attribute for rule in base.model.rules for c in rule.conditions), base.derivations)
-    blank = imagined([{}], base.cases.attributes, base.derivations)
-    breaches = [ordering.breach(base.cases.attributes) for ordering in base.orderings]
-    rest = {
-        combination: with_sources(
-            (c.attribute for c in combination.conditions), (*base.derivations, *combination.formulas)
-        )
-        for combination in (*base.impossible, *breaches)
-    }
-    bearing: list[Combination] = []
-    while touching := [c for c, names in rest.items() if names & read or c.holds(blank)[0]]:
-        bearing += touching
-        read = read.union(*map(rest.pop, touching))
-    return bearing

@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from abml.audit.regularities import MOST_WORK, candidates, significant, work
-from abml.audit.rule_base import RuleBase
-from abml.audit.standing import STANDINGS, Regularity, against_model, marking_variants
+from abml.audit.regularities import Regularity, against_model, marking_variants, priority
 from abml.data.attributes import find, match
-from abml.errors import AbmlError
+from abml.data.cases import Cases
+from abml.data.likeness import spread_over
+from abml.errors import AbmlError, counted
+from abml.learn.task import Task
 from abml.rules.condition import Condition
-from abml.search.compiled import pack
+from abml.search.encoding import Encoding
+from abml.search.exhaustive import MOST_WORK, significant, work
+from abml.study.cohort import Cohort
 from abml.study.history import History
+from abml.study.snapshot import Snapshot
 
 MAX_LENGTH = 6
+_CASES_FOR_CUTS = 32_000
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,12 @@ class Discovery:
 
     @property
     def summary(self) -> str:
-        cases = f"{self.cases:,} cases" + ", one of each group" * self.by_group
-        length = f"{len(self.tried)} condition{'s' * (len(self.tried) > 1)}"
-        distinct = f" ({len(self.distinct):,} apart from thresholds)" * (self.distinct != self.regularities)
+        cases = f"{self.cases:,} cases, one of each group" if self.by_group else f"{self.cases:,} cases"
+        length, distinct = counted(len(self.tried), "condition"), len(self.distinct)
+        apart = f" ({distinct:,} apart from thresholds)" if distinct < len(self.regularities) else ""
         return (
             f"Of {sum(self.tried):,} rules of up to {length} on {cases}, {len(self.regularities):,} are listed as "
-            f"significant by Fisher's exact test{distinct}. "
+            f"significant by Fisher's exact test{apart}. "
             f"On pure noise, the chance of finding any is at most {self.alpha * 100:g}%."
         )
 
@@ -50,7 +55,7 @@ class Discovery:
 
 
 def discover(
-    source: History | RuleBase,
+    source: History | Snapshot,
     length: int = 3,
     *,
     conclusion: str | None = None,
@@ -66,32 +71,30 @@ def discover(
     Filters hide rules and never loosen the correction, since they may be chosen after a first look.
     """
     _check(length, min_probability, alpha, cuts)
-    base = RuleBase.of(source)
-    task, rows = base.task, _independent_rows(base)
+    snapshot = source.at() if isinstance(source, History) else source
+    task, cohort = snapshot.task, snapshot.state.cohort
+    rows = _independent_rows(cohort)
     names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
-    needed = _names(involving, base)
-    only = _names(attributes, base) | needed if attributes else set(names)
-    conditions = candidates(task.cases.take(rows), names, cuts, base.settings.not_equal)
+    needed = _names(involving, task)
+    only = _names(attributes, task) | needed if attributes else set(names)
+    conditions = _candidates(task.cases.take(rows), names, cuts, cohort.header.settings.not_equal)
     allowed = {
-        name: [c for c in conditions if (c.attribute, name) not in task.forbidden]
+        name: [c for c in conditions if task.barred(name).isdisjoint(c.attributes)]
         for name in task.outcomes.conclusions
     }
     tried = tuple(sum(math.comb(len(own), k) for own in allowed.values()) for k in range(1, length + 1))
     # Each length gets an equal part of alpha, so that the many long rules do not drown the few short ones.
     levels = tuple(alpha / length / max(count, 1) for count in tried)
     wanted = [task.outcomes.find_conclusion(str(conclusion))] if conclusion is not None else list(allowed)
-    searched = {name: [c for c in allowed[name] if c.attribute in only] for name in wanted}
+    searched = {name: [c for c in allowed[name] if only.issuperset(c.attributes)] for name in wanted}
     _check_work([len(own) for own in searched.values()], length, len(rows), most_work)
     found: list[Regularity] = []
     for name, own in searched.items():
         covers = np.array([c.holds(task.cases)[rows] for c in own], dtype=bool).reshape(len(own), len(rows))
         positive = task.positive[task.outcomes.conclusions.index(name)][rows]
-        hits = significant(pack(covers), positive, levels, min_probability)
-        found += marking_variants(against_model(base, rows, name, own, covers, hits))
-    found = [r for r in found if needed <= {condition.attribute for condition in r.rule.conditions}]
-    found.sort(
-        key=lambda r: (list(STANDINGS).index(r.standing), -r.surprise * (r.standing == "missed"), r.p_value)
-    )
+        hits = significant(covers, positive, levels, min_probability)
+        found += marking_variants(against_model(snapshot, rows, name, own, covers, hits))
+    found = sorted((r for r in found if needed.issubset(r.rule.attributes)), key=priority)
     return Discovery(found, conditions, tried, levels, alpha, len(rows), len(rows) < len(task.cases))
 
 
@@ -106,31 +109,38 @@ def _check(length: int, min_probability: float, alpha: float, cuts: int) -> None
         raise AbmlError(f"a number cannot be cut {cuts} times", "ask for 1 to 1000 cuts")
 
 
+def _candidates(cases: Cases, names: Sequence[str], cuts: int, not_equal: bool) -> list[Condition]:
+    """The conditions of the learner's own search. Labels play no part in choosing them."""
+    if not names:
+        return []
+    encoding = Encoding(spread_over(cases, _CASES_FOR_CUTS), names, cuts)
+    usable = np.flatnonzero(encoding.usable(not_equal))
+    return list(map(encoding.condition, usable.tolist()))
+
+
 def _check_work(conditions: Sequence[int], length: int, cases: int, most: float) -> None:
     fitting = [k for k in range(1, length + 1) if sum(work(count, k, cases) for count in conditions) <= most]
     if length not in fitting:
         cause = f"{max(conditions):,} conditions make too many rules of length {length} to try"
-        raise AbmlError(
-            cause, f"ask for a length of {max(fitting, default=1)}, or for fewer cuts or attributes"
-        )
+        fix = f"ask for a length of {max(fitting, default=1)}, or for fewer cuts or attributes"
+        raise AbmlError(cause, fix)
 
 
-def _names(typed: Sequence[str], base: RuleBase) -> set[str]:
+def _names(typed: Sequence[str], task: Task) -> set[str]:
     """Each text is a name, or several with commas between."""
-    known, texts = base.cases.attributes, [typed] if isinstance(typed, str) else typed
+    known, texts = task.cases.attributes, [typed] if isinstance(typed, str) else typed
     parts = [part for text in texts for part in ([text] if match(text, known) else text.split(","))]
     names = {find(part.strip(" `"), known, "attribute") for part in parts if part.strip()}
     for name in sorted(names):
-        if (name, None) in base.task.forbidden:
-            raise AbmlError(
-                f"the study keeps {name} out of learned rules", "retract the step that forbids or replaces it"
-            )
+        if (name, None) in task.forbidden:
+            fix = "retract the step that forbids or replaces it"
+            raise AbmlError(f"the study keeps {name} out of learned rules", fix)
     return names
 
 
-def _independent_rows(base: RuleBase) -> np.ndarray:
+def _independent_rows(cohort: Cohort) -> np.ndarray:
     """Fisher's test would take a patient's several rows for as many patients."""
-    if base.groups is None:
-        return np.arange(len(base.cases))
-    order = np.random.RandomState(base.settings.seed).permutation(len(base.groups))
-    return np.sort(order[np.unique(base.groups[order], return_index=True)[1]])
+    if cohort.groups is None:
+        return np.arange(len(cohort.task.cases))
+    order = np.random.RandomState(cohort.header.settings.seed).permutation(len(cohort.groups))
+    return np.sort(order[np.unique(cohort.groups[order], return_index=True)[1]])

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from abml.audit.blocks import shortened
-from abml.audit.orderings import clashing
-from abml.audit.rule_base import RuleBase
+from abml.audit.constraints import Constraints
+from abml.audit.truth_tables import shortened
 from abml.data.cases import Cases
-from abml.rules.condition import Comparison, Condition, all_hold
+from abml.data.likeness import spread_over
+from abml.rules.condition import TRUE, Comparison, Condition, all_hold, attributes_of
 from abml.rules.wording import rule_name
-from abml.study.judgement import imagined
+from abml.study.snapshot import Snapshot
+from abml.study.state import State
 
 MOST_CASES = 5000  # in a longer table, what a sample lacks is rare enough to be worth a probe
 _TAILS = ((0.03, "<="), (0.25, "<="), (0.5, ">="), (0.75, ">="), (0.97, ">="))
@@ -34,16 +35,15 @@ class Gaps:
     The contexts are each rule, then the cases that no rule covers, then any case.
     """
 
-    def __init__(self, base: RuleBase) -> None:
-        self.base = base
+    def __init__(self, snapshot: Snapshot, constraints: Constraints) -> None:
+        self._snapshot, self._model, self._constraints = snapshot, snapshot.model, constraints
         # The rules' own conditions count as findings too, though only the circuit can set them.
-        offered = {c: np.nan for rule in base.model.rules for c in rule.conditions} | dict(_findings(base))
+        offered = {condition: np.nan for rule in self._model.rules for condition in rule.conditions}
+        offered.update(_findings(snapshot.state))
         self.findings, self._cells = list(offered), list(offered.values())
-        self._owners = pd.factorize(np.array([finding.attribute for finding in self.findings], dtype=object))[
-            0
-        ]
-        self._clash = clashing(self.findings, base.orderings)
-        has, within = self._read(spread_over(base.cases, MOST_CASES))
+        self._owners, self._names = pd.Index([finding.attribute for finding in self.findings]).factorize()
+        self._clash = constraints.clashing(self.findings)
+        has, within = self._read(spread_over(snapshot.task.cases, MOST_CASES))
         self._share = has.mean(axis=1)
         gaps = [np.hstack([self._singles(has[:, inside]), self._pairs(has[:, inside])]) for inside in within]
         self._context = np.repeat(np.arange(len(gaps)), [part.shape[1] for part in gaps])
@@ -61,16 +61,12 @@ class Gaps:
 
     def filled(self, cells: Mapping[str, float], fixed: Collection[str], most: int) -> dict[str, float]:
         """The probe with up to `most` further findings: those least seen with its rules, else typical ones."""
-        cells, free = (
-            dict(cells),
-            np.array([finding.attribute not in fixed for finding in self.findings], dtype=bool),
-        )
-        free &= ~np.isnan(self._cells)
-        has, within = (matrix[:, 0] for matrix in self._read(self._case(cells)))
+        cells = dict(cells)
+        free = ~self._names.isin(fixed)[self._owners] & ~np.isnan(self._cells)
+        has, within = (matrix[:, 0] for matrix in self._read(self._constraints.patients([cells])))
         own = np.flatnonzero(within[self._context] & (self._open > 0))
-        wanted, partner = np.hstack(
-            [[self._first[own], self._second[own]], [self._second[own], self._first[own]]]
-        )
+        first, second = self._first[own], self._second[own]
+        wanted, partner = np.append(first, second), np.append(second, first)
         weight = np.tile(self._open[own], 2)
         while most and free.any():
             worth = np.zeros(len(free))
@@ -80,33 +76,30 @@ class Gaps:
             best = int(np.where(free, worth + self._share / 100, -1).argmax())
             tried = {**cells, self.findings[best].attribute: self._cells[best]}
             free[best] = False
-            if not self._is_impossible(tried):
+            if not self._constraints.rule_out(tried):
                 cells, most, has[best] = tried, most - 1, True
                 free &= self._owners != self._owners[best]
         return self._squeezed(cells, fixed, most)
 
     def _squeezed(self, cells: dict[str, float], fixed: Collection[str], most: int) -> dict[str, float]:
         """A number whose orderings leave room for none of its usual values takes the value at their limit."""
-        orderings = self.base.orderings
-        for name in dict.fromkeys(finding.attribute for finding in self.findings) if orderings else ():
+        for name in self._names if self._constraints.orderings else ():
             if most and name not in cells and name not in fixed:
-                floors = [cells[low] for low, high in orderings if high == name and low in cells]
-                ceilings = [cells[high] for low, high in orderings if low == name and high in cells]
-                tried = {**cells, name: max(floors, default=min(ceilings, default=np.nan))}
-                if (floors or ceilings) and not self._is_impossible(tried):
-                    cells, most = tried, most - 1
+                limit = self._constraints.limit(name, cells)
+                if limit is not None and not self._constraints.rule_out({**cells, name: limit}):
+                    cells[name], most = limit, most - 1
         return cells
 
     def shown_by(self, probe: Cases) -> Iterator[Gap]:
         """The most telling first, naming no attribute twice; checked on all the real cases."""
-        entered = np.flatnonzero(self._entered(probe)[:, 0] & (self._context < len(self.base.model.rules)))
-        named: set[str] = set()
+        entered = np.flatnonzero(self._entered(probe)[:, 0] & (self._context < len(self._model.rules)))
+        real, truth, named = self._snapshot.task.cases, self._snapshot.truth, set[str]()
         for gap in entered[np.argsort(-self._weight[entered], kind="stable")].tolist():
             rule = int(self._context[gap])
             findings = tuple(self.findings[f] for f in dict.fromkeys([self._first[gap], self._second[gap]]))
-            names = {finding.attribute for finding in findings}
-            if not names & named and not all_hold(findings, self.base.cases)[self.base.fired[rule]].any():
-                named |= names
+            names = attributes_of(findings)
+            if named.isdisjoint(names) and TRUE not in truth[rule, all_hold(findings, real)]:
+                named.update(names)
                 yield Gap(rule, findings)
 
     def _singles(self, has: np.ndarray) -> np.ndarray:
@@ -134,36 +127,19 @@ class Gaps:
         has, within = self._read(probes)
         return within[self._context] & has[self._first] & has[self._second]
 
-    def _case(self, cells: Mapping[str, float]) -> Cases:
-        return imagined([cells], self.base.cases.attributes, self.base.derivations)
-
-    def _is_impossible(self, cells: Mapping[str, float]) -> bool:
-        if any(j.label is None and j.cells == cells for j in self.base.judgements):
-            return True
-        if any(ordering.broken_by(cells) for ordering in self.base.orderings):
-            return True
-        if not self.base.impossible:
-            return False
-        case = self._case(cells)
-        return any(combination.holds(case)[0] for combination in self.base.impossible)
-
     def _read(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         has = np.array([finding.holds(cases) for finding in self.findings], dtype=bool)
-        fired = self.base.model.fired(cases)
+        fired = self._model.fired(cases)
         within = np.vstack([fired, ~fired.any(axis=0), np.ones(len(cases), dtype=bool)])
         return has.reshape(len(self.findings), len(cases)), within
 
 
-def spread_over(cases: Cases, most: int) -> Cases:
-    return cases if len(cases) <= most else cases.take(np.linspace(0, len(cases) - 1, most).astype(int))
-
-
-def _findings(base: RuleBase) -> Iterator[tuple[Condition, float]]:
+def _findings(state: State) -> Iterator[tuple[Condition, float]]:
     """Each category, and each tail of a scale, with the cell that shows it."""
-    left_out = {name for name, scope in base.task.forbidden if scope is None} - base.replaced
-    left_out |= {derivation.name for derivation in base.derivations}
-    for name in sorted(base.cases.attributes.keys() - left_out):
-        attribute, column = base.cases.attributes[name], base.cases.columns[name]
+    left_out = {name for name, scope in state.task.forbidden if scope is None} - state.replaced
+    left_out |= {derivation.name for derivation in state.derivations}
+    for name in sorted(state.task.cases.attributes.keys() - left_out):
+        attribute, column = state.task.cases.attributes[name], state.task.cases.columns[name]
         known = column[~np.isnan(column)]
         if attribute.kind != "number":
             yield from ((Comparison(name, "=", value), float(p)) for p, value in enumerate(attribute.values))

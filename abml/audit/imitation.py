@@ -1,34 +1,38 @@
 """Rules that imitate any fitted classifier, so that it can be audited like a rule base."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from abml.audit.auditing import Audit, audit
+from abml.audit import Audit, audit
 from abml.audit.probes import Probe
-from abml.audit.rule_base import RuleBase
 from abml.data.attributes import cell_text, in_order
+from abml.data.cases import Cases
 from abml.data.columns import infer_cases
 from abml.data.table import Table
 from abml.errors import AbmlError
-from abml.evaluate.folds import assign_folds
+from abml.evaluate.folds import Folds
 from abml.learn.dates import note_dates
-from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 from abml.rules.model import Model
+from abml.study.cohort import Cohort
+from abml.study.file.header import Header
 from abml.study.impossible import Combination
+from abml.study.snapshot import Snapshot
+from abml.study.state import State
 
 _PARTS = 4  # one of them is held out
 
 
 @dataclass(frozen=True, eq=False)
 class Imitation:
-    base: RuleBase  # its cases are those learned from, with the classifier's answers for classes
+    snapshot: Snapshot  # its cases are those learned from, with the classifier's answers for classes
     agreement: float  # the share of held-out cases on which the rules answer as the classifier does
     baseline: float  # the same for always giving the classifier's commonest answer
     held_out: pd.Index  # of X
@@ -38,11 +42,11 @@ class Imitation:
 
     @property
     def model(self) -> Model:
-        return self.base.model
+        return self.snapshot.model
 
     def audit(self) -> Audit:
         """Its probes state every attribute, since a classifier may not accept gaps."""
-        return audit(self.base, other_findings=len(self.base.cases.attributes))
+        return audit(self.snapshot, other_findings=len(self.snapshot.task.cases.attributes))
 
     def answers(self, probes: Sequence[Probe]) -> list[str]:
         """What the classifier itself says to each probe."""
@@ -53,10 +57,8 @@ class Imitation:
 
     def frame(self, probes: Sequence[Probe]) -> pd.DataFrame:
         """The probes with the columns and types of X."""
-        cases, columns = self.base.cases, {}
-        for name, (_, given) in zip(
-            Table.of(self.examples).frame.columns, self.examples.items(), strict=True
-        ):
+        cases, columns = self.snapshot.task.cases, {}
+        for name, given in Table.of(self.examples).frame.items():
             if name not in cases.attributes:  # no use to the rules, but the classifier expects it
                 columns[name] = given.iloc[[0] * len(probes)].reset_index(drop=True)
                 continue
@@ -69,10 +71,8 @@ class Imitation:
         return pd.DataFrame(columns).set_axis(self.examples.columns, axis=1)
 
     def __repr__(self) -> str:
-        figures = (
-            f"agreement={self.agreement:.3f}, baseline={self.baseline:.3f}, held_out={len(self.held_out)}"
-        )
-        return f"Imitation(rules={len(self.model.rules)}, {figures})"
+        figures = f"agreement={self.agreement:.3f}, baseline={self.baseline:.3f}"
+        return f"Imitation(rules={len(self.model.rules)}, {figures}, held_out={len(self.held_out)})"
 
 
 def imitate(
@@ -90,29 +90,29 @@ def imitate(
     answers = _answers(classifier, X)
     classes = in_order(set(answers))
     if len(classes) < 2:
-        raise AbmlError(
-            f"the classifier answers {classes[0]} to every row", "give rows on which its answers differ"
-        )
+        fix = "give rows on which its answers differ"
+        raise AbmlError(f"the classifier answers {classes[0]} to every row", fix)
     labels = pd.Index(classes).get_indexer(answers)
-    test = assign_folds(labels, None, _PARTS, np.random.RandomState(chosen.seed)) == _PARTS - 1
+    test = Folds.deal(labels, None, _PARTS, 1, chosen.seed).tests[-1]
     table = Table.of(given if named else given.infer_objects())
     cases = infer_cases(table)
     note_dates(table.frame, cases)
-    task = Task(cases.take(np.flatnonzero(~test)), labels[~test], Outcomes(classes))
-    entries = [impossible] if isinstance(impossible, str) else impossible
-    barred = tuple(Combination.parse([e] if isinstance(e, str) else e, cases.attributes) for e in entries)
-    base = RuleBase(replace(learn(task, chosen), target="answer"), task, chosen, impossible=barred)
-    agrees = base.answers_to(base.model.truth(cases))[test] == labels[test]
-    commonest = labels[test] == np.bincount(task.labels).argmax()
-    return Imitation(
-        base,
-        float(agrees.mean()),
-        float(commonest.mean()),
-        given.index[test],
-        classifier,
-        given[~test],
-        named,
-    )
+    header = Header(data=Path(), target="answer", settings=chosen, impossible=_entries(impossible, cases))
+    learning, sealed = np.flatnonzero(~test), np.flatnonzero(test)
+    task = Task(cases.take(learning), labels[learning], Outcomes(classes))
+    snapshot = Snapshot.of(State.start(Cohort(header, task, None, table.take(learning), table.take(sealed))))
+    agreement = float(np.mean(snapshot.model.answers(snapshot.model.truth(cases))[test] == labels[test]))
+    baseline = float(np.mean(labels[test] == np.bincount(task.labels).argmax()))
+    return Imitation(snapshot, agreement, baseline, given.index[test], classifier, given[~test], named)
+
+
+def _entries(impossible: Sequence[str | Sequence[str]], cases: Cases) -> tuple[tuple[str, ...], ...]:
+    """As a study's header holds them. They are checked here, since a state passes over what it cannot read."""
+    listed = [impossible] if isinstance(impossible, str) else impossible
+    entries = tuple((entry,) if isinstance(entry, str) else tuple(entry) for entry in listed)
+    for entry in entries:
+        Combination.parse(entry, cases.attributes)
+    return entries
 
 
 def _answers(classifier: Any, X: Any) -> list[str]:

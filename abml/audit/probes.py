@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from abml.audit.circuit import Circuit, Found, Target
-from abml.audit.gaps import Gap, Gaps, spread_over
+from abml.audit.gaps import Gap, Gaps
 from abml.data.cases import Cases
-from abml.data.likeness import distances
+from abml.data.likeness import distances, spread_over
 from abml.rules.condition import TRUE
-from abml.rules.model import with_sources
 from abml.rules.wording import rule_name
-from abml.study.judgement import Retest, imagined
+from abml.study.judgement import Retest
+from abml.study.snapshot import Snapshot
 
 OTHER_FINDINGS = 8  # beside those that the rules read; more would be too much to judge
 MOST_VISITS = 3  # probes in which a rule fires, before its remaining gaps are left alone
@@ -46,6 +46,17 @@ class Probe:
         """The step to record if nobody could be like this. With reasons, no later probe has them together."""
         return {"probe": dict(self.findings), "verdict": "impossible", "because": because}
 
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "failed": self.failed and self.failed.as_json(),
+            "fired": list(map(rule_name, self.fired)),
+            "tests": [
+                {"rule": rule_name(rule), "lacks": failing and str(failing), "jointly": jointly}
+                for rule, failing, jointly in self.tests
+            ],
+            "gaps": [{"rule": rule_name(g.rule), "findings": list(map(str, g.findings))} for g in self.gaps],
+        }
+
 
 @dataclass(frozen=True)
 class Untested:
@@ -61,31 +72,37 @@ class Untested:
         effect = "dropping it changes the answer" if self.occurs else "it is the only one to fail"
         return f"In {name}, {failing}: {effect} for {nobody}."
 
+    def as_json(self) -> dict[str, Any]:
+        rule, failing = rule_name(self.target.rule), self.target.failing
+        condition = failing and str(failing)
+        return {"rule": rule, "condition": condition, "certain": self.certain, "why": str(self)}
+
 
 class Prober:
     """Chooses the probes. What the judged ones already test is not asked again."""
 
-    def __init__(self, circuit: Circuit, other_findings: int = OTHER_FINDINGS) -> None:
-        base = circuit.base
-        self.circuit, self.base, self._others = circuit, base, other_findings
-        self._gaps, self._fixed = Gaps(self.base), [name for block in circuit.blocks for name in block.cells]
+    def __init__(self, snapshot: Snapshot, circuit: Circuit, other_findings: int) -> None:
+        self.circuit, self.model, self._others = circuit, snapshot.model, other_findings
+        self._real, self._cases = snapshot.task.cases, circuit.constraints.patients
+        self._gaps = Gaps(snapshot, circuit.constraints)
+        self._fixed = [name for table in circuit.tables for name in table.cells]
+        judgements = snapshot.state.judgements
+        self._asked = [judgement.cells for judgement in judgements]
         self._chosen: list[dict[str, float]] = []
-        self._asked = [judgement.cells for judgement in self.base.judgements]
-        self._judged = self._cases([j.cells for j in self.base.judgements if j.label])
+        self._judged = self._cases([j.cells for j in judgements if j.label])
         # Ruling out a combination says nothing of the probe's other findings, so their gaps stay open.
-        settled = self._cases([j.cells for j in self.base.judgements if j.label or not j.because])
+        settled = self._cases([j.cells for j in judgements if j.label or not j.because])
         self._gaps.close(settled)
-        self._visits = self.base.model.fired(settled).sum(axis=1)
+        self._visits = self.model.fired(settled).sum(axis=1)
 
         alone = self._searches(circuit.targets)
-        lacking = [target for target, found in alone.items() if not found.choices.shape[1]]
+        lacking = [target for target, found in alone.items() if not found]
         joint = [target._replace(jointly=True) for target in lacking]
         self._targets = [target for target in circuit.targets if target not in lacking] + joint
         searches = alone | self._searches(joint)
         unmet = self._cover({target: searches[target] for target in self._targets if target in searches})
         self._explore()
-        self.retests = list(base.retests)
-        failed = {tuple(r.judgement.cells.items()): r for r in self.retests if not r.passed}.values()
+        failed = {tuple(r.judgement.cells.items()): r for r in snapshot.retests if not r.passed}.values()
         again = self._described([retest.judgement.cells for retest in failed])
         self.probes = [replace(probe, failed=retest) for probe, retest in zip(again, failed, strict=True)]
         self.probes += sorted(self._described(self._chosen), key=lambda probe: -probe.distance)
@@ -100,7 +117,7 @@ class Prober:
     def _cover(self, searches: Mapping[Target, Found]) -> list[Target]:
         """Greedily: the plainest candidate, that meets most remaining targets, and is newest. Gives those unmet."""
         circuit, targets, wanted = self.circuit, list(searches), np.ones(len(searches), dtype=bool)
-        none = np.empty((len(circuit.blocks), 0), dtype=int)
+        none = np.empty((len(circuit.tables), 0), dtype=int)
         choices = np.hstack([none, *(found.choices for found in searches.values())])
         rows, strain = circuit.realise(choices), circuit.strain(choices)
         pool = self._cases(rows)
@@ -117,19 +134,18 @@ class Prober:
 
     def _untested(self, target: Target, search: Found) -> Untested:
         occurs = self.circuit.reaching(target, deciding=False)
-        if not occurs.choices.shape[1]:
+        if not occurs:
             return Untested(target, False, occurs.certain)
-        return Untested(target, True, search.certain and not search.choices.shape[1])
+        return Untested(target, True, search.certain and not search)
 
     def _explore(self) -> None:
         """Further probes for rules that have fired in few, while findings remain that no case has with them."""
-        for position, rule in enumerate(self.base.model.rules):
+        for position, rule in enumerate(self.model.rules):
             while self._visits[position] < MOST_VISITS and not rule.exception:
-                choices = self.circuit.reaching(Target(position), deciding=False).choices
-                strain = self.circuit.strain(choices)
-                rows = self.circuit.realise(choices[:, strain == strain[:1].sum()])
-                if not rows:
+                if not (found := self.circuit.reaching(Target(position), deciding=False)):
                     break
+                strain = self.circuit.strain(found.choices)
+                rows = self.circuit.realise(found.choices[:, strain == strain.min()])
                 pool = self._cases(rows)
                 best = rows[(self._gaps.gain(pool) + self._novelty(pool)).argmax()]
                 cells = self._gaps.filled(best, self._fixed, self._others)
@@ -138,37 +154,32 @@ class Prober:
                     break
 
     def _keep(self, cells: dict[str, float]) -> bool:
-        if not cells or cells in self._asked:
+        if not cells or cells in self._asked or cells in self._chosen:
             return False
         case = self._cases([cells])
         self._gaps.close(case)
-        self._visits += self.base.model.fired(case)[:, 0]
-        self._asked.append(cells)
+        self._visits += self.model.fired(case)[:, 0]
         self._chosen.append(cells)
         return True
 
-    def _cases(self, rows: Sequence[Mapping[str, float]]) -> Cases:
-        return imagined(rows, self.base.cases.attributes, self.base.derivations)
-
     def _novelty(self, pool: Cases) -> np.ndarray:
-        return distances(pool, spread_over(self.base.cases, 300), self._fixed).min(axis=1)
+        return distances(pool, spread_over(self._real, 300), self._fixed).min(axis=1)
 
     def _described(self, rows: Sequence[Mapping[str, float]]) -> Iterator[Probe]:
-        base, model, cases = self.base, self.base.model, self._cases(rows)
+        model, cases = self.model, self._cases(rows)
         truth, meets = model.truth(cases), self.circuit.tested_by(cases, self._targets)
         probabilities, fired = model.probabilities(truth), truth == TRUE
-        read = with_sources((c.attribute for rule in model.rules for c in rule.conditions), base.derivations)
         for row, (cells, answer) in enumerate(zip(rows, model.decide(probabilities), strict=True)):
             case = cases.take([row])
-            apart = distances(case, base.cases, list(cells))[0]
+            apart = distances(case, self._real, list(cells))[0]
             yield Probe(
                 findings={name: cases.show(name, row) for name in cases.attributes if name in cells},
-                derived={d.name: cases.show(d.name, row) for d in base.derivations if d.name in read},
+                derived={d.name: cases.show(d.name, row) for d in model.derivations if d.name in model.used},
                 answer=model.classes[answer],
                 probability=float(probabilities[row, answer]),
                 fired=tuple(np.flatnonzero(fired[:, row]).tolist()),
                 tests=tuple(self._targets[target] for target in np.flatnonzero(meets[:, row])),
                 gaps=tuple(islice(self._gaps.shown_by(case), _GAPS_NAMED)),
                 distance=float(apart.min()),
-                nearest=str(base.cases.ids[apart.argmin()]),
+                nearest=str(self._real.ids[apart.argmin()]),
             )

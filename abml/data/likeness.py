@@ -1,4 +1,4 @@
-"""How alike cases are."""
+"""How alike cases are, and a sample that stands for many."""
 
 from collections.abc import Collection
 
@@ -22,3 +22,7 @@ def distances(some: Cases, among: Cases, names: Collection[str]) -> np.ndarray:
             apart = np.minimum(apart / (np.fmax.reduce(column) - np.fmin.reduce(column) or 1), 1)
         total += np.where(np.isnan(apart), 0.5, apart)
     return total / max(len(names), 1)
+
+
+def spread_over(cases: Cases, most: int) -> Cases:
+    return cases if len(cases) <= most else cases.take(np.linspace(0, len(cases) - 1, most).astype(int))

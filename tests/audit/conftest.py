@@ -1,9 +1,10 @@
 import itertools
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
-from abml.audit.rule_base import RuleBase
 from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
 from abml.data.formulas import Derivation
@@ -13,7 +14,10 @@ from abml.rules.combine import Combiner, Outcomes
 from abml.rules.model import Model, needed_parts
 from abml.rules.rule import Rule
 from abml.rules.syntax import parse_rule
-from abml.study.impossible import Combination
+from abml.study.cohort import Cohort
+from abml.study.file.header import Header
+from abml.study.snapshot import Snapshot
+from abml.study.state import State
 from benchmarks.discovery import study_of
 
 ARGUED = """history:
@@ -38,8 +42,9 @@ def rule_base():
         weighted = tuple(Rule(rule.conditions, rule.conclusion, 0.8, weight) for rule, weight in parsed)
         model = Model(weighted, Combiner(outcomes, intercepts), *needed_parts(weighted, cases, derivations))
         task = Task(cases, (table["diagnosis"] == "yes").to_numpy().astype(int), outcomes)
-        barred = tuple(Combination.parse([text], cases.attributes) for text in impossible)
-        return RuleBase(model, task, derivations=tuple(derivations), impossible=barred)
+        header = Header(data=Path(), target="diagnosis", impossible=tuple((text,) for text in impossible))
+        cohort = Cohort(header, task, None, Table.of(table), Table.of(table.head(0)))
+        return Snapshot(State(cohort, task, derivations=tuple(derivations)), SimpleNamespace(model=model))
 
     return make
 

@@ -3,7 +3,7 @@ import itertools
 import pandas as pd
 import pytest
 
-from abml.audit.auditing import audit
+from abml.audit import audit
 
 TABLE = pd.DataFrame(itertools.product("pq", "pq", range(10)), columns=list("abx"))
 TABLE["diagnosis"] = (TABLE.a == "p").map({True: "yes", False: "no"})

@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import hypergeom
 
 from abml import AbmlError
-from abml.audit import regularities
 from abml.audit.discovery import discover
+from abml.search import exhaustive
 from benchmarks.discovery import finds_in_noise, planted, planted_found, study_of
 
 
@@ -129,7 +129,7 @@ def test_too_much_is_refused(tmp_path, monkeypatch):
     study = study_of(planted(1000, 0), tmp_path)
     with pytest.raises(AbmlError, match="too many rules of length 6"):
         discover(study, 6, cuts=500)
-    monkeypatch.setattr(regularities, "MOST_FOUND", 3)
+    monkeypatch.setattr(exhaustive, "MOST_FOUND", 3)
     with pytest.raises(AbmlError, match="more than 3 rules"):
         discover(study)
 

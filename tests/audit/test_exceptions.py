@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from abml import AbmlError, Study, load_model
-from abml.audit.auditing import audit
+from abml.audit import audit
 from abml.study.evaluation import evaluate
 
 DRUGGED = {"slow": "yes", "spiral": "no", "drug": "yes", "age": "60"}

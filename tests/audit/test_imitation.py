@@ -24,7 +24,7 @@ def test_a_neural_network_is_imitated_and_audited():
     network.fit(X, ((X.age > 55) & (X.gait == "slow")).astype(int))
     imitation = imitate(network, X, impossible=["age < 30, gait = slow"])
     unseen = X.loc[imitation.held_out]
-    assert len(unseen) == 100 and not unseen.index.isin(imitation.base.cases.ids).any()
+    assert len(unseen) == 100 and not unseen.index.isin(imitation.snapshot.task.cases.ids).any()
     assert (
         imitation.agreement == (imitation.model.predict(unseen) == network.predict(unseen).astype(str)).mean()
     )
@@ -53,3 +53,8 @@ def test_probes_show_what_a_classifier_does_where_the_data_never_goes():
 def test_what_cannot_be_imitated_is_refused(classifier, message):
     with pytest.raises(AbmlError, match=message):
         imitate(classifier, np.random.RandomState(0).rand(40, 2))
+
+
+def test_an_impossible_combination_that_cannot_be_read_is_refused():
+    with pytest.raises(AbmlError, match="no attribute `x7`"):
+        imitate(lambda X: X[:, 0] > 0.5, np.random.RandomState(0).rand(40, 2), impossible="x7 > 1")

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from abml import imitate
-from abml.audit.auditing import audit
-from abml.audit.orderings import _by_chance
+from abml.audit import audit
+from abml.audit.constraints import Constraints, _by_chance
+from abml.rules.syntax import parse_condition
 
 
 def ages(count=200):
@@ -25,13 +26,24 @@ def test_the_chance_of_an_order_is_the_share_of_pairings_that_keep_it():
 
 
 def test_an_order_needs_every_case_enough_cases_and_overlapping_ranges(rule_base):
+    def orderings(table):
+        return Constraints(rule_base(table, {}).state).orderings
+
     table = ages()
-    assert set(rule_base(table, {}).orderings) == set(
-        itertools.combinations(["onset", "diagnosed", "age"], 2)
-    )
-    assert not rule_base(table.head(5), {}).orderings
+    assert set(orderings(table)) == set(itertools.combinations(["onset", "diagnosed", "age"], 2))
+    assert not orderings(table.head(5))
     table.loc[199, "age"] = 20
-    assert rule_base(table, {}).orderings == (("onset", "diagnosed"),)
+    assert orderings(table) == (("onset", "diagnosed"),)
+
+
+@pytest.mark.parametrize(
+    ("onset", "age", "clash"),
+    [("> 60", "<= 50", True), ("= 60", "= 50", True), ("!= 60", "<= 50", False), ("> 60", "> 50", False)],
+)
+def test_findings_clash_where_their_bounds_break_the_order(rule_base, onset, age, clash):
+    state = rule_base(ages(), {}).state
+    findings = [parse_condition(text, state.attributes) for text in (f"onset {onset}", f"age {age}")]
+    assert Constraints(state).clashing(findings).tolist() == [[False, clash], [clash, False]]
 
 
 @pytest.mark.parametrize("conditions", ["slow = yes", "age <= 50", "onset > 60 AND age <= 65"])

@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from abml.audit import circuit
-from abml.audit.auditing import audit
+from abml.audit import audit, circuit
 from benchmarks.discovery import EXCEPTIONS, hunt
 
 GRID = pd.DataFrame(itertools.product("pq", "pq", "pqr", range(4), range(3)), columns=list("abcxy"))

@@ -1,10 +1,57 @@
-"""The exhaustive search for regularities, on bitsets. Probabilities of tests are logarithms throughout."""
+"""Every short rule that is significantly better than all its sub-rules, after the Discovery system.
+
+In the kernels, the probabilities of tests are logarithms throughout.
+"""
 
 import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from typing import NamedTuple
 
 import numpy as np
 
-from abml.search.compiled import count_bits, kernel
+from abml.errors import AbmlError
+from abml.search.compiled import count_bits, kernel, pack
+
+MOST_FOUND = 200_000
+MOST_WORK = 1e11  # rules times 64-case words, each rule counting as a few words more: some minutes
+
+
+class Hits(NamedTuple):
+    rules: np.ndarray  # positions among the candidates, padded with -1
+    right: np.ndarray
+    covered: np.ndarray
+    log_p: np.ndarray  # of the weakest test against a sub-rule
+
+
+class _Sample(NamedTuple):
+    bits: np.ndarray  # the cases that each candidate covers
+    positive: np.ndarray
+    factorials: np.ndarray  # as logarithms, up to the number of cases
+
+
+def work(conditions: int, length: int, cases: int) -> float:
+    return sum(math.comb(conditions, k) for k in range(1, length + 1)) * (cases / 64 + 8)
+
+
+def significant(covers: np.ndarray, positive: np.ndarray, levels: Sequence[float], least: float) -> Hits:
+    """For one conclusion. `covers` masks each candidate's cases; `levels` is the p-value allowed at each length."""
+    factorials = np.array([math.lgamma(count + 1) for count in range(len(positive) + 1)])
+    sample, threads = _Sample(pack(covers), pack(positive), factorials), min(cpu_count() or 1, 8)
+
+    def part(start: int) -> np.ndarray:
+        found, firsts = np.empty((MOST_FOUND, len(levels) + 3)), np.arange(start, len(covers), threads)
+        return found[: _search(sample, np.log(levels), float(least), firsts, found)]
+
+    with ThreadPoolExecutor(threads) as pool:
+        found = np.concatenate(list(pool.map(part, range(threads))))
+    if len(found) >= MOST_FOUND:
+        fix = "ask for shorter rules, fewer cuts or attributes, or a higher least probability"
+        raise AbmlError(f"more than {MOST_FOUND:,} rules are significant", fix)
+    found = found[np.lexsort(found.T[::-1])]  # the same on any number of cores
+    right, covered, log_p = found[:, -3:].T
+    return Hits(found[:, :-3].astype(int), right.astype(int), covered.astype(int), log_p)
 
 
 @kernel
@@ -35,16 +82,9 @@ def _fisher(
 
 
 @kernel
-def _weakest_test(
-    bits: np.ndarray,
-    positive: np.ndarray,
-    factorials: np.ndarray,
-    rule: np.ndarray,
-    right: int,
-    covered: int,
-    level: float,
-) -> float:
+def _weakest_test(sample: _Sample, rule: np.ndarray, right: int, covered: int, level: float) -> float:
     """The largest of the tests against the sub-rules that have a condition."""
+    bits, positive, factorials = sample
     weakest = -np.inf
     for kept in range((1 << len(rule)) - 2, 0, -1):
         total = positives = 0
@@ -62,20 +102,12 @@ def _weakest_test(
 
 
 @kernel
-def search_regularities(
-    bits: np.ndarray,
-    positive: np.ndarray,
-    factorials: np.ndarray,
-    levels: np.ndarray,
-    least: float,
-    firsts: np.ndarray,
-    rules: np.ndarray,
-    figures: np.ndarray,
-) -> int:
-    """Fill `rules` (candidates, padded with -1) and `figures` (right, covered, test) until they are full.
+def _search(sample: _Sample, levels: np.ndarray, least: float, firsts: np.ndarray, found: np.ndarray) -> int:
+    """Fill rows of `found` with the fields of `Hits`, until it is full. Gives the number filled.
 
     `levels[k]` is the level for k + 1 conditions, and `firsts` are the candidates that a rule may start with.
     """
+    bits, positive, factorials = sample
     longest, words, cases = len(levels), len(positive), len(factorials) - 1
     covers = np.empty((longest + 1, words), np.int64)
     counts = np.empty((longest + 1, 2), np.int64)
@@ -84,7 +116,7 @@ def search_regularities(
     for word in range(words):
         covers[0, word] = -1
         counts[0, 0] += count_bits(positive[word])
-    loosest, found = -np.inf, 0
+    loosest, filled = -np.inf, 0
     for level in levels:
         loosest = max(loosest, level)
     for first in firsts:
@@ -99,17 +131,14 @@ def search_regularities(
             if _fisher(factorials, right, covered, counts[depth, 0], counts[depth, 1], level) < 0:
                 test = _fisher(factorials, right, covered, counts[0, 0], cases, level)
                 if test < 0 and right / covered >= least:
-                    test = max(
-                        test,
-                        _weakest_test(bits, positive, factorials, rule[: depth + 1], right, covered, level),
-                    )
+                    test = max(test, _weakest_test(sample, rule[: depth + 1], right, covered, level))
                     if test < 0:
                         for place in range(longest):
-                            rules[found, place] = rule[place] if place <= depth else -1
-                        figures[found, 0], figures[found, 1], figures[found, 2] = right, covered, test
-                        found += 1
-                        if found == len(rules):
-                            return found
+                            found[filled, place] = rule[place] if place <= depth else -1
+                        found[filled, -3], found[filled, -2], found[filled, -1] = right, covered, test
+                        filled += 1
+                        if filled == len(found):
+                            return filled
             # At best a longer rule keeps all these positives and nothing else. If even that fails, none is tried.
             # Nor is any where this condition excluded nothing, since no longer rule could gain by it.
             if (
@@ -126,4 +155,4 @@ def search_regularities(
             if not depth:
                 break
             rule[depth] += 1
-    return found
+    return filled

@@ -1,7 +1,7 @@
 """The ways in which conditions can hold together.
 
-Formulas tie attributes into blocks. Each block is enumerated in its raw values, so a derived attribute
-always agrees with its sources, and what follows needs only the block's distinct truth patterns.
+Formulas tie attributes into groups, each with a truth table. A group is enumerated in its raw values, so a
+derived attribute always agrees with its sources, and what follows needs only the distinct truth patterns.
 """
 
 import math
@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from abml.data.cases import Cases
-from abml.data.formula_syntax import Node
-from abml.data.formulas import Derivation
-from abml.rules.condition import TRUE, Condition, Missing, truth_of
+from abml.data.formulas import Derivation, extended
+from abml.rules.condition import TRUE, Condition, Missing, truth_of_each
 from abml.rules.model import with_sources
 from abml.rules.predictions import distinct_patterns
 
@@ -25,7 +24,9 @@ _QUANTILES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class TruthTable:
+    """The conditions on one group of attributes. An option is one way in which they can turn out."""
+
     conditions: list[int]  # positions in the circuit's list
     truth: np.ndarray  # those conditions by options
     strain: np.ndarray  # for each option, how many unknown or unheard-of values it takes
@@ -45,47 +46,49 @@ class Block:
         return {name: column[rows] for name, column in self.cells.items()}
 
 
-def make_blocks(
+def truth_tables(
     conditions: Sequence[Condition],
     real: Cases,
     derivations: Sequence[Derivation],
     ordered: set[str],
     random: np.random.RandomState,
-) -> list[Block]:
+) -> list[TruthTable]:
     tied: list[set[str]] = []
-    for name in dict.fromkeys(condition.attribute for condition in conditions):
-        names = with_sources([name], derivations)
+    for read in dict.fromkeys(condition.attributes for condition in conditions):
+        names = with_sources(read, derivations)
         tied = [group for group in tied if not group & names] + [names.union(*(g for g in tied if g & names))]
     return [
-        _block(names, conditions, real, [d for d in derivations if d.name in names], ordered, random)
+        _truth_table(names, conditions, real, [d for d in derivations if d.name in names], ordered, random)
         for names in tied
     ]
 
 
-def _block(
+def _truth_table(
     names: set[str],
     conditions: Sequence[Condition],
     real: Cases,
     derivations: list[Derivation],
     ordered: set[str],
     random: np.random.RandomState,
-) -> Block:
-    own = [position for position, condition in enumerate(conditions) if condition.attribute in names]
+) -> TruthTable:
+    own = [
+        position for position, condition in enumerate(conditions) if names.issuperset(condition.attributes)
+    ]
     raw = sorted(names - {derivation.name for derivation in derivations})
-    levels = {name: _levels(name, [conditions[p] for p in own], derivations, real) for name in raw}
-    listed = math.prod(map(len, levels.values())) <= MOST_ROWS or len(raw) == 1
-    cells = _grid(levels) if listed else _sample(levels, real, random)
+    levels = [_levels(name, [conditions[p] for p in own], derivations, real) for name in raw]
+    listed = math.prod(map(len, levels)) <= MOST_ROWS or len(raw) == 1
+    columns = every_choice(levels) if listed else _sample(raw, levels, real, random)
+    cells = dict(zip(raw, columns, strict=True))
     if names & ordered:  # two numbers may lie so close that the levels of one fit none of the other's
         some = random.permutation(len(real))[:_REAL_ROWS]
         cells = {name: np.append(column, real.columns[name][some]) for name, column in cells.items()}
-    cases = Cases(real.attributes, cells, pd.RangeIndex(len(cells[raw[0]])))
+    cases = extended(Cases(real.attributes, cells, pd.RangeIndex(len(cells[raw[0]]))), derivations)
     strain = np.isnan(np.array(list(cells.values()))).sum(axis=0)
     for derivation in derivations:
-        cases = derivation.extend(cases)
         if derivation.attribute.kind == "number":
             made, seen = cases.columns[derivation.name], real.columns[derivation.name]
             strain += (made < np.fmin.reduce(seen)) | (made > np.fmax.reduce(seen))
-    truth, option_of = distinct_patterns(np.array([truth_of([conditions[p]], cases) for p in own]))
+    truth, option_of = distinct_patterns(truth_of_each(([conditions[p]] for p in own), cases))
     least = np.full(truth.shape[1], strain.max())
     np.minimum.at(least, option_of, strain)
     rows = np.flatnonzero(strain == least[option_of])
@@ -94,7 +97,8 @@ def _block(
     # A formula can combine measurements in ways that a few values of each do not show.
     measured = any(len(_distinct(real, n)) > _FEW_VALUES and real.attributes[n].kind == "number" for n in raw)
     complete = listed and not (derivations and measured)
-    return Block(own, truth, least, {name: column[rows] for name, column in cells.items()}, starts, complete)
+    kept = {name: column[rows] for name, column in cells.items()}
+    return TruthTable(own, truth, least, kept, starts, complete)
 
 
 def _distinct(real: Cases, name: str) -> np.ndarray:
@@ -104,23 +108,15 @@ def _distinct(real: Cases, name: str) -> np.ndarray:
 
 def _levels(name: str, conditions: list[Condition], derivations: list[Derivation], real: Cases) -> np.ndarray:
     """The values worth trying. Unknown is among them where it occurs, or is asked about."""
-    attribute, direct = real.attributes[name], [c for c in conditions if c.attribute == name]
-    nodes = [
-        node for derivation in derivations if name in derivation.inputs for node in _walk(derivation.tree)
-    ]
+    attribute, formulas = real.attributes[name], [d for d in derivations if name in d.inputs]
     if attribute.kind == "number":
-        constants = [float(node.text) for node in nodes if node.kind == "number"]
-        levels = _numbers(_distinct(real, name), [edge for c in direct for edge in c.thresholds], constants)
+        thresholds = [edge for c in conditions if name in c.attributes for edge in c.thresholds]
+        levels = _numbers(_distinct(real, name), thresholds, [c for d in formulas for c in d.constants])
     else:
         levels = np.arange(len(attribute.values), dtype=float)
-    asked = any(isinstance(c, Missing) for c in conditions) or any(node.text == "missing" for node in nodes)
+    asked = any(isinstance(condition, Missing) for condition in conditions)
+    asked |= any(node.text == "missing" for formula in formulas for node in formula.tree.walk())
     return np.append(levels, np.nan) if asked or np.isnan(real.columns[name]).any() else levels
-
-
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node.inputs:
-        yield from _walk(child)
 
 
 def _numbers(seen: np.ndarray, thresholds: list[float], constants: list[float]) -> np.ndarray:
@@ -138,7 +134,8 @@ def _numbers(seen: np.ndarray, thresholds: list[float], constants: list[float]) 
             continue
         made = high - reach if low == -np.inf else low + reach if high == np.inf else (low + high) / 2
         made = float(round(made) if whole else f"{made:.12g}")
-        levels += [made] if low < made < high and (made >= 0 or seen[0] < 0 or high < 0) else []
+        if low < made < high and (made >= 0 or seen[0] < 0 or high < 0):
+            levels.append(made)
     levels = [shortened(level, seen, edges) for level in levels] if len(seen) > _FEW_VALUES else levels
     return np.unique([*levels, *(edge for edge in edges if not whole or edge == round(edge))])
 
@@ -150,25 +147,19 @@ def shortened(number: float, seen: np.ndarray, edges: Sequence[float] = ()) -> f
     return short if same_side and abs(short - number) < (seen[-1] - seen[0]) / 200 else number
 
 
-def _grid(levels: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    picks = every_choice([len(values) for values in levels.values()])
-    return {name: values[pick] for (name, values), pick in zip(levels.items(), picks, strict=True)}
-
-
-def every_choice(sizes: Sequence[int]) -> np.ndarray:
-    """A row for each size and a column for each combination. `np.indices` stops at 32 or 64 rows."""
-    strides = np.cumprod([1, *sizes])
-    return np.arange(strides[-1]) // strides[:-1, None] % np.array(sizes, dtype=int)[:, None]
+def every_choice(lists: Sequence[np.ndarray]) -> np.ndarray:
+    """A row for each list and a column for each combination. `np.meshgrid` stops at 32 or 64 lists."""
+    *strides, count = np.cumprod([1, *map(len, lists)])
+    rows = [own[np.arange(count) // stride % len(own)] for own, stride in zip(lists, strides, strict=True)]
+    return np.reshape(rows, (len(lists), count))
 
 
 def _sample(
-    levels: dict[str, np.ndarray], real: Cases, random: np.random.RandomState
-) -> dict[str, np.ndarray]:
+    names: list[str], levels: list[np.ndarray], real: Cases, random: np.random.RandomState
+) -> Iterator[np.ndarray]:
     """From real cases, changed a little or wholly: chance alone would never make thirty signs all absent."""
     rows, share = random.randint(len(real), size=MOST_ROWS), random.random_sample(MOST_ROWS) ** 2
-    cells = {}
-    for name, values in levels.items():
+    for name, values in zip(names, levels, strict=True):
         column = real.columns[name][rows]
         changed = random.random_sample(MOST_ROWS) < np.where(np.isnan(column), np.sqrt(share), share)
-        cells[name] = np.where(changed, random.choice(values, MOST_ROWS), column)
-    return cells
+        yield np.where(changed, random.choice(values, MOST_ROWS), column)
