@@ -18,7 +18,7 @@ def audit(study: StudyPath, top: Top = 5, everything: AllFlag = False, as_json: 
 
     Example: abml audit study.yaml --all
     """
-    from abml.audit import auditing
+    from abml import audit as auditing
     from abml.terminal.audit import audit_lines
 
     result = auditing.audit(open_study(study))

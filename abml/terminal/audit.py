@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from abml.audit.auditing import MASKED, UNTESTED, Audit
+from abml.audit import MASKED, UNTESTED, Audit
 from abml.audit.checks import CHECKS
 from abml.audit.discovery import Discovery
 from abml.audit.probes import Probe
-from abml.audit.standing import STANDINGS, Regularity
+from abml.audit.regularities import STANDINGS, Regularity
 from abml.data.quoting import quote_name, quote_value
 from abml.errors import listing
 from abml.rules.wording import rule_name

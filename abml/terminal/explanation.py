@@ -7,7 +7,7 @@ import numpy as np
 from abml.data.words import findings_words
 from abml.rules.arithmetic import workings
 from abml.rules.explanation import Explanation
-from abml.rules.unknowns import Turn
+from abml.rules.unknowns import WhatIf as Turn
 from abml.rules.wording import marked_rule, rule_figures, rule_name, rule_remarks
 
 

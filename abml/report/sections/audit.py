@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from abml.audit import auditing, discovery
+from abml import audit as auditing
+from abml.audit import discovery
 from abml.audit.checks import CHECKS
 from abml.audit.gaps import Gap
 from abml.audit.probes import Probe
-from abml.audit.standing import STANDINGS, Regularity
+from abml.audit.regularities import STANDINGS, Regularity
 from abml.data.words import attribute_words
 from abml.errors import AbmlError
 from abml.report.blocks import (

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from abml.audit.auditing import audit
+from abml.audit import audit
 from abml.audit.probes import Probe
 from abml.errors import AbmlError, listing
 from abml.rules.syntax import split_outside_quotes
