@@ -19,7 +19,7 @@ from abml.rules.model import Model
 from abml.rules.model_file import rule_as_json
 from abml.rules.predictions import low_confidence, table_ids
 from abml.rules.rule import rule_name
-from abml.rules.unknowns import Turn, turns, unknown_inputs
+from abml.rules.unknowns import WhatIf, unknown_inputs, what_ifs
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +58,8 @@ class Explanation(Displayed):
         return [attribute.name for attribute in unknown_inputs(self.model, self.case)]
 
     @cached_property
-    def turns(self) -> list[Turn]:
-        return turns(self.model, self.case, self.min_confidence)
+    def turns(self) -> list[WhatIf]:
+        return what_ifs(self.model, self.case, self.min_confidence)
 
     def as_json(self) -> dict[str, Any]:
         model = self.model

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from abml.audit.auditing import MASKED, UNTESTED, Audit
+from abml.audit import MASKED, UNTESTED, Audit
 from abml.audit.checks import CHECKS
 from abml.audit.discovery import Discovery
 from abml.audit.probes import Probe
-from abml.audit.standing import STANDINGS, Regularity
+from abml.audit.regularities import STANDINGS, Regularity
 from abml.data.quoting import quote_name, quote_value
 from abml.rules.rule import Rule, rule_name
 from abml.study.judgement import Retest
