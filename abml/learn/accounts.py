@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.columns import Columns, Fold
-from abml.learn.constants import Constants
+from abml.learn.columns import Fold
 from abml.learn.forward import SATURATING, best_bargains
 from abml.learn.laplace import Posterior, Prior, posterior
-from abml.learn.searched import Searched, with_exact_bounds
+from abml.learn.searched import Searched
+from abml.learn.thresholds import with_exact_bounds
 
 _ROUNDS = 3  # of taking in searched rules
 _HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
@@ -38,24 +38,22 @@ class Account(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class AccountFitter:
-    columns: Columns
     fold: Fold
     labels: np.ndarray  # of the real cases, 0 or 1
-    constants: Constants
 
     def of(
         self, design: np.ndarray, prior: Prior, cost: float = 0.0, start: Posterior | None = None
     ) -> Account:
-        fitted = posterior(design[: self.fold.real], self.labels, prior, self.constants.tails, start)
+        fitted = posterior(design[: self.fold.real], self.labels, prior, self.fold.constants.tails, start)
         return Account(design, prior, fitted, cost)
 
     def having(self, plain: Account, rules: Sequence[Searched], start: Posterior) -> Account:
         """An account without rules, with these."""
-        design = np.column_stack([plain.design, *(self._values(rule)[self.fold.rows] for rule in rules)])
-        prior = plain.prior.joined(Prior.of(len(rules), self.constants.rule_scale))
-        return self.of(design, prior, plain.cost + sum(rule.cost for rule in rules), start)._replace(
-            rules=rules
-        )
+        columns, rows = self.fold.columns, self.fold.rows
+        values = (searched.sign * columns.of(searched.rule.conditions).values[rows] for searched in rules)
+        prior = plain.prior.joined(Prior.of(len(rules), self.fold.constants.rule_scale))
+        cost = plain.cost + sum(rule.cost for rule in rules)
+        return self.of(np.column_stack([plain.design, *values]), prior, cost, start)._replace(rules=rules)
 
     def with_rules(self, plain: Account, offered: Sequence[Searched], rival: float = -np.inf) -> Account:
         """With any of the `offered` rules that gain more than they cost. `rival` is the evidence to beat."""
@@ -63,15 +61,13 @@ class AccountFitter:
             return plain
         values, best = np.empty((len(offered), self.fold.real), dtype=np.float32), plain
         for row, searched in zip(values, offered, strict=True):
-            row[:] = self.columns.of(searched.rule.conditions).values[self.fold.real_rows]
+            row[:] = self.fold.columns.of(searched.rule.conditions).values[self.fold.real_rows]
         costs = np.array([(s.cost, np.inf) if s.sign > 0 else (np.inf, s.cost) for s in offered]).T
         for _ in range(_ROUNDS):
             if not (taken := self._worth_their_cost(best.fitted, values, costs)):
                 break
             costs[:, taken] = np.inf
-            account = self.having(
-                plain, [*best.rules, *(offered[position] for position in taken)], best.fitted
-            )
+            account = self.having(plain, [*best.rules, *(offered[place] for place in taken)], best.fitted)
             if account.evidence > rival - _HOPELESS:
                 account = self._polished(plain, account)
             if account.evidence <= best.evidence:
@@ -81,7 +77,7 @@ class AccountFitter:
 
     def _worth_their_cost(self, fitted: Posterior, values: np.ndarray, costs: np.ndarray) -> list[int]:
         products = fitted.curvature.unexplained(values)
-        variance = self.constants.rule_scale**2
+        variance = self.fold.constants.rule_scale**2
         bends = np.maximum(products.diagonal(), 0) + 1 / variance
         prices = np.ascontiguousarray(costs + np.log(bends * variance) / 2 + 1e-9)
         bargains = best_bargains(values @ fitted.residuals, bends, prices, products.__getitem__)
@@ -102,18 +98,17 @@ class AccountFitter:
 
     def _with_exact_bounds(self, account: Account) -> list[Searched]:
         """Its rules, with each of the learner's thresholds at its likeliest place, given all else."""
-        rows, scores, exact = self.fold.real_rows, account.fitted.scores, []
+        columns, rows, scores, exact = self.fold.columns, self.fold.real_rows, account.fitted.scores, []
         for searched, weight in zip(account.rules, account.rule_weights.tolist(), strict=True):
             rule, shift = searched.rule, weight * searched.sign
             if weight > 0 and not rule.arguments:
-                column = self.columns.of(rule.conditions)
+                column = columns.of(rule.conditions)
                 outside = scores - shift * (column.values[rows] + column.share)
                 gains = self.labels * shift - np.logaddexp(0, outside + shift) + np.logaddexp(0, outside)
-                rule = replace(rule, conditions=with_exact_bounds(self.columns, rule.conditions, rows, gains))
-                moved = self.columns.of(rule.conditions)
+                rule = replace(
+                    rule, conditions=with_exact_bounds(rule.conditions, columns.cases, rows, gains)
+                )
+                moved = columns.of(rule.conditions)
                 scores = outside + shift * (moved.values[rows] + moved.share)
             exact.append(searched._replace(rule=rule))
         return exact
-
-    def _values(self, searched: Searched) -> np.ndarray:
-        return searched.sign * self.columns.of(searched.rule.conditions).values

@@ -1,16 +1,21 @@
-"""Which row each of the estimator's arguments belongs to, also where X is one fold of a longer table."""
+"""The estimator's arguments, and which row each belongs to, also where X is one fold of a longer table."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from abml.data.attributes import cell_text, find
 from abml.errors import AbmlError, located, notify
+from abml.learn.settings import parse_flag
+from abml.learn.task import Task
 
 Stated = Mapping[str, Any]
 
+_REASON_KEYS = ("because", "despite", "hinted")
+_KEYS = ("argue", "for", *_REASON_KEYS, "exactly", "always", "counter_examples", "note", "by", "at")
 _BY_ROW = "pass arguments=abml.arguments_by_row(arguments, ids), with each row's id or range(len(X))"
 _NO_CASE = "it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}'
 
@@ -34,7 +39,13 @@ class Rows:
     y_index: pd.Index | None
     may_be_fold: bool
 
-    def argued(self, arguments: Any) -> Iterator[tuple[str, int, Stated]]:
+    def with_arguments(self, task: Task, arguments: Any) -> Task:
+        for place, row, step in self._argued(arguments):
+            with located(place):
+                task = _with_argument(task, row, step)
+        return task
+
+    def _argued(self, arguments: Any) -> Iterator[tuple[str, int, Stated]]:
         """Each argument that has its case here: a place for messages, the row, and the step."""
         if self.may_be_fold and isinstance(arguments, Iterator):
             raise AbmlError("`arguments` is an iterator, which the first fold would use up", "pass a list")
@@ -87,6 +98,29 @@ class Rows:
                 f"X has no index, so `{case}` may be a row's number or an id in y's index", _BY_ROW
             )
         return numbers
+
+
+def _with_argument(task: Task, row: int, given: Stated) -> Task:
+    step = {find(str(key), _KEYS, "key"): value for key, value in given.items()}
+    if "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
+        # The case keeps its name, though a fold of an array numbers its rows afresh.
+        ids = task.cases.ids.astype(object).delete(row).insert(row, step["argue"])
+        task = replace(task, cases=replace(task.cases, ids=ids))
+    return task.with_argument(
+        row,
+        None if step.get("for") is None else cell_text(step["for"]),
+        *(texts(step.get(key)) for key in _REASON_KEYS),
+        exactly=parse_flag(str(step.get("exactly", False)), "exactly"),
+        always=parse_flag(str(step.get("always", False)), "always"),
+        dodged=tuple(texts(step.get("counter_examples"))),
+        note=str(step.get("note", "")),
+        by=str(step.get("by", "")),
+    )
+
+
+def texts(given: Any) -> list[str]:
+    """Nothing, one thing or several, as a list of texts."""
+    return [item if isinstance(item, str) else str(item) for item in _listed(given)]
 
 
 def _listed(given: Any) -> list[Any]:

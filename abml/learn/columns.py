@@ -1,16 +1,48 @@
 """Rules as columns of numbers, over the searched cases and some mixtures of them."""
 
-from functools import reduce
+import zlib
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from abml.learn.mixing import Mixture
+from abml.data.cases import Cases
+from abml.learn.constants import Constants
 from abml.learn.space import Space
-from abml.rules.condition import Condition
+from abml.rules.condition import TRUE, UNKNOWN, Condition, truth_of
+from abml.search.shapes import Shaper
 from abml.search.signs import Signs
 
 _MOST_CELLS_KEPT = 500_000
+_COIN_SEQUENCES = 4096
+
+
+class Mixture:
+    """`count` made-up cases, each of which takes every attribute from one of two real cases of one class.
+
+    On a few real cases, many rules agree with the reference model by accident. On their mixtures they do not.
+    The real ones' `labels` are sorted.
+    """
+
+    def __init__(self, labels: np.ndarray, count: int, seed: int) -> None:
+        draws = np.random.PCG64(seed).jumped(2).random_raw(count + _COIN_SEQUENCES) >> 11
+        first = np.arange(count) * len(labels) // max(count, 1)
+        start, end = (labels.searchsorted(labels[first], side) for side in ("left", "right"))
+        self.count = count
+        self.parents = np.array([first, start + draws[:count].astype(np.int64) % (end - start)])
+        self._coins = draws >> 40 & 1 == 1
+
+    def sources(self, name: str) -> np.ndarray:
+        """The real case that gives each its value of an attribute. Other attributes have no bearing on it."""
+        start = zlib.crc32(name.encode(errors="replace")) % _COIN_SEQUENCES
+        return np.where(self._coins[start : start + self.count], self.parents[0], self.parents[1])
+
+    def after(self, real: Cases) -> Cases:
+        """The real cases, and then the mixed ones."""
+        if not self.count:
+            return real
+        columns = {name: np.append(cells, cells[self.sources(name)]) for name, cells in real.columns.items()}
+        return Cases(real.attributes, columns, pd.RangeIndex(len(real) + self.count))
 
 
 class Column(NamedTuple):
@@ -19,56 +51,26 @@ class Column(NamedTuple):
     holds: np.ndarray  # where it is wholly met
 
 
-class Fold(NamedTuple):
-    train: np.ndarray  # masks the task's cases
-    rows: np.ndarray  # of the columns: the real training cases, then the mixtures of two of them
-    real: int
-
-    @property
-    def real_rows(self) -> np.ndarray:
-        return self.rows[: self.real]
-
-
 class Columns:
-    """Mixed cases make the real ones up to `least_cases`."""
+    """All that depends on neither the fold nor the arguments. Mixed cases make the real ones up to a number."""
 
-    def __init__(self, space: Space, least_cases: int) -> None:
-        self.space, self._real = space, len(space.rows)
-        mixture = Mixture(space.labels, max(least_cases - self._real, 0), space.settings.seed)
-        self.cases, self._parents = mixture.after(space.cases), mixture.parents
-        sources = np.array(list(map(mixture.sources, space.table.names)), dtype=np.intp)
-        self.signs = Signs.of(space.table, sources.reshape(len(space.table.names), mixture.count))
-        self._always = np.ones((2, len(self.cases)), dtype=bool)
-        # Folds mostly meet the same conditions and rules.
-        self._tests: dict[Condition, np.ndarray] = {}
-        self._columns: dict[tuple[Condition, ...], Column] = {}
-
-    def fold(self, train: np.ndarray) -> Fold:
-        real = train[self.space.rows]
-        return Fold(train, np.flatnonzero(np.append(real, real[self._parents].all(axis=0))), int(real.sum()))
+    def __init__(self, space: Space, constants: Constants) -> None:
+        self.space, self.constants, self._real = space, constants, len(space.rows)
+        mixture = Mixture(space.labels, max(constants.least_cases - self._real, 0), space.settings.seed)
+        self.cases, self.parents = mixture.after(space.cases), mixture.parents
+        self.signs = Signs.of(space.encoding, mixture.sources, mixture.count)
+        self.shaper = Shaper(self.signs, constants.waves, len(space.concepts))
+        self._columns: dict[tuple[Condition, ...], Column] = {}  # folds mostly meet the same rules
 
     def of(self, conditions: tuple[Condition, ...]) -> Column:
         column = self._columns.get(conditions)
         if column is None:
-            holds, possible = self._tested(conditions)
-            column = self._centred(holds, holds | ~possible, holds)
+            truth = truth_of(conditions, self.cases)
+            holds = truth == TRUE
+            column = self._centred(holds, truth != UNKNOWN, holds)
             if len(self._columns) * len(holds) < _MOST_CELLS_KEPT:
                 self._columns[conditions] = column
         return column
-
-    def holds(self, conditions: tuple[Condition, ...]) -> np.ndarray:
-        return self._tested(conditions)[0]
-
-    def _tested(self, conditions: tuple[Condition, ...]) -> np.ndarray:
-        return reduce(np.logical_and, map(self._test, conditions)) if conditions else self._always
-
-    def _test(self, condition: Condition) -> np.ndarray:
-        """Where it holds, and where it might."""
-        test = self._tests.get(condition)
-        if test is None:
-            holds = condition.holds(self.cases)
-            test = self._tests[condition] = np.array([holds, holds | condition.is_unknown(self.cases)])
-        return test
 
     def graded(self, met: np.ndarray) -> Column:
         """`met` is from 0 to 1, and NaN where it is unknown."""
@@ -77,3 +79,20 @@ class Columns:
     def _centred(self, met: np.ndarray, known: np.ndarray, holds: np.ndarray) -> Column:
         share = float(met[: self._real].sum() / max(np.count_nonzero(known[: self._real]), 1))
         return Column(met - share * known, share, holds)
+
+
+class Fold:
+    """The part of the columns that one fit learns from. `train` masks the task's cases."""
+
+    def __init__(self, columns: Columns, train: np.ndarray) -> None:
+        self.columns, self.space, self.constants, self.train = (
+            columns,
+            columns.space,
+            columns.constants,
+            train,
+        )
+        self.among = train[self.space.rows]  # masks the searched cases
+        # Of the columns: the real training cases, then the mixtures of two of them.
+        self.rows = np.flatnonzero(np.append(self.among, self.among[columns.parents].all(axis=0)))
+        self.real = int(self.among.sum())
+        self.real_rows = self.rows[: self.real]

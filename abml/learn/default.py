@@ -1,110 +1,95 @@
 """The default method: a reference model that weighs all the evidence, projected on a few rules."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
-from abml.learn.argued import Arguer, distinct
+from abml.learn.arguments import Arguer, distinct
 from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.projection import Candidates, Projection, project
-from abml.learn.quality import Appraiser
+from abml.learn.quality import with_decisive, with_qualities
 from abml.learn.reference import Question
-from abml.learn.searched import Searched
+from abml.learn.searched import Searched, argued_rules
 from abml.learn.settings import Settings
-from abml.learn.shapes import Shaper
-from abml.learn.sides import telling_side
 from abml.learn.space import Space
 from abml.learn.statements import Testimony, statements
 from abml.learn.task import Task
-from abml.learn.weights import Scores
+from abml.learn.weights import LogOdds
 from abml.rules.rule import Rule
+from abml.search.signs import Signs
 
 _FREE, _FIRST = 0.01, 0.999  # shares of a price: next to nothing, and just enough to win a tie
 _LEAST_RIDGE = 0.001  # for a rule that has paid for its search, and needs no help from others
 _MOST_ANSWERS_KEPT = 2000  # cases times scores, in a fold whose work is kept for the next argument
 
 
-class Groundwork:
-    """All that does not depend on the arguments, and so serves from one argument to the next."""
-
-    def __init__(self, space: Space, constants: Constants) -> None:
-        self.columns, self._constants = Columns(space, constants.least_cases), constants
-        self._shaper = Shaper(self.columns, constants.waves)
-        self._asked: dict[bytes, list[Question]] = {}
-
-    def questions(self, fold: Fold, scores: Scores) -> list[Question]:
-        """One for each score."""
-        questions = self._asked.get(fold.train.tobytes()) or [
-            Question(self.columns, self._shaper, fold, scores.sides(conclusion), self._constants)
-            for conclusion in scores.conclusions
-        ]
-        if len(fold.rows) * len(questions) <= _MOST_ANSWERS_KEPT:
-            self._asked[fold.train.tobytes()] = questions
-        return questions
-
-
 class DefaultMethod:
     def __init__(
         self, task: Task, settings: Settings, constants: Constants, earlier: "DefaultMethod | None" = None
     ) -> None:
-        """An `earlier` one with the same settings lends its groundwork, if its task differs in arguments alone."""
-        lent = earlier._groundwork if earlier and earlier.space.serves(task) else None
-        self._groundwork: Groundwork = lent or Groundwork(Space(task, settings), constants)
-        self._columns, self._constants = self._groundwork.columns, constants
+        """An `earlier` one with the same settings lends its work, if its task differs in arguments alone."""
+        lender = earlier if earlier and earlier.space.serves(task) else None
+        self._columns: Columns = lender._columns if lender else Columns(Space(task, settings), constants)
+        self._asked: dict[bytes, list[Question]] = lender._asked if lender else {}  # by training cases
         self.space: Space = self._columns.space
-        arguers = [
-            Arguer(self.space, row, argument, constants.most_covered) for row, argument in task.arguments
+        self._testimonies = [
+            Testimony(Arguer(self.space, row, argument, constants.most_covered), self._columns)
+            for row, argument in task.arguments
         ]
-        self._testimonies = [Testimony(arguer, self._columns) for arguer in arguers]
 
     def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:
         """Rules and intercepts from the `train` cases of the task. Only those to be read get a quality."""
-        columns, constants, fold = self._columns, self._constants, self._columns.fold(train)
+        fold = Fold(self._columns, train)
         heard = [testimony for testimony in self._testimonies if train[testimony.arguer.row]]
-        scores = Scores(self.space.task.outcomes, len(fold.rows))
-        fits = [ScoreFit(question, heard) for question in self._groundwork.questions(fold, scores)]
+        odds = LogOdds(self.space.task.outcomes, len(fold.rows))
+        fits = {question.conclusion: ScoreFit(question, heard) for question in self._questions(fold, odds)}
 
-        targets = expit([fit.reference.scores for fit in fits])
-        targets /= targets.sum(axis=0) if scores.compete else 1
-        projections = [
-            Projection(f.candidates(), t, constants.patience) for f, t in zip(fits, targets, strict=True)
-        ]
-        project(projections, scores)
+        targets = expit([fit.reference.scores for fit in fits.values()])
+        targets /= targets.sum(axis=0) if odds.compete else 1
+        projections = {
+            conclusion: Projection(fit.candidates(), target, fold.constants.patience)
+            for (conclusion, fit), target in zip(fits.items(), targets, strict=True)
+        }
+        project(projections, odds)
 
-        appraiser = Appraiser(columns, fold, heard, constants)
         rules, intercepts = list[Rule](), list[float]()
-        for fit, projection in zip(fits, projections, strict=True):
-            own, intercept = fit.rules(projection)
-            rules += appraiser.with_qualities(own, fit.conclusion, fit.reference) if to_be_read else own
-            intercepts.append(intercept + self.space.sampling_shift(train, fit.conclusion, scores.compete))
-        return appraiser.with_decisive(rules), scores.intercepts(intercepts)
+        for conclusion, fit in fits.items():
+            own, intercept = fit.rules(projections[conclusion])
+            rules += with_qualities(own, fold, conclusion, fit.reference.left_out) if to_be_read else own
+            intercepts.append(intercept + self.space.sampling_shift(train, conclusion, odds.compete))
+        return with_decisive(rules, fold, heard), odds.intercepts(intercepts)
+
+    def _questions(self, fold: Fold, odds: LogOdds) -> list[Question]:
+        """One for each score."""
+        key = fold.train.tobytes()
+        questions = self._asked.get(key) or [
+            Question(fold, name, odds.sides(name)) for name in odds.conclusions
+        ]
+        if len(fold.rows) * len(questions) <= _MOST_ANSWERS_KEPT:
+            self._asked[key] = questions
+        return questions
 
 
 class ScoreFit:
     """One score, from its reference model to its rules."""
 
     def __init__(self, question: Question, heard: Sequence[Testimony]) -> None:
-        self._question, self._columns, self._fold = question, question.columns, question.fold
-        self.conclusion, sides = question.conclusion, question.sides
-        own = [
-            (testimony, sides[testimony.arguer.conclusion])
-            for testimony in heard
-            if testimony.arguer.conclusion in sides
+        fold, sides = question.fold, question.sides
+        self._question, self._fold, self._columns, self._sides = question, fold, fold.columns, sides
+        own = [(one, sign) for one in heard if (sign := sides.get(one.arguer.argument.conclusion))]
+        versions = [argued_rules(fold, testimony, sign) for testimony, sign in own]
+        fitted = [
+            searched for rules in versions for searched in rules if searched.cost or searched.rule.added
         ]
-        versions = [question.searcher.argued(testimony, sign) for testimony, sign in own]
-        self.reference = question.reference(
-            said=statements(own, question.fold, question.constants) if own else None,
-            argued=[
-                searched for rules in versions for searched in rules if searched.cost or searched.rule.added
-            ],
-        )
+        self.reference = question.reference(statements(own, fold) if own else None, fitted)
         self._whole = _whole_rules(versions, self.reference.rules)
 
     def candidates(self) -> Candidates:
-        fold, constants, space = self._fold, self._question.constants, self._columns.space
+        fold, constants, space = self._fold, self._fold.constants, self._fold.space
         signs, rows = self._columns.signs.take(fold.rows), len(fold.rows)
         labels = self._question.labels
         leaning = signs.products(np.append(labels - labels.mean(), np.zeros(rows - fold.real)))
@@ -112,7 +97,7 @@ class ScoreFit:
         singles = np.where([leaning > 1e-9, leaning < -1e-9], 1.0, constants.contrary_price)
         singles[:, ~self._question.allowed] = np.inf
         lengths = [self._length(rule) for rule in self._whole]
-        directions = np.array([self._sign(rule) for rule in self._whole])
+        directions = np.array([self._sides[rule.conclusion] for rule in self._whole])
         prices = np.hstack([np.where([directions > 0, directions < 0], lengths, np.inf), singles])
         # A reader needs the rules of all components at once.
         readings = len(space.task.outcomes.components) or 1
@@ -131,32 +116,50 @@ class ScoreFit:
             (r, weights.pop(place, 0.0), columns.of(r.conditions).share)
             for place, r in enumerate(self._whole)
         ]
-        real, positive = columns.signs.take(self._fold.real_rows), self._question.labels > 0
+        real = columns.signs.take(self._fold.real_rows)
         for candidate, weight in weights.items():
-            sign = candidate - len(self._whole)
-            rule, share = telling_side(columns.space, real, positive, self._question.sides, sign, weight > 0)
+            rule, share = self._telling_side(real, candidate - len(self._whole), weight > 0)
             found.append((rule, weight, share))
         rules, intercept = [], projection.intercept
         for rule, weight, share in found:
             weight = round(-abs(weight) if rule.against else abs(weight), 2)
             if weight or rule.arguments:
                 rules.append(replace(rule, weight=weight, if_unknown=round(weight * share, 2) + 0.0))
-                intercept -= self._sign(rule) * weight * share
+                intercept -= self._sides[rule.conclusion] * weight * share
         return rules, intercept
+
+    def _telling_side(self, signs: Signs, sign: int, raises: bool) -> tuple[Rule, float]:
+        """The rule for the side of a sign that moves the odds most among these cases, and that side's share.
+
+        `x = yes` against a conclusion is `x = no` for it. `raises` says whether its holding raises the score.
+        """
+        space, sides, positive = self._fold.space, self._sides, self._question.labels > 0
+        column, share = signs.column(sign), float(signs.shares[sign])
+        open_to = [side for side in sides if signs.among(space.concepts[side].allowed)[sign]]
+        may_fail = space.settings.not_equal or not signs.fails_as_not_equal(sign)
+        overall, options = _log_odds(positive[column != 0]), []
+        for holds in (True, False) if may_fail else (True,):
+            upwards, covered = raises == holds, column > 0 if holds else column < 0
+            # Of two classes, a rule against one is better read as a rule for the other.
+            conclusion = next((side for side in open_to if (sides[side] > 0) == upwards), open_to[0])
+            against = (sides[conclusion] > 0) != upwards
+            shift = abs(_log_odds(positive[covered]) - overall)
+            options.append(((len(sides) == 1 or not against, shift), holds, conclusion, against))
+        _, holds, conclusion, against = max(options, key=lambda option: option[0])
+        return Rule(
+            (signs.condition(sign, holds),), conclusion, against=against
+        ), share if holds else 1 - share
 
     def _length(self, rule: Rule) -> float:
         """A whole rule's price, in conditions."""
         if not rule.arguments:
             return _FIRST * len(rule.conditions)
-        values = self._sign(rule) * self._columns.of(rule.conditions).values[self._fold.real_rows]
+        values = self._sides[rule.conclusion] * self._columns.of(rule.conditions).values[self._fold.real_rows]
         labels = self._question.labels
         if values @ (labels - labels.mean()) < 1e-9:  # by itself it points the other way, or nowhere
-            return self._question.constants.contrary_price
+            return self._fold.constants.contrary_price
         # The reader has the expert's rules anyway, so as far as they are trusted they come free.
         return float(np.clip(1 - self.reference.trust, _FREE, _FIRST**2))
-
-    def _sign(self, rule: Rule) -> int:
-        return self._question.sides[self._columns.space.task.outcomes.conclusions.index(rule.conclusion)]
 
 
 def _whole_rules(versions: Sequence[list[Searched]], believed: Sequence[Searched]) -> list[Rule]:
@@ -165,3 +168,8 @@ def _whole_rules(versions: Sequence[list[Searched]], believed: Sequence[Searched
     argued = distinct((own[-1] if own[-1].rule.key in keys else own[0]).rule for own in versions)
     keys -= {rule.key for rule in argued}
     return argued + [s.rule for s in believed if not s.rule.arguments and s.rule.key in keys]
+
+
+def _log_odds(positive: np.ndarray) -> float:
+    count = np.count_nonzero(positive)
+    return math.log((count + 0.5) / (len(positive) - count + 0.5))

@@ -1,7 +1,7 @@
 """The learner as a scikit-learn classifier."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -17,35 +17,23 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from abml.data.attributes import cell_text, find
+from abml.data.attributes import cell_text
 from abml.data.cases import Cases
 from abml.data.columns import infer_cases
 from abml.data.screening import is_id_name, kept_out
 from abml.data.table import Table
-from abml.errors import AbmlError, located, notify
-from abml.learn.argued_rows import Rows, Stated
+from abml.errors import AbmlError, notify
+from abml.learn.argued_rows import Rows, texts
 from abml.learn.dates import refuse_dates
 from abml.learn.learner import learn
-from abml.learn.settings import Settings, parse_flag
+from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 
 _MANY_VALUES = 12
-_ARGUMENT_KEYS = (
-    "argue",
-    "for",
-    "because",
-    "despite",
-    "hinted",
-    "exactly",
-    "always",
-    "counter_examples",
-    "note",
-    "by",
-    "at",
-)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     """Learns weighted IF-THEN rules from a table that may hold text, booleans and gaps.
 
@@ -68,32 +56,18 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     model_ : the fitted model, which `abml.save_model` writes.
     """
 
-    _is_clone = False
+    method: str = Settings.method
+    detail: float = Settings.detail
+    max_conditions: int = Settings.max_conditions
+    beam_width: int = Settings.beam_width
+    m: float = Settings.m
+    evc: bool = Settings.evc
+    not_equal: bool = Settings.not_equal
+    combine: str = Settings.combine
+    components: Mapping[str, Sequence[Any]] | None = None
+    seed: int = Settings.seed
 
-    def __init__(
-        self,
-        *,
-        method: str = Settings.method,
-        detail: float = Settings.detail,
-        max_conditions: int = Settings.max_conditions,
-        beam_width: int = Settings.beam_width,
-        m: float = Settings.m,
-        evc: bool = Settings.evc,
-        not_equal: bool = Settings.not_equal,
-        combine: str = Settings.combine,
-        components: Mapping[str, Sequence[Any]] | None = None,
-        seed: int = Settings.seed,
-    ) -> None:
-        self.method = method
-        self.detail = detail
-        self.max_conditions = max_conditions
-        self.beam_width = beam_width
-        self.m = m
-        self.evc = evc
-        self.not_equal = not_equal
-        self.combine = combine
-        self.components = components
-        self.seed = seed
+    _is_clone = False
 
     def fit(self, X: Any, y: Any, arguments: Iterable[Any] | None = None) -> "ABCN2Classifier":
         """`arguments` are `argue` steps as in a study file, naming their cases by X's index.
@@ -109,12 +83,10 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
             raise AbmlError("some classes differ only in spaces or in type", "give each class one spelling")
         if not isinstance(self.components, Mapping | None):
             raise AbmlError("`components` is not a mapping", 'write {"name": [classes]}')
-        components = {str(name): _texts(members) for name, members in (self.components or {}).items()}
+        components = {str(name): texts(members) for name, members in (self.components or {}).items()}
         task = Task(_usable_cases(table), labels, Outcomes.checked(names, components))
         rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
-        for place, row, step in rows.argued(arguments):
-            with located(place):
-                task = _with_argument(task, row, step)
+        task = rows.with_arguments(task, arguments)
         self.model_ = replace(learn(task, settings), target=str(getattr(y, "name", None) or "class"))
         self.rules_ = list(self.model_.rules)
         return self
@@ -156,9 +128,10 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
                 )
             self._names = table.frame.columns.tolist()
             self.n_features_in_ = len(self._names)
-            self.__dict__.pop("feature_names_in_", None)
             if table.frame is X:
                 self.feature_names_in_ = np.array(self._names, dtype=object)
+            elif hasattr(self, "feature_names_in_"):
+                del self.feature_names_in_
         elif not hasattr(self, "feature_names_in_") and set(self._names).isdisjoint(table.frame.columns):
             return self._table(X.to_numpy(), fitting)  # fitted without names, so columns go by position
         return table
@@ -215,31 +188,5 @@ def _encode_labels(y: Any, table: Table) -> tuple[np.ndarray, np.ndarray]:
     return classes, positions[codes]
 
 
-def _texts(given: Any) -> list[str]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        given = [] if given is None else [given]
-    return [item if isinstance(item, str) else str(item) for item in given]
-
-
 def _index(given: Any) -> pd.Index | None:
     return given.index if isinstance(given, pd.DataFrame | pd.Series) else None
-
-
-def _with_argument(task: Task, row: int, given: Stated) -> Task:
-    step = {find(str(key), _ARGUMENT_KEYS, "key"): value for key, value in given.items()}
-    if "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
-        # The case keeps its name, though a fold of an array numbers its rows afresh.
-        ids = task.cases.ids.astype(object).delete(row).insert(row, step["argue"])
-        task = replace(task, cases=replace(task.cases, ids=ids))
-    return task.with_argument(
-        row,
-        None if step.get("for") is None else cell_text(step["for"]),
-        _texts(step.get("because")),
-        _texts(step.get("despite")),
-        _texts(step.get("hinted")),
-        exactly=parse_flag(str(step.get("exactly", False)), "exactly"),
-        always=parse_flag(str(step.get("always", False)), "always"),
-        dodged=tuple(_texts(step.get("counter_examples"))),
-        note=str(step.get("note", "")),
-        by=str(step.get("by", "")),
-    )

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.learn.constants import Constants
-from abml.learn.thresholds import OpenReasons, bound_between
+from abml.learn.constants import SEARCHED_CASES, Constants
+from abml.learn.thresholds import OpenReasons
 from abml.rules.argument import Argument
-from abml.rules.condition import Comparison, Condition, Reason, all_hold
+from abml.rules.condition import Comparison, Condition, Reason, all_hold, attributes_of
+from abml.search.encoding import bound_between
 from abml.search.kernels import BY_LIKELIHOOD
 
 _MOST_OFFERED = 3
-_MOST_CASES = 16_000  # in a longer table a hint owes little to luck, and is slow to work out again
 _OPERATORS = ("=", ">", "<=")
 
 
@@ -31,9 +32,7 @@ class Hints:
         Each is the loosest that is true of the case and false of all those that differ from it that way.
         """
         rights, wrongs = covered & self.positive, covered & ~self.positive
-        names = sorted(
-            self.cases.attributes.keys() - self.barred - {r.attribute for r in self.argument.despite}
-        )
+        names = sorted(self.cases.attributes.keys() - self.barred - set(attributes_of(self.argument.despite)))
         if not names or not wrongs.any():
             return []
         rows = np.concatenate([[self.row], np.flatnonzero(wrongs), np.flatnonzero(rights)])
@@ -58,17 +57,17 @@ class Hints:
 
     def taken(self) -> tuple[Reason, ...]:
         """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""
-        because = self.argument.because if len(self.cases) <= _MOST_CASES else ()
-        return tuple(
-            reason
-            for count, reason in enumerate(because)
-            if count and self._follows_hint(because[: count + 1])
-        )
+        because = self.argument.because
+        # In a long table a hint owes little to luck, and is slow to work out again.
+        if len(because) < 2 or len(self.cases) > SEARCHED_CASES:
+            return ()
+        covers = [self._covered(because[: count + 1]) for count in range(len(because))]
+        steps = zip(because[1:], pairwise(covers), strict=True)
+        return tuple(reason for reason, (before, after) in steps if self._follows_hint(reason, before, after))
 
-    def _follows_hint(self, reasons: Sequence[Reason]) -> bool:
-        before, after = self._covered(reasons[:-1]), self._covered(reasons)
+    def _follows_hint(self, reason: Reason, before: np.ndarray, after: np.ndarray) -> bool:
         return any(
-            hint.attribute == reasons[-1].attribute and ((before & hint.holds(self.cases)) == after).all()
+            hint.attributes == reason.attributes and ((before & hint.holds(self.cases)) == after).all()
             for hint in self.offered(before)
         )
 
@@ -81,6 +80,6 @@ class Hints:
         column = self.cases.columns[name]
         if operator == "=":
             return Comparison(name, "=", self.cases.show(name, self.row))
-        if operator == ">":
-            return bound_between(self.cases, name, ">", floor, column[column > floor].min())
-        return bound_between(self.cases, name, "<=", column[column < ceiling].max(), ceiling)
+        above = operator == ">"
+        gap = (floor, column[column > floor].min()) if above else (column[column < ceiling].max(), ceiling)
+        return bound_between(self.cases, name, above, *gap)

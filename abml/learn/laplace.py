@@ -8,6 +8,8 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import expit
 
+from abml.learn.weights import log_likelihood
+
 _MOST_STEPS = 20
 _TOLERANCE = 0.2  # in log-likelihood: what a further step may still promise
 _LONGEST_STEP = 6.0  # in any case's log-odds
@@ -22,11 +24,9 @@ class Prior(NamedTuple):
     pooled: np.ndarray  # whether the column's scale is multiplied by one that all such columns learn together
 
     @classmethod
-    def of(cls, count: int, scale: float | np.ndarray, mean: float | np.ndarray = 0.0) -> "Prior":
+    def of(cls, count: int, scale: float, mean: float | np.ndarray = 0.0) -> "Prior":
         """For columns that have nothing to do with each other."""
-        return cls(
-            np.zeros(count) + mean, np.zeros(count) + scale, np.arange(count), np.zeros(count, dtype=bool)
-        )
+        return cls(np.full(count, mean), np.full(count, scale), np.arange(count), np.zeros(count, dtype=bool))
 
     @classmethod
     def pooling(cls, families: np.ndarray, scale: float) -> "Prior":
@@ -50,12 +50,12 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
 class Curvature:
     """Of the log-posterior, factored over the columns or over the cases, whichever are fewer.
 
-    The design's rows are scaled by the cases' `deviations`, and its columns by their prior `spreads`.
+    The design's rows are scaled by the `deviations` of the cases' labels, and its columns by their prior `spreads`.
     """
 
     def __init__(self, design: np.ndarray, deviations: np.ndarray, spreads: np.ndarray) -> None:
         self._by_cases = len(design) < design.shape[1]
-        self._design, self._deviations, self._spreads = design, deviations, spreads
+        self._design, self.deviations, self._spreads = design, deviations, spreads
         rows = design * spreads
         rows *= deviations[:, None]
         gram = rows @ rows.T if self._by_cases else rows.T @ rows
@@ -78,7 +78,7 @@ class Curvature:
 
     def unexplained(self, columns: np.ndarray) -> np.ndarray:
         """The second derivatives between further columns, given as rows, less what the model can mimic."""
-        columns = columns * self._deviations
+        columns = columns * self.deviations
         if self._by_cases:
             left = columns @ self._inverse_root.T
             return left @ left.T
@@ -94,7 +94,7 @@ class Curvature:
     def _mimicry(self) -> np.ndarray:
         """Columns by cases; its square is the hat matrix."""
         mimicry = self._inverse_root * self._spreads @ self._design.T
-        mimicry *= self._deviations
+        mimicry *= self.deviations
         return mimicry
 
 
@@ -106,7 +106,6 @@ class Posterior:
     evidence: float  # the log of the labels' probability under the prior
     scores: np.ndarray  # each case's log-odds
     residuals: np.ndarray
-    deviations: np.ndarray  # of the cases' labels
     curvature: Curvature
 
     def without(self, column: int) -> "Posterior":
@@ -117,7 +116,7 @@ class Posterior:
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each case's score had it not been learned from, and the factor by which doubt about that shrinks it."""
         leverages = np.clip(self.curvature.leverages(), 0, 1 - 1e-9)
-        variances = leverages / (1 - leverages) / self.deviations**2
+        variances = leverages / (1 - leverages) / self.curvature.deviations**2
         return self.scores - variances * self.residuals, 1 / np.sqrt(1 + variances * np.pi / 8)
 
 
@@ -153,8 +152,4 @@ def posterior(
     stretches = np.append(own, common)
     surprise = (squares / stretch).sum() + tails * (np.log(stretches) + 1 / stretches - 1).sum()
     evidence = log_likelihood(labels, scores) - (surprise + curvature.log_determinant) / 2
-    return Posterior(weights, common, own, evidence, scores, labels - expit(scores), deviations, curvature)
-
-
-def log_likelihood(labels: np.ndarray, scores: np.ndarray) -> float:
-    return float(labels @ scores - np.logaddexp(0, scores).sum())
+    return Posterior(weights, common, own, evidence, scores, labels - expit(scores), curvature)

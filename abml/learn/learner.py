@@ -1,7 +1,6 @@
 """From a task to a model, or to answers for the cases that a fold leaves out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -11,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from abml.data.formulas import Derivation
 from abml.learn.constants import Constants
 from abml.learn.default import DefaultMethod
-from abml.learn.remarks import remarks, with_doubts, with_stand_ins
+from abml.learn.remarks import remarks, with_record, with_stand_ins
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.thesis import ThesisMethod
@@ -19,7 +18,6 @@ from abml.rules.combine import Combiner
 from abml.rules.condition import TRUE, truth_of_each
 from abml.rules.model import Model, needed_parts
 from abml.rules.privacy import Privacy, rare_values
-from abml.rules.rule import Rule
 
 _WORDS_FOR_THREADS = 5000
 
@@ -31,13 +29,7 @@ def learn(task: Task, settings: Settings, derivations: Sequence[Derivation] = ()
 class Learner:
     """Prepares a task once, then learns from all its cases or from any fold."""
 
-    def __init__(
-        self,
-        task: Task,
-        settings: Settings,
-        constants: Constants | None = None,
-        earlier: "Learner | None" = None,
-    ) -> None:
+    def __init__(self, task: Task, settings: Settings, earlier: "Learner | None" = None) -> None:
         """An `earlier` learner with the same settings saves time, and does not change the result."""
         self.task, self.settings = task, settings
         # `best-rule` has no weights, so there is nothing to project on.
@@ -45,7 +37,7 @@ class Learner:
             self._method: ThesisMethod | DefaultMethod = ThesisMethod(task, settings)
         else:
             lender = earlier._method if earlier and isinstance(earlier._method, DefaultMethod) else None
-            self._method = DefaultMethod(task, settings, constants or Constants(), lender)
+            self._method = DefaultMethod(task, settings, Constants(), lender)
 
     def model(self, derivations: Sequence[Derivation] = ()) -> Model:
         task, order = self.task, self.task.outcomes.conclusions.index
@@ -55,20 +47,18 @@ class Learner:
             key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
         )
         covers = [rule.covers(task.cases) for rule in rules]
-        counted = with_doubts(task, list(map(self._counted, rules, covers)), covers)
+        counted = [with_record(task, rule, covered) for rule, covered in zip(rules, covers, strict=True)]
         remarked = with_stand_ins(counted, covers, weighted=self.settings.combine == "pilar")
         attributes, needed = needed_parts(rules, task.cases, derivations)
         combiner = Combiner(task.outcomes, intercepts, self.settings.combine)
-        privacy, said = (
-            Privacy(rare=rare_values(task.cases, attributes)),
-            remarks(self._method.space, remarked),
-        )
+        privacy = Privacy(rare=rare_values(task.cases, attributes))
+        said = remarks(self._method.space, remarked)
         return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy)
 
     @property
     def is_worth_threads(self) -> bool:
         """On a small table a fit is mostly Python, and threads would only wait for each other."""
-        return self._method.space.table.bits.size >= _WORDS_FOR_THREADS
+        return self._method.space.encoding.words >= _WORDS_FOR_THREADS
 
     def held_out(self, test: np.ndarray) -> np.ndarray:
         """The masked cases' class probabilities, from rules learned without them and their arguments."""
@@ -78,15 +68,9 @@ class Learner:
         for rule, row in zip(rules, truth, strict=True):
             # A reason given to exclude this very case is not credited with doing so.
             if dodged := [case for argument in rule.arguments for case in argument.dodged]:
-                lacking = ~self.task.positive[self.task.outcomes.conclusions.index(rule.conclusion), test]
+                lacking = ~self.task.having(rule.conclusion)[test]
                 row[lacking & [str(case) in dodged for case in cases.ids.tolist()]] = TRUE
         return Combiner(self.task.outcomes, intercepts, self.settings.combine).probabilities(rules, truth)
-
-    def _counted(self, rule: Rule, covered: np.ndarray) -> Rule:
-        agreeing = self.task.positive[self.task.outcomes.conclusions.index(rule.conclusion)] != rule.against
-        right, base_rate = np.count_nonzero(covered & agreeing), np.count_nonzero(agreeing) / len(agreeing)
-        wrong = np.count_nonzero(covered) - right
-        return replace(rule, right=int(right), wrong=int(wrong), base_rate=round(float(base_rate), 3))
 
 
 def one_blas_thread() -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from abml.learn.forward import SATURATING, Bargain, best_bargains
 from abml.learn.laplace import inverse_root
-from abml.learn.weights import INTERCEPT_RIDGE, Scores, curvature, fit_weights, prior_log_odds
+from abml.learn.weights import INTERCEPT_RIDGE, LogOdds, curvature, fit_weights, prior_log_odds
 from abml.search.signs import Signs
 
 _ROUNDS = 3  # of adding rules, at most
@@ -87,9 +87,7 @@ class Projection:
         return chances
 
     def _ridges(self) -> np.ndarray:
-        return np.array(
-            [INTERCEPT_RIDGE, *(self._candidates.ridges[chosen.column] for chosen in self._chosen)]
-        )
+        return np.append(INTERCEPT_RIDGE, self._candidates.ridges[[chosen.column for chosen in self._chosen]])
 
     def _needed(self, count: int) -> float:
         return 1 + (count / self._patience) ** 2
@@ -103,9 +101,8 @@ class Projection:
         prices[:, [chosen.column for chosen in self._chosen]] = np.inf
 
         def products(candidate: int) -> np.ndarray:
-            return (
-                candidates.products(variances * candidates.column(candidate)) - shared[:, candidate] @ shared
-            )
+            whole = candidates.products(variances * candidates.column(candidate))
+            return whole - shared[:, candidate] @ shared
 
         return best_bargains(candidates.products(self._target - chances), bends, prices, products)
 
@@ -128,11 +125,13 @@ class Projection:
         self._columns, self._weights = self._columns[[0, *kept]], weights[[0, *kept]]
 
 
-def project(projections: list[Projection], scores: Scores) -> None:
+def project(projections: dict[str, Projection], odds: LogOdds) -> None:
     """Classes take turns, so that each needs rules only for what the others' leave open."""
-    for conclusion, projection in zip(scores.conclusions, projections, strict=True):
-        scores.set(conclusion, projection.scores)
-    for action in [Projection.improve] * _ROUNDS + [Projection.refit] * (2 if scores.compete else 1):
-        for conclusion, projection in zip(scores.conclusions, projections, strict=True):
-            action(projection, scores.offset(conclusion))
-            scores.set(conclusion, projection.scores)
+    for conclusion, projection in projections.items():
+        odds.set(conclusion, projection.scores)
+    refits = 2 if odds.compete else 1
+    for turn in range(_ROUNDS + refits):
+        for conclusion, projection in projections.items():
+            step = projection.improve if turn < _ROUNDS else projection.refit
+            step(odds.offset(conclusion))
+            odds.set(conclusion, projection.scores)

@@ -12,13 +12,11 @@ import numpy as np
 from scipy.special import softmax
 
 from abml.learn.accounts import Account, AccountFitter
-from abml.learn.columns import Columns, Fold
-from abml.learn.constants import Constants
-from abml.learn.laplace import Posterior, Prior, log_likelihood
-from abml.learn.searched import Searched, Searcher
-from abml.learn.shapes import Shaper
+from abml.learn.columns import Fold
+from abml.learn.laplace import Posterior, Prior
+from abml.learn.searched import Searched, flawless_rule, found_rules
 from abml.learn.statements import Statements
-from abml.learn.weights import INTERCEPT_RIDGE, fit_weights, prior_log_odds
+from abml.learn.weights import INTERCEPT_RIDGE, fit_weights, log_likelihood, prior_log_odds
 
 _INTERCEPT_SCALE = 5.0  # wide enough not to matter
 _TOLERANCE = 0.05  # in log-likelihood
@@ -38,20 +36,18 @@ class Question:
     `sides` are the conclusions that share the score, each with its sign.
     """
 
-    def __init__(
-        self, columns: Columns, shaper: Shaper, fold: Fold, sides: dict[int, int], constants: Constants
-    ) -> None:
-        self.columns, self.fold, self.sides, self.constants = columns, fold, sides, constants
-        self.conclusion, self.searcher = max(sides), Searcher(columns, fold, constants)
-        self.labels = columns.space.positive[self.conclusion, fold.real_rows].astype(float)
-        self.allowed = np.any([columns.space.allowed[side][::2] for side in sides], axis=0)  # signs
-        self._fitter = AccountFitter(columns, fold, self.labels, constants)
-        self._shapes, ones = shaper.shapes(fold, self.labels, self.allowed), np.ones((len(fold.rows), 1))
+    def __init__(self, fold: Fold, conclusion: str, sides: dict[str, int]) -> None:
+        self.fold, self.conclusion, self.sides, self.constants = fold, conclusion, sides, fold.constants
+        columns, concepts = fold.columns, fold.space.concepts
+        self.labels = concepts[conclusion].positive[fold.real_rows].astype(float)
+        self.allowed = np.any([columns.signs.among(concepts[side].allowed) for side in sides], axis=0)
+        self._fitter, ones = AccountFitter(fold, self.labels), np.ones((len(fold.rows), 1))
+        self._shapes = columns.shaper.shapes(fold.rows, self.labels, self.allowed)
         self._intercept = Prior.of(1, _INTERCEPT_SCALE, prior_log_odds(self.labels))
 
-        found = [searched for side, sign in sides.items() for searched in self.searcher.found(side, sign)]
+        found = [searched for side, sign in sides.items() for searched in found_rules(fold, side, sign)]
         signs = np.hstack([ones, self._shapes.values])
-        self._signs = self._fitter.of(signs, self._prior(constants.sign_scale), self._shapes.cost)
+        self._signs = self._fitter.of(signs, self._prior(fold.constants.sign_scale), self._shapes.cost)
         with_signs = self._fitter.with_rules(self._signs, found)
         self._found = [*with_signs.rules, *found]  # those that it took have exact bounds by now
         self._unargued = self._beside(with_signs, self._fitter.of(ones, self._intercept))
@@ -75,14 +71,14 @@ class Question:
         """With many columns, the likeliest weights are too shy. The cases left out show by how much."""
         ridges = np.array([INTERCEPT_RIDGE, self.constants.calibration_scale**-2])
         columns, unchanged = np.array([np.ones(len(left_out)), left_out]), np.array([0.0, 1.0])
-        offset = np.zeros(len(left_out))
-        return fit_weights(
-            columns, self.labels, offset, ridges, -ridges * unchanged, unchanged, _TOLERANCE
-        ).weights
+        offset, cost = np.zeros(len(left_out)), -ridges * unchanged
+        return fit_weights(columns, self.labels, offset, ridges, cost, unchanged, _TOLERANCE).weights
 
     def _beside(self, with_signs: Account, nothing: Account) -> list[Account]:
         """The account by rules alone, and that by signs unless rules without a single mistake outdo it."""
-        flawless = [rule for side, sign in self.sides.items() if (rule := self.searcher.flawless(side, sign))]
+        flawless = [
+            rule for side, sign in self.sides.items() if (rule := flawless_rule(self.fold, side, sign))
+        ]
         if flawless:
             alone = self._fitter.having(nothing, [min(flawless, key=lambda rule: rule.cost)], nothing.fitted)
         else:

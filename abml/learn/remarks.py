@@ -9,28 +9,29 @@ import numpy as np
 from abml.learn.space import Space
 from abml.learn.task import Task
 from abml.rules.rule import Rule
+from abml.search.beam import Contingency
 
 _SUPPORTING_DEVIATIONS = 1.28  # one in ten reasons that mean nothing gets so far above chance
 
 
-def with_doubts(task: Task, rules: Sequence[Rule], covers: Sequence[np.ndarray]) -> list[Rule]:
-    """Say of each argued rule that the table does not bear out why that is."""
-    return [
-        replace(rule, doubt=_doubt(task, rule, covered)) if rule.arguments else rule
-        for rule, covered in zip(rules, covers, strict=True)
-    ]
+def with_record(task: Task, rule: Rule, covered: np.ndarray) -> Rule:
+    """With its counts among all cases and, if it is argued and the table does not bear it out, why that is."""
+    counts = Contingency.of(covered, task.having(rule.conclusion) != rule.against, np.ones_like(covered))
+    doubt = _doubt(task, rule, covered) if rule.arguments else ""
+    return replace(
+        rule, right=counts.right, wrong=counts.wrong, base_rate=round(counts.prior, 3), doubt=doubt
+    )
 
 
 def _doubt(task: Task, rule: Rule, covered: np.ndarray) -> str:
     """Its own case proves nothing, and a case that it leaves unknown is no comparison."""
     others = ~np.any([condition.is_unknown(task.cases) for condition in rule.conditions], axis=0)
     others[next(row for row, argument in task.arguments if argument in rule.arguments)] = False
-    positive = task.positive[task.outcomes.conclusions.index(rule.conclusion), others]
-    count, right = np.count_nonzero(covered[others]), np.count_nonzero(covered[others] & positive)
+    right, count, positives, total = Contingency.of(covered, task.having(rule.conclusion), others)
     if not count:
         return "it covers no case but its own"
-    share = positive.mean()
-    deviation = math.sqrt(count * (1 - count / len(positive)) * share * (1 - share))
+    share = positives / total
+    deviation = math.sqrt(count * (1 - count / total) * share * (1 - share))
     if right - count * share > _SUPPORTING_DEVIATIONS * deviation + 1e-9:
         return ""
     verdict = "no better than chance" if right <= count * share else "too near chance to tell"
@@ -82,6 +83,6 @@ def _why_none(space: Space) -> str:
     task = space.task
     if task.labels.min() == task.labels.max():
         return f"every case is {task.label(0)}"
-    if not any(allowed.any() for allowed in space.allowed):
+    if not any(concept.allowed.any() for concept in space.concepts.values()):
         return "no attribute that the learner may use splits the cases into groups"
     return f"in these {len(task.cases)} cases no condition tells the classes apart better than chance would"

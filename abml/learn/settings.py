@@ -68,6 +68,6 @@ def _check(name: str, kind: object, value: Any) -> None:
     else:
         low, high = _RANGES[name]
         valid = isinstance(value, Integral if kind is int else Real) and low <= value <= high  # type: ignore[operator]
-        wanted = f"a {'whole ' * (kind is int)}number from {low} to {high:.0f}"
+        wanted = f"a {'whole number' if kind is int else 'number'} from {low} to {high:.0f}"
     if not valid:
         raise AbmlError(f"`{name}` cannot be `{value}`", f"it takes {wanted}")

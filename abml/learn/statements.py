@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.argued import Arguer
+from abml.learn.arguments import Arguer
 from abml.learn.columns import Column, Columns, Fold
-from abml.learn.constants import Constants
+from abml.learn.evc import search_cost
 from abml.learn.laplace import Prior
 from abml.rules.condition import Condition, Reason, Tendency
 
@@ -17,8 +17,7 @@ class Testimony:
     """One argument as evidence. A hinted reason is no part of it, and an open threshold stays open."""
 
     def __init__(self, arguer: Arguer, columns: Columns) -> None:
-        argument, space = arguer.argument, columns.space
-        self.arguer = arguer
+        self.arguer, argument = arguer, arguer.argument
         own = [reason for reason in argument.because if reason not in argument.hinted]
         self.stated = frozenset(own)
         self.statements = {frozenset([reason]): self._column([reason], columns) for reason in own}
@@ -26,7 +25,7 @@ class Testimony:
             self.statements[self.stated] = self._column(own, columns)
         # The log of the number of rules that the argument's rule was picked from.
         self.cost = sum(math.log(bound.choices) for bound in arguer.reasons.bounds.values())
-        self.cost += search_cost(space.locations[arguer.conclusion, 1]) * len(argument.hinted)
+        self.cost += search_cost(arguer.concept.locations[1]) * len(argument.hinted)
 
     def _column(self, reasons: Sequence[Reason], columns: Columns) -> Column:
         fixed = columns.of(tuple(reason for reason in reasons if isinstance(reason, Condition)))
@@ -35,11 +34,6 @@ class Testimony:
         parts = [bound.passed(columns.cases) for bound in bounds]
         parts.append(np.where(fixed.holds, 1, np.where(fixed.values < 0, 0, np.nan)))
         return columns.graded(np.where((np.array(parts) == 0).any(axis=0), 0, np.prod(parts, axis=0)))
-
-
-def search_cost(location: float) -> float:
-    """In log-likelihood: how well the best rule of such a search does on shuffled labels."""
-    return max(location / 2, 0.0)
 
 
 class Statements(NamedTuple):
@@ -52,7 +46,7 @@ class Statements(NamedTuple):
         return float(weights[-2])
 
 
-def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constants: Constants) -> Statements:
+def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold) -> Statements:
     """A column for each rule and for each reason by itself, then the sum of either kind.
 
     The weight of a sum is the mean weight of its kind: how far the table trusts the expert. Each testimony
@@ -74,6 +68,6 @@ def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold, constan
         each = np.array([column[rows] for column in columns.values()]).reshape(len(columns), len(rows)).T
         return np.hstack([each, each @ kinds])
 
-    means = np.append(np.zeros(len(values)), [constants.rule_weight, 0.0])
-    prior = Prior.of(len(means), constants.statement_scale, means)
+    means = np.append(np.zeros(len(values)), [fold.constants.rule_weight, 0.0])
+    prior = Prior.of(len(means), fold.constants.statement_scale, means)
     return Statements(with_sums(values, fold.rows), prior, with_sums(own, fold.real_rows))

@@ -36,6 +36,10 @@ class Task:
         argued[[row for row, _ in self.arguments]] = True
         return argued
 
+    def having(self, conclusion: str) -> np.ndarray:
+        """Whether each case has a conclusion."""
+        return self.positive[self.outcomes.conclusions.index(conclusion)]
+
     def label(self, row: int) -> str:
         return self.outcomes.classes[self.labels[row]]
 
@@ -79,8 +83,9 @@ class Task:
         return replace(self, arguments=(*self.arguments, (row, argument)))
 
     def hints(self, row: int, argument: Argument) -> Hints:
-        positive = self.positive[self.outcomes.conclusions.index(argument.conclusion)]
-        return Hints(self.cases, positive, self.barred(argument.conclusion), row, argument)
+        return Hints(
+            self.cases, self.having(argument.conclusion), self.barred(argument.conclusion), row, argument
+        )
 
     def _reasons(self, row: int, texts: Iterable[str]) -> tuple[Reason, ...]:
         reasons = []

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.rules.condition import HIGH, Comparison, Condition, Reason, Tendency, all_hold
-from abml.search.encoding import shortest_between
+from abml.rules.condition import Comparison, Condition, Reason, Tendency, all_hold
+from abml.search.encoding import bound_between
 from abml.search.kernels import best_cuts
 
 
@@ -33,7 +33,7 @@ class OpenBound:
     """The thresholds open to `is high` or `is low`: cut 0 just keeps the argued case, and later ones are looser."""
 
     def __init__(self, reason: Tendency, cases: Cases, row: int, most_covered: float) -> None:
-        self._attribute, self._high = cases.attributes[reason.attribute], reason.operator == HIGH
+        self._attribute, self._high = cases.attributes[reason.attribute], reason.side > 0
         self._cases, self._sign = cases, -1.0 if self._high else 1.0
         column = cases.columns[reason.attribute] * self._sign
         levels, known = np.unique(column[column >= column[row]]), np.sort(column[~np.isnan(column)])
@@ -60,26 +60,24 @@ class OpenBound:
 
     def _condition(self, inside: float, outside: float) -> Condition:
         attribute, operator = self._attribute, ">=" if self._high else "<="
-        if attribute.kind == "ordinal":
-            return Comparison(attribute.name, operator, attribute.values[int(inside)])
-        if np.isinf(outside):
-            return Comparison(attribute.name, operator, inside)
-        return bound_between(
-            self._cases, attribute.name, ">" if self._high else "<=", *sorted((inside, outside))
-        )
+        if attribute.kind == "ordinal" or np.isinf(outside):
+            return Comparison(attribute.name, operator, attribute.value(inside))
+        return bound_between(self._cases, attribute.name, self._high, *sorted((inside, outside)))
 
 
-def bound_between(cases: Cases, name: str, operator: str, low: float, high: float) -> Condition:
-    """The `<=` or `>` that parts two neighbouring values; on a column of 0 and 1, `= 0` or `= 1`."""
-    attribute, column = cases.attributes[name], cases.columns[name]
-    if attribute.kind == "ordinal":
-        return Comparison(name, operator, attribute.show(low))
-    if (low, high) == (0, 1) and np.isin(column[~np.isnan(column)], (0, 1)).all():
-        return Comparison(name, "=", 1.0 if operator == ">" else 0.0)
-    return Comparison(name, operator, shortest_between(low, high))
+def with_exact_bounds(
+    conditions: tuple[Condition, ...], cases: Cases, rows: np.ndarray, gains: np.ndarray
+) -> tuple[Condition, ...]:
+    """The search takes its thresholds from a grid. Each moves to where the `rows` covered gain most."""
+    for bound in conditions:
+        if bound.side:
+            others = all_hold((other for other in conditions if other != bound), cases)[rows]
+            moved = _likeliest_bound(bound, cases, rows[others], gains[others])
+            conditions = tuple(moved if other == bound else other for other in conditions)
+    return conditions
 
 
-def likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.ndarray) -> Condition:
+def _likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.ndarray) -> Condition:
     """The bound, moved to where the `rows` that pass it have the greatest sum of their `gains`."""
     values = cases.columns[bound.attribute][rows]
     known = ~np.isnan(values)
@@ -87,5 +85,5 @@ def likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.
     if len(levels) < 2:
         return bound
     below = np.bincount(ranks, gains[known]).cumsum()[:-1]
-    cut = int(below.argmax() if bound.operator == "<=" else below.argmin())
-    return bound_between(cases, bound.attribute, bound.operator, levels[cut], levels[cut + 1])
+    cut = int(below.argmin() if bound.side > 0 else below.argmax())
+    return bound_between(cases, bound.attribute, bound.side > 0, levels[cut], levels[cut + 1])

@@ -14,30 +14,31 @@ _PSEUDO_COUNT = 0.01  # keeps a class that has no training case at a small, fini
 INTERCEPT_RIDGE = 1e-3
 
 
-class Scores:
-    """The log-odds that the rules so far give to each case.
+class LogOdds:
+    """The scores that the rules so far give to each case.
 
     Each component has a score, and so has each of several classes. Two classes share one, which is the second's.
     """
 
     def __init__(self, outcomes: Outcomes, cases: int) -> None:
+        self._classes = outcomes.classes
         self.is_shared = not outcomes.components and len(outcomes.classes) == 2
-        self.conclusions = [1] if self.is_shared else list(range(len(outcomes.conclusions)))
+        self.conclusions = outcomes.classes[1:] if self.is_shared else outcomes.conclusions
         self.compete = not outcomes.components and len(self.conclusions) > 1
-        self._odds = np.ones((len(outcomes.conclusions), cases))
+        self._odds = np.ones((len(self.conclusions), cases))
 
-    def sides(self, conclusion: int) -> dict[int, int]:
+    def sides(self, conclusion: str) -> dict[str, int]:
         """The conclusions whose rules bear on this one's score, each with the sign that they have there."""
-        return {0: -1, 1: 1} if self.is_shared else {conclusion: 1}
+        return {self._classes[0]: -1, conclusion: 1} if self.is_shared else {conclusion: 1}
 
-    def set(self, conclusion: int, score: np.ndarray) -> None:
-        self._odds[conclusion] = np.exp(score)
+    def set(self, conclusion: str, score: np.ndarray) -> None:
+        self._odds[self.conclusions.index(conclusion)] = np.exp(score)
 
-    def offset(self, conclusion: int) -> np.ndarray:
+    def offset(self, conclusion: str) -> np.ndarray:
         """What the other classes take off a conclusion's score, to make it the log-odds of that conclusion."""
         if not self.compete:
             return np.zeros(self._odds.shape[1])
-        return -np.log((np.arange(len(self._odds)) != conclusion) @ self._odds)
+        return -np.log(np.array([other != conclusion for other in self.conclusions]) @ self._odds)
 
     def intercepts(self, fitted: list[float]) -> tuple[float, ...]:
         """One for each conclusion, from one for each score. That of the first class is 0."""
@@ -47,6 +48,11 @@ class Scores:
 
 def prior_log_odds(positive: np.ndarray) -> float:
     return float(np.log((positive.sum() + _PSEUDO_COUNT) / (len(positive) - positive.sum() + _PSEUDO_COUNT)))
+
+
+def log_likelihood(labels: np.ndarray, scores: np.ndarray) -> float:
+    """Of labels from 0 to 1, given their log-odds."""
+    return float(labels @ scores - np.log1p(np.exp(-np.abs(scores))).sum() - np.maximum(scores, 0).sum())
 
 
 class Weighing(NamedTuple):
@@ -69,9 +75,7 @@ def fit_weights(
     """
 
     def loss(weights: np.ndarray) -> float:
-        scores = offset + weights @ columns
-        misfit = np.log1p(np.exp(-np.abs(scores))).sum() + np.maximum(scores, 0).sum() - target @ scores
-        return misfit + weights @ (cost + ridge * weights / 2)
+        return weights @ (cost + ridge * weights / 2) - log_likelihood(target, offset + weights @ columns)
 
     weights, scores = start, offset + start @ columns
     for _ in range(_MOST_STEPS):

@@ -41,14 +41,6 @@ def pack(masks: np.ndarray) -> np.ndarray:
     return packed.view(np.int64)
 
 
-def unpack(bitsets: np.ndarray, length: int) -> np.ndarray:
-    return np.unpackbits(bitsets.view(np.uint8), axis=-1, count=length, bitorder="little").view(bool)
-
-
-def size(bitset: np.ndarray) -> int:
-    return int.from_bytes(bitset.tobytes(), "little").bit_count()
-
-
 class _FirstCompilation(event.Listener):
     announce: Callable[[], None] | None = None
 

@@ -1,4 +1,7 @@
-"""A table as the kernels see it. It is encoded once; folds are masks over it."""
+"""A table as the kernels see it. It is encoded once; folds are masks over it.
+
+Within `search`, a condition is one integer: `attribute << 32 | rank << 2 | test`. Flipping its lowest bit negates it.
+"""
 
 import math
 from collections.abc import Iterable
@@ -8,50 +11,50 @@ import numpy as np
 
 from abml.data.cases import Cases
 from abml.rules.condition import Comparison, Condition
-from abml.search.compiled import pack
-from abml.search.encoding_kernels import (
-    EQUAL,
-    NO_CONDITION,
-    RANK_MASK,
-    UNEQUAL,
-    choose_columns,
-    fill_bits,
-    rank_values,
-)
+from abml.search.compiled import kernel
 
-_OPERATORS = ("<=", ">", "=", "!=")
+AT_MOST, ABOVE, EQUAL, UNEQUAL = range(4)
+NO_CONDITION = -1  # in a rule, where a later condition has replaced one
+RANK_MASK = (1 << 30) - 1
+UNKNOWN_RANK = -1
 
 
 class Encoding:
-    """The search may use each column of `bits` as it is or negated; candidate `2 * column + negated`.
+    """The candidate conditions of a table. Callers pick among them with masks, which they may combine.
 
+    Each column of `bits` gives two, as it is and negated: candidate `2 * column + negated`.
     Ranks are 16-bit, so it takes at most 32,767 cases.
     """
 
     def __init__(self, cases: Cases, names: Iterable[str], most_cuts: int) -> None:
         self.names = sorted(names)  # ties are broken by position, which must not depend on column order
-        self.attributes = [cases.attributes[name] for name in self.names]
-        self.length = len(cases)
-        self.everyone = pack(np.ones(self.length, dtype=bool))
-        self.ordered = np.array([attribute.kind != "category" for attribute in self.attributes], dtype=bool)
+        self.cases, self.length = cases, len(cases)
+        self.ordered = np.array(
+            [cases.attributes[name].kind != "category" for name in self.names], dtype=bool
+        )
 
         values = np.array([cases.columns[name] for name in self.names], dtype=float).reshape(-1, self.length)
-        self.ranks = np.empty(values.shape, dtype=np.int16)
+        ranks = np.empty(values.shape, dtype=np.int16)
         self.levels = np.empty_like(values)
         self.sizes = np.empty(len(values), dtype=np.int64)
         # Sorting is several times quicker without NaN.
         order = np.argsort(np.where(np.isnan(values), np.inf, values), axis=1)
-        rank_values(values, order, self.ranks, self.levels, self.sizes)
+        rank_values(values, order, ranks, self.levels, self.sizes)
 
         conditions = np.empty(self.sizes.sum() + len(values), dtype=np.int64)
         self.first = np.empty(len(values) + 1, dtype=np.int64)
-        choose_columns(self.ranks, self.sizes, self.ordered, most_cuts, conditions, self.first)
+        choose_columns(ranks, self.sizes, self.ordered, most_cuts, conditions, self.first)
         self.conditions = conditions[: self.first[-1]].copy()
-        self.bits = np.zeros((len(self.everyone), len(self.conditions)), dtype=np.int64)
+        self.bits = np.zeros((math.ceil(self.length / 64), len(self.conditions)), dtype=np.int64)
         self.bins = np.full(values.shape, len(self.conditions), dtype=np.uint32)  # unknown is past the last
-        fill_bits(self.ranks, self.conditions, self.first, self.bits, self.bins)
+        fill_bits(ranks, self.conditions, self.first, self.bits, self.bins)
         self.owners = self.conditions >> 32  # each column's attribute
         self._decoded: dict[int, Condition] = {}
+
+    @property
+    def words(self) -> int:
+        """The work of counting every candidate once, in machine words."""
+        return self.bits.size
 
     def usable(self, not_equal: bool) -> np.ndarray:
         """The candidates that say something. With two values, `!=` would only repeat the other's `=`."""
@@ -68,6 +71,7 @@ class Encoding:
         return np.array([name in wanted for name in self.names], dtype=bool)[self.owners].repeat(2)
 
     def true_of(self, case: int) -> np.ndarray:
+        """The candidates that hold for a case."""
         passes = (self.bits[case >> 6] >> (case & 63) & 1).astype(bool)
         known = passes[self.first[self.owners]]
         return np.column_stack([passes, known & ~passes]).ravel()
@@ -85,14 +89,24 @@ class Encoding:
 
     def _condition(self, code: int) -> Condition:
         position, rank, test = code >> 32, code >> 2 & RANK_MASK, code & 3
-        attribute, levels = self.attributes[position], self.levels[position]
+        name, levels = self.names[position], self.levels[position]
+        if test < EQUAL:
+            return bound_between(self.cases, name, test == ABOVE, levels[rank], levels[rank + 1])
         if test == UNEQUAL and self.sizes[position] == 2:
             test, rank = EQUAL, 1 - rank
-        if test >= EQUAL or attribute.kind == "ordinal":
-            return Comparison(attribute.name, _OPERATORS[test], attribute.values[int(levels[rank])])
-        if self.sizes[position] == 2 and (levels[0], levels[1]) == (0, 1):
-            return Comparison(attribute.name, "=", float(test))  # at most 0 is `= 0`, and above it `= 1`
-        return Comparison(attribute.name, _OPERATORS[test], shortest_between(levels[rank], levels[rank + 1]))
+        return Comparison(
+            name, "=" if test == EQUAL else "!=", self.cases.attributes[name].value(levels[rank])
+        )
+
+
+def bound_between(cases: Cases, name: str, above: bool, low: float, high: float) -> Condition:
+    """The `>` or `<=` that parts two neighbouring values; on a column of 0 and 1, `= 1` or `= 0`."""
+    attribute, column, operator = cases.attributes[name], cases.columns[name], ">" if above else "<="
+    if attribute.kind == "ordinal":
+        return Comparison(name, operator, attribute.value(low))
+    if (low, high) == (0, 1) and ((column == 0) | (column == 1) | np.isnan(column)).all():
+        return Comparison(name, "=", 1.0 if above else 0.0)
+    return Comparison(name, operator, shortest_between(low, high))
 
 
 def shortest_between(low: float, high: float) -> float:
@@ -101,11 +115,94 @@ def shortest_between(low: float, high: float) -> float:
         return 0.0
     middle = Decimal(low / 2 + high / 2)
     place = math.floor(math.log10(min(high - low, 1e308))) + 1
-    best = float(low)
     # At most one multiple of a step wider than the gap fits, and any shorter decimal is that same number.
     for step in (Decimal(1).scaleb(place - finer) for finer in range(3)):
         nearest = (middle / step).to_integral_value(ROUND_HALF_EVEN)
         fitting = [n for shift in (0, -1, 1) if low <= (n := float((nearest + shift) * step)) < high]
         if fitting:
             return fitting[0]
-    return best
+    return float(low)
+
+
+@kernel
+def rank_values(
+    values: np.ndarray, order: np.ndarray, ranks: np.ndarray, levels: np.ndarray, sizes: np.ndarray
+) -> None:
+    """Fill in each attribute's distinct values (`levels`), how many they are, and each case's rank among them."""
+    for attribute in range(values.shape[0]):
+        size = 0
+        for case in order[attribute]:
+            value = values[attribute, case]
+            if value != value:
+                ranks[attribute, case] = UNKNOWN_RANK
+                continue
+            if size == 0 or value != levels[attribute, size - 1]:
+                levels[attribute, size] = value
+                size += 1
+            ranks[attribute, case] = size - 1
+        sizes[attribute] = size
+
+
+@kernel
+def choose_columns(
+    ranks: np.ndarray,
+    sizes: np.ndarray,
+    ordered: np.ndarray,
+    most_cuts: int,
+    conditions: np.ndarray,
+    first: np.ndarray,
+) -> None:
+    """List the conditions that the search may use. Each attribute's first column is `it is known`."""
+    column = 0
+    counts = np.empty(ranks.shape[1] + 1, np.int64)
+    for attribute in range(ranks.shape[0]):
+        size = sizes[attribute]
+        for rank in range(size + 1):
+            counts[rank] = 0
+        for rank in ranks[attribute]:
+            counts[rank + 1] += 1
+        first[attribute] = column
+        conditions[column] = attribute << 32 | max(size - 1, 0) << 2 | AT_MOST
+        column += 1
+        known, below, cuts_passed = ranks.shape[1] - counts[0], 0, 0
+        for rank in range(size - ordered[attribute]):
+            below += counts[rank + 1]
+            if not ordered[attribute]:
+                wanted = counts[rank + 1] > 1 or size <= most_cuts
+            else:
+                # Cut at each quantile, and on both sides of a value that fills one by itself.
+                passed = below * (most_cuts + 1) // known
+                wanted = size <= most_cuts + 1 or passed > cuts_passed or counts[rank + 2] * most_cuts > known
+                cuts_passed = passed
+            if wanted:
+                conditions[column] = attribute << 32 | rank << 2 | (AT_MOST if ordered[attribute] else EQUAL)
+                column += 1
+    first[ranks.shape[0]] = column
+
+
+@kernel
+def fill_bits(
+    ranks: np.ndarray, conditions: np.ndarray, first: np.ndarray, bits: np.ndarray, bins: np.ndarray
+) -> None:
+    """`bits[word, column]`: the cases that pass each listed condition.
+
+    `bins[attribute, case]`: the first column that a known value passes, or else the attribute's own first.
+    """
+    column_of = np.empty(ranks.shape[1] + 1, np.int64)
+    for attribute in range(ranks.shape[0]):
+        known, end = first[attribute], first[attribute + 1]
+        ordered = end > known + 1 and conditions[known + 1] & 3 == AT_MOST
+        column = known + 1
+        for rank in range((conditions[known] >> 2 & RANK_MASK) + 1):
+            listed = column < end and conditions[column] >> 2 & RANK_MASK == rank
+            column_of[rank] = column if listed or (ordered and column < end) else known
+            column += listed
+        for case in range(ranks.shape[1]):
+            if ranks[attribute, case] != UNKNOWN_RANK:
+                bins[attribute, case] = column_of[ranks[attribute, case]]
+                bits[case >> 6, bins[attribute, case]] |= 1 << (case & 63)
+        for word in range(bits.shape[0]):
+            for column in range(known + 1, end):
+                if ordered and column > known + 1:
+                    bits[word, column] |= bits[word, column - 1]
+                bits[word, known] |= bits[word, column]

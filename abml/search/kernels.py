@@ -5,11 +5,12 @@ among `total`. Kernels that call each other stay in this file, since numba's cac
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from abml.search.compiled import count_bits, kernel
-from abml.search.encoding_kernels import EQUAL, NO_CONDITION
+from abml.search.encoding import EQUAL, NO_CONDITION
 
 GUMBEL_MEDIAN = -2 * math.log(math.log(2))  # above its location, at scale 2
 UNCORRECTED = -math.inf  # the Gumbel location of a rule that was not searched for
@@ -17,6 +18,35 @@ BY_LIKELIHOOD = -1.0  # in place of m: rank rules by their likelihood-ratio stat
 _CHANCE_SCALE = 1e-9
 _THREE_DEVIATIONS = 9.0  # as a chi-square value
 _KEY, _PARENT, _CANDIDATE = range(3)  # what the beam keeps of each rule
+
+
+class Encoded(NamedTuple):
+    """The first three are an `Encoding`'s."""
+
+    bits: np.ndarray
+    conditions: np.ndarray
+    first: np.ndarray
+    half_xlogx: np.ndarray  # at `i`, `x log x` for `x = i / 2`
+
+
+class Goal(NamedTuple):
+    positive: np.ndarray  # a bitset
+    positives: int
+    total: int
+    allowed: np.ndarray  # masks the candidates
+    m: float
+    locations: np.ndarray  # Gumbel's, by depth
+
+
+class Beams(NamedTuple):
+    """By depth, which is the number of conditions added, and then best first.
+
+    A score of 0 is no rule. Rules no better than chance score about 0, in the order of their statistic.
+    """
+
+    rules: np.ndarray
+    scores: np.ndarray
+    covers: np.ndarray
 
 
 @kernel
@@ -115,101 +145,46 @@ def count_columns(bits: np.ndarray, cover: np.ndarray, positive: np.ndarray, cou
 
 
 @kernel
-def beam_search(
-    bits: np.ndarray,
-    conditions: np.ndarray,
-    first: np.ndarray,
-    allowed: np.ndarray,
-    among: np.ndarray,
-    start: np.ndarray,
-    positive: np.ndarray,
-    m: float,
-    locations: np.ndarray,
-    half_xlogx: np.ndarray,
-    rules: np.ndarray,
-    scores: np.ndarray,
-    covers: np.ndarray,
-) -> None:
-    """Grow rules `among` these cases from the cover `start`, by one `allowed` condition at a time.
-
-    Fills `rules[d, k]`, `scores[d, k]` and `covers[d, k]` with the k-th best rule of d + 1 conditions; a score
-    of 0 is no rule. Rules no better than chance score about 0, in the order of their statistic.
-    `half_xlogx[i]` is `x log x` at `x = i / 2`.
-    """
-    depths, width = scores.shape
-    total, positives = _size(among, among), _size(among, positive)
-    counts = np.empty(len(conditions), np.int64)
+def beam_search(table: Encoded, goal: Goal, beams: Beams) -> None:
+    """Fill the beams from the one cover at depth 0, by adding one allowed condition at a time."""
+    rules, scores, covers = beams
+    width = scores.shape[1]
     entries = np.empty((3, width), np.int64)
-    for depth in range(depths):
-        beam = scores[depth]
-        for parent in range(width if depth else 1):
-            if depth and scores[depth - 1, parent] == 0:
+    for depth in range(1, len(scores)):
+        for parent in range(width if depth > 1 else 1):
+            if depth > 1 and scores[depth - 1, parent] == 0:
                 break
-            cover = covers[depth - 1, parent] if depth else start
-            covered = _size(cover, cover)
-            right = _size(cover, positive)
-            if right < covered:
-                count_columns(bits, cover, positive, counts)
-                held = rules[max(depth - 1, 0), parent, :depth]
-                _offer(
-                    counts,
-                    conditions,
-                    first,
-                    allowed,
-                    held,
-                    parent,
-                    right,
-                    covered,
-                    positives,
-                    total,
-                    m,
-                    locations[depth + 1],
-                    half_xlogx,
-                    beam,
-                    entries,
-                )
-        for place in range(len(beam)):
-            if beam[place] == 0:
+            _offer(table, goal, beams, entries, depth, parent)
+        for place in range(width):
+            if scores[depth, place] == 0:
                 break
-            parent, column, negated = (
-                entries[_PARENT, place],
-                entries[_CANDIDATE, place] >> 1,
-                entries[_CANDIDATE, place] & 1,
-            )
-            condition = conditions[column] + negated
-            for earlier in range(rules.shape[2]):
-                kept = rules[depth - 1, parent, earlier] if earlier < depth else NO_CONDITION
+            parent, candidate = entries[_PARENT, place], entries[_CANDIDATE, place]
+            column, negated = candidate >> 1, candidate & 1
+            condition = table.conditions[column] + negated
+            for earlier in range(depth - 1):
+                kept = rules[depth - 1, parent, earlier]
                 rules[depth, place, earlier] = NO_CONDITION if _merges(kept, condition) else kept
-            rules[depth, place, depth] = condition
-            for word in range(len(among)):
-                passes = bits[word, column] ^ (bits[word, first[condition >> 32]] if negated else 0)
-                covers[depth, place, word] = passes & (
-                    covers[depth - 1, parent, word] if depth else start[word]
-                )
+            rules[depth, place, depth - 1] = condition
+            for word in range(covers.shape[2]):
+                known = table.bits[word, table.first[condition >> 32]]
+                passes = table.bits[word, column] ^ (known if negated else 0)
+                covers[depth, place, word] = passes & covers[depth - 1, parent, word]
 
 
 @kernel
-def _offer(
-    counts: np.ndarray,
-    conditions: np.ndarray,
-    first: np.ndarray,
-    allowed: np.ndarray,
-    held: np.ndarray,
-    parent: int,
-    parent_right: int,
-    parent_covered: int,
-    positives: int,
-    total: int,
-    m: float,
-    location: float,
-    half_xlogx: np.ndarray,
-    beam: np.ndarray,
-    entries: np.ndarray,
-) -> None:
-    """Offer the beam a parent rule's best refinement by each attribute, either way.
+def _offer(table: Encoded, goal: Goal, beams: Beams, entries: np.ndarray, depth: int, parent: int) -> None:
+    """Offer the beam at this depth a parent rule's best refinement by each attribute, either way.
 
     Only the best, or neighbouring thresholds would fill the beam.
     """
+    bits, conditions, first, half_xlogx = table
+    positive, positives, total, allowed, m, locations = goal
+    cover, beam, location = beams.covers[depth - 1, parent], beams.scores[depth], locations[depth]
+    parent_right, parent_covered = _size(cover, positive), _size(cover, cover)
+    if parent_right == parent_covered:
+        return
+    counts = np.empty(len(conditions), np.int64)
+    count_columns(bits, cover, positive, counts)
     prior, by_likelihood = positives / max(total, 1), m == BY_LIKELIHOOD
     margin = half_xlogx[2 * total] - half_xlogx[2 * positives] - half_xlogx[2 * (total - positives)]
     spread = prior * (1 - prior) / (2 * total)
@@ -254,7 +229,7 @@ def _offer(
             if best_column >= 0:
                 condition = conditions[best_column] + negated
                 key = _scramble(condition) + best_count
-                for earlier in held:
+                for earlier in beams.rules[depth - 1, parent, : depth - 1]:
                     key += 0 if earlier == NO_CONDITION or _merges(earlier, condition) else _scramble(earlier)
                 _enter(beam, entries, best, key, parent, 2 * best_column + negated)
 
@@ -269,11 +244,8 @@ def _lift_of_being_known(known_right: int, known: int, right: int, covered: int)
         return 0.0
     share = right / covered
     lift = known_right / known - share
-    return (
-        lift
-        if lift * abs(lift) * known * covered > _THREE_DEVIATIONS * (covered - known) * share * (1 - share)
-        else 0.0
-    )
+    needed = _THREE_DEVIATIONS * (covered - known) * share * (1 - share)
+    return lift if lift * abs(lift) * known * covered > needed else 0.0
 
 
 @kernel

@@ -4,10 +4,12 @@ A sign is 1 less its share of the known cases where it holds, minus that share w
 value is unknown. So a gap speaks for neither side.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from abml.rules.condition import Condition
 from abml.search.compiled import kernel
 from abml.search.encoding import Encoding
 
@@ -21,15 +23,31 @@ class Signs:
     shares: np.ndarray
 
     @classmethod
-    def of(cls, encoding: Encoding, sources: np.ndarray) -> "Signs":
-        """The encoding's cases, then further ones that take each attribute (row) from the case in `sources`."""
-        bins = np.vstack([encoding.bins.T, np.take_along_axis(encoding.bins, sources, axis=1).T])
+    def of(cls, encoding: Encoding, sources: Callable[[str], np.ndarray], further: int) -> "Signs":
+        """The encoding's cases, then `further` ones that take each attribute from the cases that `sources` gives."""
+        rows = np.array(list(map(sources, encoding.names)), dtype=np.intp).reshape(
+            len(encoding.names), further
+        )
+        bins = np.vstack([encoding.bins.T, np.take_along_axis(encoding.bins, rows, axis=1).T])
         unshared = cls(encoding, np.ascontiguousarray(bins), np.zeros(len(encoding.conditions)))
         true = unshared.products((np.arange(len(bins)) < encoding.length).astype(float))
         return replace(unshared, shares=true / np.maximum(true[encoding.first[encoding.owners]], 1))
 
     def take(self, rows: np.ndarray) -> "Signs":
         return replace(self, bins=self.bins[rows])
+
+    def among(self, candidates: np.ndarray) -> np.ndarray:
+        """A mask over the encoding's candidates as one over the signs."""
+        return candidates[::2]
+
+    def condition(self, sign: int, holds: bool) -> Condition:
+        """What is true where the sign holds, or else where it fails."""
+        return self.encoding.condition(2 * sign if holds else 2 * sign + 1)
+
+    def fails_as_not_equal(self, sign: int) -> bool:
+        """Whether only `!=` can say that it fails."""
+        owner = self.encoding.owners[sign]
+        return not self.encoding.ordered[owner] and self.encoding.sizes[owner] != 2
 
     def products(self, values: np.ndarray) -> np.ndarray:
         """For each sign, the sum over the cases of the sign times their value. `values` may have several rows."""
@@ -46,35 +64,6 @@ class Signs:
         by_bin[table.first[owner] : table.first[owner + 1]] = -self.shares[sign]
         by_bin[table.first[owner] + 1 if table.ordered[owner] else sign : sign + 1] += 1
         return by_bin.take(self.bins[:, owner])
-
-    def shapes(self, signs: np.ndarray, waves: int) -> tuple[np.ndarray, np.ndarray]:
-        """A few columns that can stand for these signs together, and the attribute of each.
-
-        A category keeps its signs. A scale's many steps give way to a ramp over its range and ever smaller
-        `waves` upon that, which is most of what random steps add up to.
-        """
-        table = self.encoding
-        on_scale = table.ordered[table.owners[signs]]
-        values, scales = signs[~on_scale], np.unique(table.owners[signs[on_scale]])
-        steps = np.diff(table.first)[scales] - 1
-        bins = self.bins[:, scales]
-        # A value above the last step is in its attribute's first bin.
-        height = (bins - table.first[scales] - 1) % (steps + 1) / steps
-        span = np.sqrt(np.minimum(steps, waves + 1))
-        columns, owners = (
-            [self.bins[:, table.owners[values]] == values, height * span],
-            [table.owners[values], scales],
-        )
-        for wave in range(1, waves + 1):
-            fine, turns = steps > wave, np.pi * wave
-            columns.append(np.sin(turns * height[:, fine]) * (span[fine] * np.sqrt(2) / turns))
-            owners.append(scales[fine])
-        owner = np.concatenate(owners)
-        known = self.bins[:, owner] < len(self.shares)
-        shapes = np.hstack(columns)
-        shapes -= shapes.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
-        shapes *= known
-        return shapes, owner
 
     def _sums(self, values: np.ndarray, power: int) -> np.ndarray:
         rows, table = values.reshape(-1, values.shape[-1]), self.encoding

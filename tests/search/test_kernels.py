@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from abml.rules.condition import all_hold
 from abml.search import kernels
-from abml.search.beam import Search
-from abml.search.compiled import pack, size, unpack
+from abml.search.beam import Concept, Contingency, Search
+from abml.search.compiled import pack
 from abml.search.encoding import Encoding, shortest_between
 from tests.made import cases_of, mixed_table
 from tests.search import naive
@@ -43,7 +43,6 @@ def test_every_form_of_a_condition_covers_the_same_cases(rows):
     cases, _, encoding, usable, codes = encoded(rows, rows, 6)
     expected = np.array([condition.holds(cases) for condition in encoding.decode(codes)])
     assert (expected == np.array([encoding.true_of(row)[usable] for row in range(rows)]).T).all()
-    assert [size(bitset) for bitset in pack(expected)] == expected.sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -51,11 +50,9 @@ def test_every_form_of_a_condition_covers_the_same_cases(rows):
 def test_a_wide_beam_finds_what_trying_every_rule_finds(seed, location):
     cases, positive, encoding, _, codes = encoded(seed, 100, 2)
     among = np.random.default_rng(seed).random(100) < 0.8
-    search, arguments = Search(encoding, 2, 100), (pack(among), pack(positive), encoding.usable(True))
-    if location is None:
-        beams = search.by_likelihood(*arguments, 100)
-    else:
-        beams = search.by_quality(*arguments, 2.0, np.full(3, location))
+    concept = Concept(positive, encoding.usable(True), np.full(3, location or 0.0))
+    m = kernels.BY_LIKELIHOOD if location is None else 2.0
+    beams = Search(encoding, 2, 100)._beams(concept, among, among, m, 2, 100)
 
     def tally(conditions):
         covered = all_hold(conditions, cases) & among
@@ -72,17 +69,29 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed, location):
         )
 
     conditions = encoding.decode(codes)
-    parents = [encoding.decode(rule) for rule in beams.rules[0][beams.scores[0] > 0]]
+    parents = [encoding.decode(rule[:1]) for rule in beams.rules[1][beams.scores[1] > 0]]
     singles = {tally([condition]) for condition in conditions}
     pairs = {
         tally([*parent, condition])
         for parent, condition in itertools.product(parents, conditions)
         if tally([*parent, condition]) != tally(parent) and len(set(tally(parent))) > 1
     }
-    for depth, tallies in enumerate((singles, pairs)):
+    for depth, tallies in enumerate((singles, pairs), 1):
         assert beams.scores[depth, 0] == pytest.approx(max(score(*t) for t in tallies), abs=1e-4)
-        best = encoding.decode(beams.rules[depth, 0])
-        assert (unpack(beams.covers[depth, 0], 100) == all_hold(best, cases) & among).all()
+        best = encoding.decode(beams.rules[depth, 0, :depth])
+        assert beams.scores[depth, 0] == pytest.approx(score(*tally(best)), abs=1e-4)
+        assert (beams.covers[depth, 0] == pack(all_hold(best, cases) & among)).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_conditions_are_added_only_where_they_raise_the_quality(seed):
+    cases, positive, encoding, _, _ = encoded(seed, 100, 4)
+    search, everyone = Search(encoding, 3, 4), np.ones(100, dtype=bool)
+    concept = Concept(positive, encoding.usable(True), np.full(4, -np.inf))
+    found = search.best_conditions(concept, everyone, everyone, 2.0, 3)
+    assert Contingency.of(all_hold(found, cases), positive, everyone).quality(2.0) > positive.mean()
+    assert search.best_conditions(concept, everyone, positive, 2.0, 3) == ()
+    assert search.best_conditions(concept.with_margin(1), ~positive, everyone, 2.0, 3) == ()
 
 
 @pytest.mark.parametrize(

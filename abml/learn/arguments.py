@@ -8,7 +8,7 @@ import numpy as np
 from abml.learn.space import Space
 from abml.learn.thresholds import OpenReasons
 from abml.rules.argument import Argument
-from abml.rules.condition import Condition
+from abml.rules.condition import attributes_of
 from abml.rules.rule import Rule
 
 
@@ -16,26 +16,30 @@ class Arguer:
     """One argument, with all that does not depend on the fold worked out once."""
 
     def __init__(self, space: Space, row: int, argument: Argument, most_covered: float = 1.0) -> None:
-        task = space.task
-        self.row, self.argument = row, argument
+        self.row, self.argument, self._space = row, argument, space
         self.place = int(np.argmax(space.rows == row))  # of its case among the searched rows
-        self.conclusion = task.outcomes.conclusions.index(argument.conclusion)
-        self.reasons = OpenReasons(argument.because, task.cases, row, most_covered)
-        self._positive = task.positive[self.conclusion]
+        self.reasons = OpenReasons(argument.because, space.task.cases, row, most_covered)
         is_closed = argument.exactly or argument.always
-        self.room = 0 if is_closed else max(0, space.settings.max_conditions - len(argument.because))
+        self._room = 0 if is_closed else max(0, space.settings.max_conditions - len(argument.because))
         # The learner keeps off what the expert has spoken of, so that the reasons stand as they were given.
-        spoken_of = space.table.about(reason.attribute for reason in argument.because + argument.despite)
-        self.allowed = space.allowed[self.conclusion] & space.table.true_of(self.place) & ~spoken_of
+        spoken_of = space.encoding.about(attributes_of(argument.reasons))
+        concept = space.concepts[argument.conclusion]
+        self.concept = concept._replace(
+            allowed=concept.allowed & space.encoding.true_of(self.place) & ~spoken_of
+        )
 
     def rule(self, train: np.ndarray, m: float) -> Rule:
         """The reasons alone, with any open thresholds fitted to the `train` cases of the task."""
-        conditions = self.reasons.settled(train, self._positive, m)
+        conditions = self.reasons.settled(train, self._space.task.having(self.argument.conclusion), m)
         return Rule(conditions, self.argument.conclusion, arguments=(self.argument,))
 
-
-def with_additions(rule: Rule, added: tuple[Condition, ...]) -> Rule:
-    return replace(rule, conditions=rule.conditions + added, added=added)
+    def extended(self, rule: Rule, among: np.ndarray, m: float, margin: float = 0.0) -> Rule:
+        """With the conditions, if any, that raise its corrected quality `among` these searched cases."""
+        if not self._room:
+            return rule
+        space, concept = self._space, self.concept.with_margin(margin)
+        added = space.search.best_conditions(concept, among, rule.covers(space.cases), m, self._room)
+        return replace(rule, conditions=rule.conditions + added, added=added)
 
 
 def distinct(rules: Iterable[Rule]) -> list[Rule]:
