@@ -14,6 +14,7 @@ NAMES = (
     "tremor",
     "tables",
     "other_tables",
+    "truth",
     "constants",
     "intervals",
     "discovery",
