@@ -40,9 +40,8 @@ def create_study(
 ) -> NewStudy:
     """Seal a share of the cases, infer all else from the others, and write the study file."""
     if not 0 <= holdout <= MAX_SEALED_SHARE:
-        raise AbmlError(
-            f"the share to seal cannot be {holdout:g}", f"give 0 to {MAX_SEALED_SHARE}, such as 0.25"
-        )
+        fix = f"give 0 to {MAX_SEALED_SHARE}, such as 0.25"
+        raise AbmlError(f"the share to seal cannot be {holdout:g}", fix)
     _check_new(out)
     table = read_table(data)
     held = {name: tuple(classes) for name, classes in components.items()}
@@ -58,9 +57,8 @@ def create_study(
     draft = NewStudy(cohort, reasons, history, _remarks(cohort, holdout))
     text = draft.text(out)
     if len(text.encode()) > MAX_STUDY_BYTES // 2:
-        raise AbmlError(
-            f"{len(header.holdout):,} sealed ids are too many for a study file", "seal a smaller share"
-        )
+        cause = f"{len(header.holdout):,} sealed ids are too many for a study file"
+        raise AbmlError(cause, "seal a smaller share")
     _check_new(out)
     write_atomically(out, text)
     return draft
@@ -68,9 +66,8 @@ def create_study(
 
 def _check_new(out: Path) -> None:
     if os.path.lexists(out):
-        raise AbmlError(
-            "this file exists, and a new study never overwrites one", "choose another name", str(out)
-        )
+        cause = "this file exists, and a new study never overwrites one"
+        raise AbmlError(cause, "choose another name", str(out))
     if out.suffix.lower() not in STUDY_SUFFIXES:
         raise AbmlError("a study's name ends in .yaml", f"call it {out.stem}.yaml", str(out))
 
@@ -81,13 +78,11 @@ def _with_sealed(header: Header, table: Table, share: float, arguments: str | No
         classes = typed_classes(cases, header)[1]
     argued = written_arguments(cases, arguments)
     if lost := len(written_arguments(table, arguments)) - len(argued):
-        notify(
-            f"{table.source}: {lost} of the argued rows have no {header.target}; their arguments are left out"
-        )
+        cause = f"{lost} of the argued rows have no {header.target}"
+        notify(f"{table.source}: {cause}; their arguments are left out")
     needed = np.isin(np.arange(len(classes)), list(argued))
-    sealed = choose_sealed(
-        classes.astype(np.intp), share, header.settings.seed, group_names(cases, header), needed
-    )
+    groups = group_names(cases, header)
+    sealed = choose_sealed(classes.astype(np.intp), share, header.settings.seed, groups, needed)
     return replace(header, holdout=tuple(cases.frame.index[sealed])), cases.take(np.flatnonzero(~sealed))
 
 

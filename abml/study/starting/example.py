@@ -26,9 +26,8 @@ def copy_example(folder: Path) -> Example:
     example = Example(folder / "patients.csv", folder / "tremor.yaml", folder / "fresh.yaml")
     table = bundled(_TABLE).read_bytes()
     if example.table.exists() and example.table.read_bytes() != table:
-        raise AbmlError(
-            "another table is in the example's place", "choose another folder", str(example.table)
-        )
+        cause = "another table is in the example's place"
+        raise AbmlError(cause, "choose another folder", str(example.table))
     study = bundled(_STUDY).read_text(encoding="utf-8").replace(f"../{_TABLE}", example.table.name)
     start = "".join(study.partition("\nhistory:\n")[:2])
     for path, content in zip(example, (table, study.encode(), start.encode()), strict=True):

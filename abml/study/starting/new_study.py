@@ -14,11 +14,49 @@ from abml.data.attributes import Attribute
 from abml.data.ranges import ends
 from abml.study.cohort import Cohort
 from abml.study.file.append import flow, step_lines
-from abml.study.file.header import STUDY_FORMAT
+from abml.study.file.header import STUDY_FORMAT, Header
 
 _WIDTH = 100
 _MOST_VALUES = 40  # a longer list of categories is left to the table
 _PLAIN_ID = re.compile(r"[1-9]\d*|[A-Za-z]+\d+")
+
+_STUDY = """\
+# An abml study: where the table is, what its columns mean, and every step taken. Edit it freely;
+# abml only adds steps at the end, and never changes the table.
+{remarks}format: {format}
+data: {data}  # relative to this file
+target: {target}
+{id_and_group}
+
+{holdout}
+
+# Conditions that can occur together, each with the classes that have it.
+{components}
+
+# Notes on steps stay out of models and reports, which get mailed, unless this is `public`.
+notes: private
+
+# The learner's parameters, such as max_conditions: 4.
+settings: {{seed: {seed}}}
+
+# The kinds were inferred, so check them: number, category, ordinal (values from lowest to highest)
+# or ignore. Each may also have a `unit`, a `description`, and the codes that mean `missing`.
+{if_kept_out}attributes:
+{attributes}
+
+# Marks of the unsealed cases, so that a changed table is reported and not silently relearned.
+fingerprint:
+  cases: {marks.cases}
+  ids: {marks.ids}
+{columns}
+
+# The steps, in order. `abml refine` adds them, or type them yourself, as in:
+#   - argue: CASE
+#     for: CLASS
+#     because: [NAME is high, NAME = VALUE]
+history:
+{history}"""
+_IF_KEPT_OUT = "# To let rules use a column that is kept out, change `ignore` to number or category.\n"
 
 
 @dataclass(frozen=True)
@@ -40,11 +78,11 @@ class NewStudy:
         header, task, attributes = self.cohort.header, self.cohort.task, []
         for name, attribute in task.cases.attributes.items():
             column = task.cases.columns[name]
-            entry = {"name": name, "kind": attribute.kind, "unknown": int(np.isnan(column).sum())}
-            span = (
-                {"range": ends(column)} if attribute.kind == "number" and not np.isnan(column).all() else {}
-            )
-            attributes.append({**entry, **span, "values": attribute.values})
+            unknown = int(np.isnan(column).sum())
+            entry: dict[str, object] = {"name": name, "kind": attribute.kind, "unknown": unknown}
+            if attribute.kind == "number" and unknown < len(column):
+                entry["range"] = ends(column)
+            attributes.append({**entry, "values": attribute.values})
         sizes = np.bincount(task.labels, minlength=len(task.outcomes.classes)).tolist()
         return {
             "target": header.target,
@@ -60,111 +98,58 @@ class NewStudy:
         }
 
     def text(self, out: Path) -> str:
-        parts = [self._opening(out), self._holdout(), self._options(), self._attributes()]
-        parts += [self._fingerprint(), self._history()]
-        return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
-
-    def _opening(self, out: Path) -> list[str]:
-        header = self.cohort.header
-        lines = _comment(
-            "An abml study: where the table is, what its columns mean, and every step taken. "
-            "Edit it freely; abml only adds steps at the end, and never changes the table."
-        )
-        for remark in self.remarks:
-            lines += ["#", *_comment(remark)]
-        return [
-            *lines,
-            f"format: {STUDY_FORMAT}",
-            f"data: {flow(_path_from(out.parent, header.data))}  # relative to this file",
-            f"target: {flow(header.target)}",
-            f"id: {flow(header.id)}"
-            if header.id
-            else "# No `id`: cases are named 1, 2, 3, ... in the table's order, so never sort it.",
-            *(
-                [f"group: {flow(header.group)}  # rows of one group never straddle a split"]
-                if header.group and not header.by_stem
-                else []
-            ),
-        ]
-
-    def _holdout(self) -> list[str]:
-        sealed = self.cohort.header.holdout
-        if not sealed:
-            return ["# No case is sealed for evaluation.", "holdout: []"]
-        about = (
-            f"These {len(sealed)} cases, drawn at random within each class, are sealed. Nothing below was "
-            "inferred from them, and only evaluation reads them."
-        )
-        ids = (case if _PLAIN_ID.fullmatch(case) else flow(case) for case in sealed)
-        return [*_comment(about), *_wrapped("holdout: [", ids, "]")]
-
-    def _options(self) -> list[str]:
-        components, seed = self.cohort.task.outcomes.components, self.cohort.header.settings.seed
-        lines = ["# Conditions that can occur together, each with the classes that have it."]
-        if components:
-            lines += [
-                "components:",
-                *(f"  {flow(name)}: {flow(list(held))}" for name, held in components.items()),
-            ]
-        else:
-            lines += ["# components: {first: [A, both], second: [B, both]}"]
-        return [
-            *lines,
-            "",
-            "# Notes on steps stay out of models and reports, which get mailed, unless this is `public`.",
-            "notes: private",
-            "",
-            "# The learner's parameters, such as max_conditions: 4.",
-            f"settings: {{seed: {seed}}}",
-        ]
-
-    def _attributes(self) -> list[str]:
-        lines = _comment(
-            "The kinds were inferred, so check them: number, category, ordinal (values from lowest to highest) "
-            "or ignore. Each may also have a `unit`, a `description`, and the codes that mean `missing`."
-        )
-        if self.kept_out:
-            lines += _comment(
-                "To let rules use a column that is kept out, change `ignore` to number or category."
-            )
-        lines.append("attributes:")
-        for attribute in self.attributes:
-            entry: dict[str, object] = {"kind": attribute.kind}
-            if attribute.values and (attribute.kind == "ordinal" or len(attribute.values) <= _MOST_VALUES):
-                entry["values"] = list(attribute.values)
-            if attribute.missing:
-                entry["missing"] = list(attribute.missing)
-            if attribute.empty:
-                entry["empty"] = attribute.empty
-            if attribute.description:
-                entry["description"] = attribute.description
-            reason = self.kept_out.get(attribute.name)
-            why = f"  # kept out: {_printable(reason)}" if reason else ""
-            lines.append(f"  {flow(attribute.name)}: {flow(entry)}{why}")
-        return lines
-
-    def _fingerprint(self) -> list[str]:
-        marks = self.cohort.fingerprint()
+        header, marks = self.cohort.header, self.cohort.fingerprint()
         columns = (f"{flow(name)}: {mark}" for name, mark in marks.columns.items())
-        return [
-            *_comment(
-                "Marks of the unsealed cases, so that a changed table is reported and not silently relearned."
-            ),
-            "fingerprint:",
-            f"  cases: {marks.cases}",
-            f"  ids: {marks.ids}",
-            *_wrapped("  columns: {", columns, "}"),
-        ]
+        return _STUDY.format(
+            remarks="".join(f"#\n{_comment(remark)}\n" for remark in self.remarks),
+            format=STUDY_FORMAT,
+            data=flow(_path_from(out.parent, header.data)),
+            target=flow(header.target),
+            id_and_group=_id_and_group(header),
+            holdout=_holdout(header.holdout),
+            components=_components(self.cohort.task.outcomes.components),
+            seed=header.settings.seed,
+            if_kept_out=_IF_KEPT_OUT if self.kept_out else "",
+            attributes="\n".join(map(self._attribute_line, self.attributes)),
+            marks=marks,
+            columns=_wrapped("  columns: {", columns, "}"),
+            history="".join(f"  {line}\n" for step in self.history for line in step_lines(step)),
+        )
 
-    def _history(self) -> list[str]:
-        return [
-            "# The steps, in order. `abml refine` adds them, or type them yourself, as in:",
-            "#   - argue: CASE",
-            "#     for: CLASS",
-            "#     because: [NAME is high, NAME = VALUE]",
-            "history:",
-            *(f"  {line}" for step in self.history for line in step_lines(step)),
-        ]
+    def _attribute_line(self, attribute: Attribute) -> str:
+        entry: dict[str, object] = {"kind": attribute.kind}
+        if attribute.kind == "ordinal" or len(attribute.values) <= _MOST_VALUES:
+            entry["values"] = attribute.values
+        entry.update(missing=attribute.missing, empty=attribute.empty, description=attribute.description)
+        stated = {key: value for key, value in entry.items() if value}
+        reason = self.kept_out.get(attribute.name)
+        why = f"  # kept out: {_printable(reason)}" if reason else ""
+        return f"  {flow(attribute.name)}: {flow(stated)}{why}"
+
+
+def _id_and_group(header: Header) -> str:
+    unnamed = "# No `id`: cases are named 1, 2, 3, ... in the table's order, so never sort it."
+    line = f"id: {flow(header.id)}" if header.id else unnamed
+    if header.group and not header.by_stem:
+        return f"{line}\ngroup: {flow(header.group)}  # rows of one group never straddle a split"
+    return line
+
+
+def _holdout(sealed: Sequence[str]) -> str:
+    if not sealed:
+        return "# No case is sealed for evaluation.\nholdout: []"
+    about = _comment(
+        f"These {len(sealed)} cases, drawn at random within each class, are sealed. Nothing below was "
+        "inferred from them, and only evaluation reads them."
+    )
+    ids = (case if _PLAIN_ID.fullmatch(case) else flow(case) for case in sealed)
+    return f"{about}\n{_wrapped('holdout: [', ids, ']')}"
+
+
+def _components(components: Mapping[str, Sequence[str]]) -> str:
+    if not components:
+        return "# components: {first: [A, both], second: [B, both]}"
+    return "components:" + "".join(f"\n  {flow(name)}: {flow(held)}" for name, held in components.items())
 
 
 def _path_from(folder: Path, file: Path) -> str:
@@ -179,15 +164,15 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def _comment(text: str) -> list[str]:
-    return textwrap.wrap(_printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
+def _comment(text: str) -> str:
+    return textwrap.fill(_printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
 
 
-def _wrapped(opening: str, items: Iterable[str], closing: str) -> list[str]:
+def _wrapped(opening: str, items: Iterable[str], closing: str) -> str:
     """A list in brackets, broken only between its items."""
     lines = [opening]
     for item in items:
         if len(lines[-1]) + len(item) > _WIDTH and lines != [opening]:
             lines[-1:] = lines[-1].rstrip(), "    "
         lines[-1] += f"{item}, "
-    return [*lines[:-1], lines[-1].removesuffix(", ") + closing]
+    return "\n".join(lines).removesuffix(", ") + closing

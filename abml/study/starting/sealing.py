@@ -17,7 +17,9 @@ def choose_sealed(
     quotas = np.minimum(_apportion(sizes, share), most)
     random = np.random.default_rng(seed)
     if groups is not None:
-        return _whole_groups(classes, pd.factorize(groups)[0], needed, quotas, most, random)
+        codes = pd.factorize(groups)[0]
+        order = random.permutation(np.setdiff1d(codes, codes[needed]))
+        return _whole_groups(classes, codes, order, quotas, most)
     order = random.permutation(np.flatnonzero(~needed))
     sealed = np.zeros(len(classes), dtype=bool)
     for label, quota in enumerate(quotas):
@@ -34,19 +36,14 @@ def _apportion(sizes: np.ndarray, share: float) -> np.ndarray:
 
 
 def _whole_groups(
-    classes: np.ndarray,
-    groups: np.ndarray,
-    needed: np.ndarray,
-    quotas: np.ndarray,
-    most: np.ndarray,
-    random: np.random.Generator,
+    classes: np.ndarray, groups: np.ndarray, order: np.ndarray, quotas: np.ndarray, most: np.ndarray
 ) -> np.ndarray:
-    """In random order, take each group that brings the classes nearer to their quotas."""
+    """In this order, take each group that brings the classes nearer to their quotas."""
     members: list[Counter[int]] = [Counter() for _ in range(groups.max() + 1)]
     for group, label in zip(groups.tolist(), classes.tolist(), strict=True):
         members[group][label] += 1
     wanted, room, chosen = quotas.tolist(), most.tolist(), []
-    for group in random.permutation(np.setdiff1d(groups, groups[needed])).tolist():
+    for group in order.tolist():
         counts = members[group].items()
         nearer = sum(abs(wanted[label] - count) - abs(wanted[label]) for label, count in counts) < 0
         if nearer and all(count <= room[label] for label, count in counts):
