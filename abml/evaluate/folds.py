@@ -1,4 +1,4 @@
-"""The one loop over folds. They are stratified, and keep groups together.
+"""The one loop over folds, and the protocols that choose them. They are stratified, and keep groups together.
 
 scikit-learn's splitters refuse or warn at tiny classes, may deal differently in another version, and take
 a second to import; a replay can afford none of that.
@@ -7,12 +7,17 @@ a second to import; a replay can afford none of that.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from abml.errors import AbmlError
 from abml.evaluate.running import Runner
+
+PROTOCOLS = ("sealed", "thesis", "folds")
+SEAL_SOME = "name a table of new cases under `holdout`"
+_FOLDS_AND_REPEATS = {"thesis": (10, 1), "folds": (5, 2)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +35,12 @@ class Folds:
         repeats: int,
         seed: int,
         kept: Any = False,
-    ) -> "Folds":
+    ) -> Self:
         """The cases that `kept` masks, and their groups, always stay on the training side."""
         if groups is not None and np.any(kept):
             kept = pd.Series(groups).isin(groups[kept]).to_numpy()
         random = np.random.RandomState(seed)
-        dealt = [assign_folds(labels, groups, count, random) for _ in range(repeats)]
+        dealt = [_assign_folds(labels, groups, count, random) for _ in range(repeats)]
         tests = ((folds == fold) & np.logical_not(kept) for folds in dealt for fold in range(count))
         return cls(tuple(test for test in tests if test.any() and not test.all()), count, repeats)
 
@@ -63,7 +68,34 @@ class Folds:
         return by_case.reshape(-1, self.repeats, by_case.shape[1]).swapaxes(0, 1)
 
 
-def assign_folds(
+def protocol_folds(
+    protocol: str,
+    labels: np.ndarray,
+    groups: np.ndarray | None,
+    kept: np.ndarray,
+    count: int | None,
+    repeats: int | None,
+    seed: int,
+) -> Folds:
+    """`kept` are never scored: the argued cases under `folds`, and otherwise the learning cases, which come first."""
+    if protocol == "sealed":
+        if count or repeats:
+            raise AbmlError("the protocol `sealed` has no folds or repeats", "choose `thesis` or `folds`")
+        return Folds((~kept,))
+    usual_count, usual_repeats = _FOLDS_AND_REPEATS[protocol]
+    count, repeats = min(count or usual_count, len(labels)), repeats or usual_repeats
+    if protocol == "folds":
+        folds = Folds.deal(labels, groups, count, repeats, seed, kept)
+        if not folds.tests:
+            raise AbmlError("no case can be scored: all are argued, or in one group", SEAL_SOME)
+        return folds
+    # Dealt over the sealed cases alone, so that the folds are even.
+    dealt = Folds.deal(labels[~kept], None if groups is None else groups[~kept], count, repeats, seed)
+    tests = tuple(np.concatenate([~kept[kept], test]) for test in dealt.tests)
+    return Folds(tests or (~kept,) * repeats, count, repeats)
+
+
+def _assign_folds(
     labels: np.ndarray, groups: np.ndarray | None, count: int, random: np.random.RandomState
 ) -> np.ndarray:
     """Each case's fold, from 0. A class smaller than `count` is simply absent from some folds."""

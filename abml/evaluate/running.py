@@ -24,7 +24,6 @@ class Runner:
             from joblib import Parallel, delayed
 
             sharing = "sharedmem" if self.threads else None
-            results = Parallel(self.jobs, return_as="generator", require=sharing)(
-                delayed(call)() for call in calls
-            )
+            parallel = Parallel(self.jobs, return_as="generator", require=sharing)
+            results = parallel(delayed(call)() for call in calls)
         return list(self.progress(results, len(calls), title))

@@ -1,6 +1,5 @@
 """A study's rules before and after its history, beside other learners, all on the same cases."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -13,10 +12,9 @@ from abml.data.cases import Cases
 from abml.display import Displayed
 from abml.errors import AbmlError, listing, located
 from abml.evaluate.curves import CONFIDENCES, Answered, answered
-from abml.evaluate.folds import Folds
+from abml.evaluate.folds import PROTOCOLS, SEAL_SOME, Folds, protocol_folds
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Truth
-from abml.evaluate.protocols import PROTOCOLS, SEAL_SOME, protocol_folds
 from abml.evaluate.running import Runner
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
@@ -34,9 +32,7 @@ from abml.study.steps.derive import Derive
 RULES = "Rules"
 FEW_CASES = 10
 
-_Answers = dict[
-    str, np.ndarray | None
-]  # by learner, the tested cases' probabilities; None if it cannot be fitted
+_Answers = dict[str, np.ndarray | None]  # each learner's probabilities; None if it cannot be fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +61,8 @@ class Evaluation(Displayed):
     @property
     def answered(self) -> list[Answered]:
         """Accuracy against the share of cases answered."""
-        return [
-            answered(self.headline.scores, least) for least in sorted({*CONFIDENCES, self.min_confidence})
-        ]
+        confidences = sorted({*CONFIDENCES, self.min_confidence})
+        return [answered(self.headline.scores, least) for least in confidences]
 
     def as_json(self) -> dict[str, Any]:
         header, results = self.study.header, {result: self._result_as_json(result) for result in self.results}
@@ -125,18 +120,10 @@ def evaluate(
         dealt = protocol_folds(protocol, labels, groups, kept, folds, repeats, settings.seed)
     states = _stages(study.state)
     tasks = {stage: _on_all_rows(state, labels) for stage, state in states.items()}
-    works = [
-        (stage, partial(_rules, tasks[stage], settings, state.exceptions)) for stage, state in states.items()
-    ]
-    works += [
-        (stage, partial(_baselines, tasks[stage], settings)) for stage in _baseline_stages(tasks) if baselines
-    ]
-    parts = defaultdict(list)
-    for (stage, _), by_fold in zip(
-        works, dealt.run([work for _, work in works], runner, "Evaluating"), strict=True
-    ):
-        for learner in by_fold[0]:
-            parts[learner, stage] = [fold[learner] for fold in by_fold]
+    works = [(stage, partial(_rules, tasks[stage], settings, states[stage].exceptions)) for stage in states]
+    if baselines:
+        works += [(stage, partial(_baselines, tasks[stage], settings)) for stage in _baseline_stages(tasks)]
+    by_work = dealt.run([work for _, work in works], runner, "Evaluating")
 
     scored = dealt.scored
     codes = group_codes(None if groups is None else groups[scored], scored.sum())
@@ -144,17 +131,18 @@ def evaluate(
     raw = _on_all_rows(State.start(cohort), labels).cases
     leak = people_on_both_sides(cohort) or copies_across_folds(dealt, raw)
     results, notes = [], []
-    for (learner, stage), answers in parts.items():
-        if any(part is None for part in answers):
-            notes.append(f"{learner} is left out: it could not be fitted to so few cases.")
-        else:
-            optimism = "; also, ".join(filter(None, (seen_by_the_expert(study.state, protocol, stage), leak)))
-            results.append(Result(learner, stage, _scores(truth, model, dealt, answers), optimism))
-    notes += _notes(results[0].scores, model) + (_sampling_notes(dealt) if baselines else [])
+    for (stage, _), by_fold in zip(works, by_work, strict=True):
+        optimism = "; also, ".join(filter(None, (seen_by_the_expert(study.state, protocol, stage), leak)))
+        for learner in by_fold[0]:
+            parts = [fold[learner] for fold in by_fold]
+            if all(part is not None for part in parts):
+                results.append(Result(learner, stage, _scores(truth, model, dealt, parts), optimism))
+            else:
+                notes.append(f"{learner} is left out: it could not be fitted to so few cases.")
+    notes = list(dict.fromkeys(notes)) + _notes(results[0].scores, model)
+    notes += _sampling_notes(dealt) if baselines else []
     cases = tasks["after"].cases.take(np.flatnonzero(scored))
-    return Evaluation(
-        study, protocol, dealt, cases, tuple(results), tuple(dict.fromkeys(notes)), min_confidence
-    )
+    return Evaluation(study, protocol, dealt, cases, tuple(results), tuple(notes), min_confidence)
 
 
 def _rows(state: State, protocol: str) -> tuple[tuple[str, ...], np.ndarray, np.ndarray | None, np.ndarray]:
@@ -238,9 +226,8 @@ def _scores(truth: Truth, model: Model, folds: Folds, parts: Sequence[np.ndarray
     probabilities, unlearned = folds.by_repeat(parts), len(truth.classes) - len(model.classes)
     answers = np.array([model.decide(repeat) for repeat in probabilities])
     # Rounded, so that noise in the last bits breaks no tie.
-    return Scores(
-        truth, np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12), answers, folds.positions
-    )
+    padded = np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12)
+    return Scores(truth, padded, answers, folds.positions)
 
 
 def _notes(scores: Scores, model: Model) -> list[str]:
@@ -261,8 +248,5 @@ def _sampling_notes(folds: Folds) -> list[str]:
     from abml.evaluate.baselines import MOST_CASES
 
     training = max(np.count_nonzero(~test) for test in folds.tests)
-    return [
-        f"{name} learned from a sample of {most:,} cases."
-        for name, most in MOST_CASES.items()
-        if training > most
-    ]
+    sampled = {name: most for name, most in MOST_CASES.items() if training > most}
+    return [f"{name} learned from a sample of {most:,} cases." for name, most in sampled.items()]
