@@ -39,9 +39,7 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    choices: (
-        np.ndarray
-    )  # an option of each truth table (row) for each patient (column), the least strained first
+    choices: np.ndarray  # an option of each truth table (row) for each patient (column), least strained first
     certain: bool  # if there is none: nothing was left untried
 
     def __bool__(self) -> bool:
@@ -82,9 +80,8 @@ class Circuit:
         for table, options in zip(self.tables, choices, strict=True):
             columns |= table.realise(options, self.random)
         rows = np.array(list(columns.values())).reshape(len(columns), choices.shape[1]).T.tolist()
-        return [
-            {n: cell for n, cell in zip(columns, row, strict=True) if not math.isnan(cell)} for row in rows
-        ]
+        patients = (zip(columns, row, strict=True) for row in rows)
+        return [{name: cell for name, cell in cells if not math.isnan(cell)} for cells in patients]
 
     def strain(self, choices: np.ndarray) -> np.ndarray:
         parts = (table.strain[options] for table, options in zip(self.tables, choices, strict=True))
@@ -155,9 +152,8 @@ class Circuit:
 
     def _gates(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What each rule is, and a heavy penalty for each impossible combination."""
-        certain, possible = (
-            self._wiring @ short.astype(np.float32) == 0 for short in (truth != TRUE, truth == FALSE)
-        )
+        certain = self._wiring @ (truth != TRUE).astype(np.float32) == 0
+        possible = self._wiring @ (truth == FALSE).astype(np.float32) == 0
         count = len(self.model.rules)
         return as_truth(certain[:count], possible[:count]), 100.0 * certain[count:].sum(axis=0)
 

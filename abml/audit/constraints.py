@@ -98,11 +98,12 @@ def find_orderings(cases: Cases, names: Sequence[str]) -> tuple[Ordering, ...]:
     ]
     pairs = len(names) * (len(names) - 1)
     found = {o for o in obeyed if _by_chance(cases.columns[o.low], cases.columns[o.high]) < ALPHA / pairs}
-    while implied := {
-        o for o in set(obeyed) - found if any((o.low, n) in found and (n, o.high) in found for n in names)
-    }:
+    while True:
+        rest = set(obeyed) - found
+        implied = {o for o in rest if any((o.low, n) in found and (n, o.high) in found for n in names)}
+        if not implied:
+            return tuple(sorted(found))
         found |= implied
-    return tuple(sorted(found))
 
 
 def _obeyed_despite_overlap(low: np.ndarray, high: np.ndarray) -> bool:

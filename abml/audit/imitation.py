@@ -66,7 +66,8 @@ class Imitation:
             as_given = dict(zip(map(cases.attributes[name].show, cells), given.iloc[rows], strict=True))
             texts = [probe.findings.get(name, "unknown") for probe in probes]
             made = float if cases.attributes[name].kind == "number" else str
-            values = [as_given[t] if t in as_given else np.nan if t == "unknown" else made(t) for t in texts]
+            known = {"unknown": np.nan} | as_given
+            values = [known[text] if text in known else made(text) for text in texts]
             columns[name] = pd.Series(values).astype(given.dtype)
         return pd.DataFrame(columns).set_axis(self.examples.columns, axis=1)
 

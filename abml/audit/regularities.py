@@ -90,9 +90,8 @@ def against_model(
         part = Hits(*(array[start : start + step] for array in hits))
         covered = covers[part.rules].all(axis=1)
         sums, firsts = covered.astype(np.float32) @ summed, covered.argmax(axis=1)
-        for picked, right, count, log_p, (expected, variance, *shared), first in zip(
-            *(array.tolist() for array in (*part, sums, firsts)), strict=True
-        ):
+        by_hit = zip(*(array.tolist() for array in (*part, sums, firsts)), strict=True)
+        for picked, right, count, log_p, (expected, variance, *shared), first in by_hit:
             own = tuple(conditions[position] for position in picked if position >= 0)
             rule = Rule(own, conclusion, right / count, right=right, wrong=count - right)
             surprise = round((right - expected) / math.sqrt(variance + 0.25), 2)

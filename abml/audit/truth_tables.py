@@ -37,9 +37,8 @@ class TruthTable:
     def options(self, true: np.ndarray, false: np.ndarray) -> np.ndarray:
         """Those in which these of the circuit's conditions hold, and those do not."""
         holds = self.truth == TRUE
-        return np.flatnonzero(
-            holds[true[self.conditions]].all(axis=0) & ~holds[false[self.conditions]].any(axis=0)
-        )
+        wanted, barred = holds[true[self.conditions]], holds[false[self.conditions]]
+        return np.flatnonzero(wanted.all(axis=0) & ~barred.any(axis=0))
 
     def realise(self, options: np.ndarray, random: np.random.RandomState) -> dict[str, np.ndarray]:
         rows = random.randint(self.starts[options], self.starts[options + 1])
@@ -71,9 +70,7 @@ def _truth_table(
     ordered: set[str],
     random: np.random.RandomState,
 ) -> TruthTable:
-    own = [
-        position for position, condition in enumerate(conditions) if names.issuperset(condition.attributes)
-    ]
+    own = [p for p, condition in enumerate(conditions) if names.issuperset(condition.attributes)]
     raw = sorted(names - {derivation.name for derivation in derivations})
     levels = [_levels(name, [conditions[p] for p in own], derivations, real) for name in raw]
     listed = math.prod(map(len, levels)) <= MOST_ROWS or len(raw) == 1
@@ -132,7 +129,8 @@ def _numbers(seen: np.ndarray, thresholds: list[float], constants: list[float]) 
         if len(inside):
             levels.append(inside[len(inside) // 2])
             continue
-        made = high - reach if low == -np.inf else low + reach if high == np.inf else (low + high) / 2
+        beyond = high - reach if low == -np.inf else low + reach
+        made = (low + high) / 2 if np.isfinite([low, high]).all() else beyond
         made = float(round(made) if whole else f"{made:.12g}")
         if low < made < high and (made >= 0 or seen[0] < 0 or high < 0):
             levels.append(made)

@@ -37,16 +37,13 @@ class Argument:
 def own_value(name: str, cases: Cases, row: int) -> Condition:
     """What a bare name means: this case's own category."""
     name = find(name, cases.attributes, "attribute")
-    attribute, cell = cases.attributes[name], cases.columns[name][row]
+    attribute, column = cases.attributes[name], cases.columns[name]
     _require_known(name, cases, row)
-    column = cases.columns[name]
     if attribute.kind == "number" and len(np.unique(column[~np.isnan(column)])) > 2:
         quoted = quote_name(name)
-        raise AbmlError(
-            f"{name} is a number, so its name alone is not a reason",
-            f"write {quoted} is high, {quoted} is low, or {quoted} >= {attribute.show(cell)}",
-        )
-    return Comparison(name, "=", attribute.value(cell))
+        fix = f"write {quoted} is high, {quoted} is low, or {quoted} >= {attribute.show(column[row])}"
+        raise AbmlError(f"{name} is a number, so its name alone is not a reason", fix)
+    return Comparison(name, "=", attribute.value(column[row]))
 
 
 def check_reason(reason: Reason, cases: Cases, row: int) -> None:
@@ -57,19 +54,15 @@ def check_reason(reason: Reason, cases: Cases, row: int) -> None:
     column = cases.columns[name]
     fact = f"{cases.ids[row]} has {name} = {cases.show(name, row)}"
     if isinstance(reason, Condition):
-        if not reason.holds(cases)[row]:
-            raise AbmlError(f"{fact}, so this reason is false of it: {reason}", "correct or drop the reason")
-    elif not (column < column[row] if reason.operator == HIGH else column > column[row]).any():
-        end = "lowest" if reason.operator == HIGH else "highest"
-        raise AbmlError(
-            f"{fact}, the {end} of all cases, so this reason is false of it: {reason}",
-            "correct or drop the reason",
-        )
+        holds = reason.holds(cases)[row]
+    else:
+        holds = (column < column[row] if reason.operator == HIGH else column > column[row]).any()
+        fact += f", the {'lowest' if reason.operator == HIGH else 'highest'} of all cases"
+    if not holds:
+        raise AbmlError(f"{fact}, so this reason is false of it: {reason}", "correct or drop the reason")
 
 
 def _require_known(name: str, cases: Cases, row: int) -> None:
     if np.isnan(cases.columns[name][row]):
-        raise AbmlError(
-            f"{name} is unknown for {cases.ids[row]}, so this reason is false of it",
-            f"drop the reason, or write {quote_name(name)} is missing",
-        )
+        cause = f"{name} is unknown for {cases.ids[row]}, so this reason is false of it"
+        raise AbmlError(cause, f"drop the reason, or write {quote_name(name)} is missing")

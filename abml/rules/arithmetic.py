@@ -9,6 +9,12 @@ from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
 
+_EXCEPTIONS = "If an exception fires, its class is the answer, with probability 1. Of several, take the last."
+_SHARES = "Turn the scores into probabilities: exp(score), divided by the total for all classes."
+_FLOORS = "Where a decisive rule fires, raise its conclusion's probability to at least the rule's quality."
+_SHRINKING = "Shrink the others in proportion. Skip this if decisive rules fire for different classes."
+_COSTS = "For each answer, add up each class's probability times the cost of that mistake. Take the cheapest."
+
 
 class Working(NamedTuple):
     instruction: str
@@ -21,13 +27,14 @@ def workings(model: Model, truth: np.ndarray) -> list[Working]:
         return _with_exceptions(model, truth)
     column = truth[:, None]
     beliefs = model.combiner.beliefs(model.rules, column)[0]
-    if model.combiner.method == "best-rule":
+    if not model.is_weighted:
         steps = [_best_rules(model, truth, beliefs)]
     else:
         scores = model.combiner.scores(model.rules, column)[0]
         weighed = model.combiner.weighed(model.rules, column)[0]
         steps = [_sums(model, truth, scores), _from_scores(model, scores, weighed)]
-        steps += [_floors(model, weighed, beliefs)] if any(rule.decisive for rule in model.rules) else []
+        if any(rule.decisive for rule in model.rules):
+            steps.append(_floors(model, weighed, beliefs))
     probabilities = model.probabilities(column)
     if model.outcomes.components:
         steps.append(_from_components(model, beliefs, probabilities[0]))
@@ -42,14 +49,11 @@ def exact(number: float, places: int = 2) -> str:
 
 
 def _with_exceptions(model: Model, truth: np.ndarray) -> list[Working]:
-    instruction = (
-        "If an exception fires, its class is the answer, with probability 1. Of several, take the last."
-    )
     count = len(model.learned.rules)
     if not (truth[count:] == TRUE).any():
-        return [Working(instruction, ["No exception fires."]), *workings(model.learned, truth[:count])]
+        return [Working(_EXCEPTIONS, ["No exception fires."]), *workings(model.learned, truth[:count])]
     last = int(np.flatnonzero(truth == TRUE)[-1])
-    return [Working(instruction, [f"P({model.rules[last].conclusion}) = 1.000 ({rule_name(last)})"])]
+    return [Working(_EXCEPTIONS, [f"P({model.rules[last].conclusion}) = 1.000 ({rule_name(last)})"])]
 
 
 def _sums(model: Model, truth: np.ndarray, scores: np.ndarray) -> Working:
@@ -84,21 +88,15 @@ def _from_scores(model: Model, scores: np.ndarray, weighed: np.ndarray) -> Worki
         total = f"{np.exp(scores).sum():.5g}"
     lines = [f"total = {' + '.join(f'exp({exact(score)})' for score in scores)} = {total}"]
     lines += [f"P({name}) = exp({exact(score)}) / {total} = {p:.3f}" for name, score, p in rows]
-    return Working(
-        "Turn the scores into probabilities: exp(score), divided by the total for all classes.", lines
-    )
+    return Working(_SHARES, lines)
 
 
 def _floors(model: Model, weighed: np.ndarray, beliefs: np.ndarray) -> Working:
-    instruction = (
-        "Where a decisive rule fires, raise its conclusion's probability to at least the rule's quality."
-    )
+    instruction = _FLOORS
     if any(rule.is_law for rule in model.rules):
         instruction += " A law has quality 1, and where one fires only laws count."
     if not model.outcomes.components:
-        instruction += (
-            " Shrink the others in proportion. Skip this if decisive rules fire for different classes."
-        )
+        instruction += f" {_SHRINKING}"
     lines, lifted = [], int((beliefs - weighed).argmax())
     for name, before, after in zip(model.outcomes.conclusions, weighed, beliefs, strict=True):
         if after > before:
@@ -157,13 +155,7 @@ def _decision(model: Model, probabilities: np.ndarray) -> Working:
         return Working("Take the likeliest class.", [f"likeliest: {answer}"])
     lines = []
     for name, costs in zip(model.classes, model.cost_matrix().T, strict=True):
-        terms = [
-            f"{p:.3f} * {number_text(c)} (if {true})"
-            for true, p, c in zip(model.classes, probabilities[0], costs, strict=True)
-            if c
-        ]
+        rows = zip(model.classes, probabilities[0], costs, strict=True)
+        terms = [f"{p:.3f} * {number_text(cost)} (if {true})" for true, p, cost in rows if cost]
         lines.append(f"cost({name}) = {' + '.join(terms) or '0'} = {probabilities[0] @ costs:.3f}")
-    instruction = (
-        "For each answer, add up each class's probability times the cost of that mistake. Take the cheapest."
-    )
-    return Working(instruction, [*lines, f"cheapest: {answer}"])
+    return Working(_COSTS, [*lines, f"cheapest: {answer}"])

@@ -26,22 +26,17 @@ class Outcomes:
         if len(set(classes)) < len(classes):
             raise AbmlError("a class is listed twice")
         known = cls(tuple(classes))
-        outcomes = cls(
-            known.classes,
-            {name: tuple(map(known.find_class, members)) for name, members in components.items()},
-        )
-        for name, members in outcomes.components.items():
+        matched = {name: tuple(map(known.find_class, members)) for name, members in components.items()}
+        for name, members in matched.items():
             if not members or set(members) == set(classes):
-                raise AbmlError(
-                    f"component {name} tells no classes apart", "give it some classes, but not all"
-                )
+                fix = "give it some classes, but not all"
+                raise AbmlError(f"component {name} tells no classes apart", fix)
+        outcomes = cls(known.classes, matched)
         seen: dict[bytes, str] = {}
         for name, row in zip(classes, outcomes.membership, strict=True):
             if (twin := seen.setdefault(row.tobytes(), name)) != name:
-                raise AbmlError(
-                    f"the components cannot tell {twin} from {name}",
-                    "add a component that holds only one of them",
-                )
+                fix = "add a component that holds only one of them"
+                raise AbmlError(f"the components cannot tell {twin} from {name}", fix)
         return outcomes
 
     @property
@@ -120,10 +115,11 @@ class Combiner:
         beliefs = self.weighed(rules, truth)
         if self.method == "best-rule":
             best = self._best_quality(rules, truth)
-            total = best.sum(axis=1, keepdims=True)
-            beliefs = (
-                best if self.outcomes.components else np.divide(best, total, out=beliefs, where=total > 0)
-            )
+            if self.outcomes.components:
+                beliefs = best
+            else:
+                total = best.sum(axis=1, keepdims=True)
+                np.divide(best, total, out=beliefs, where=total > 0)
         decisive = [position for position, rule in enumerate(rules) if rule.decisive]
         if not decisive:
             return beliefs

@@ -111,9 +111,9 @@ class Comparison(Condition):
         return passes & ~np.isnan(column) if self.operator == "!=" else passes
 
     def with_categories(self, rename: Callable[[str, str], str]) -> Self:
-        return (
-            replace(self, value=rename(self.attribute, self.value)) if isinstance(self.value, str) else self
-        )
+        if not isinstance(self.value, str):
+            return self
+        return replace(self, value=rename(self.attribute, self.value))
 
     def words(self, attributes: Mapping[str, Attribute]) -> str:
         attribute, subject = attributes[self.attribute], attribute_words(self.attribute, attributes)

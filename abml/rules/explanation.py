@@ -62,8 +62,7 @@ class Explanation(Displayed):
         return what_ifs(self.model, self.case, self.min_confidence)
 
     def as_json(self) -> dict[str, Any]:
-        model = self.model
-        rules = model.learned.rules
+        model, rules = self.model, self.model.learned.rules
         scores = model.combiner.scores(rules, self.truth[: len(rules), None])[0].round(9).tolist()
         weighted = {
             "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
@@ -82,16 +81,10 @@ class Explanation(Displayed):
                 rule_name(position): model.rules[position].if_unknown
                 for position in np.flatnonzero(self.truth == UNKNOWN).tolist()
             },
-            **(weighted if model.combiner.method == "pilar" else {}),
+            **(weighted if model.is_weighted else {}),
             "arithmetic": [working._asdict() for working in workings(model, self.truth)],
             "unknown": self.unknown,
-            "could_change": [
-                {
-                    "if": list(map(str, turn.conditions)) or [f"{turn.known} is known"],
-                    "prediction": turn.answer,
-                }
-                for turn in self.turns
-            ],
+            "could_change": [turn.as_json() for turn in self.turns],
             "remarks": list(model.remarks),
         }
 

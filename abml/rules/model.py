@@ -11,7 +11,7 @@ import pandas as pd
 
 from abml.data.attributes import Attribute, as_number
 from abml.data.cases import Cases
-from abml.data.formulas import Derivation
+from abml.data.formulas import Derivation, extended
 from abml.data.new_cases import NewCases, read_new_cases
 from abml.data.ranges import with_range
 from abml.data.table import Table
@@ -133,10 +133,7 @@ class Model(Displayed):
         return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs, edges)
 
     def extend(self, cases: Cases) -> Cases:
-        for derivation in self.derivations:
-            if derivation.name in self.used:
-                cases = derivation.extend(cases)
-        return cases
+        return extended(cases, (d for d in self.derivations if d.name in self.used))
 
     def fired(self, cases: Cases) -> np.ndarray:
         """Whether each rule (row) covers each case (column)."""
@@ -174,12 +171,8 @@ class Model(Displayed):
 
     def cost_matrix(self) -> np.ndarray:
         """True classes by answers."""
-        return np.array(
-            [
-                [self.costs.get(true, {}).get(answer, float(true != answer)) for answer in self.classes]
-                for true in self.classes
-            ]
-        )
+        stated = [{true: 0.0, **self.costs.get(true, {})} for true in self.classes]
+        return np.array([[row.get(answer, 1.0) for answer in self.classes] for row in stated])
 
     def _doubted(self, new: NewCases, rows: np.ndarray) -> dict[str, np.ndarray]:
         """Among these rows, each attribute's cells that are doubted, or are derived from one that is."""
@@ -220,11 +213,6 @@ def needed_parts(
     """The attributes and derivations that a model of these rules has to carry, and no others."""
     needed = with_sources(attributes_of(reason for rule in rules for reason in rule.reasons), derivations)
     raw = needed - {derivation.name for derivation in derivations}
-    return (
-        {
-            name: with_range(attribute, cases.columns[name]) if name in raw else attribute
-            for name, attribute in cases.attributes.items()
-            if name in needed
-        },
-        tuple(derivation for derivation in derivations if derivation.name in needed),
-    )
+    attributes = {name: attribute for name, attribute in cases.attributes.items() if name in needed}
+    attributes |= {name: with_range(attributes[name], cases.columns[name]) for name in raw}
+    return attributes, tuple(derivation for derivation in derivations if derivation.name in needed)

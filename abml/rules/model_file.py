@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -109,9 +109,7 @@ def model_as_json(model: Model) -> dict[str, Any]:
         "combine": model.combiner.method,
         "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
         "costs": model.costs,
-        "attributes": [
-            asdict(attribute) | formulas.get(name, {}) for name, attribute in model.attributes.items()
-        ],
+        "attributes": [asdict(a) | formulas.get(name, {}) for name, a in model.attributes.items()],
         "rules": list(map(rule_as_json, model.rules)),
         "remarks": model.remarks,
         "notes": "public" if model.privacy.public_notes else "private",
@@ -119,24 +117,24 @@ def model_as_json(model: Model) -> dict[str, Any]:
 
 
 def rule_as_json(rule: Rule) -> dict[str, Any]:
-    def saved(part: Rule | Argument, kind: type, *as_texts: str) -> Any:
-        texts = {name: list(map(str, getattr(part, name))) for name in as_texts}
-        return kind(**{name: getattr(part, name) for name in kind.__struct_fields__} | texts)  # type: ignore[attr-defined]
+    entry = {name: getattr(rule, name) for name in _SavedRule.__struct_fields__}
+    entry["conditions"], entry["added"] = list(map(str, rule.conditions)), list(map(str, rule.added))
+    entry["arguments"] = list(map(_saved_argument, rule.arguments))
+    return msgspec.to_builtins(entry, enc_hook=lambda v: v.item() if isinstance(v, np.generic) else str(v))
 
-    entry = saved(rule, _SavedRule, "conditions", "added")
-    entry.arguments = [saved(argument, _SavedArgument, "because", "despite") for argument in rule.arguments]
-    return msgspec.to_builtins(
-        entry, enc_hook=lambda plain: plain.item() if isinstance(plain, np.generic) else str(plain)
-    )
+
+def _saved_argument(argument: Argument) -> _SavedArgument:
+    entry = {name: getattr(argument, name) for name in _SavedArgument.__struct_fields__}
+    entry["because"], entry["despite"] = list(map(str, argument.because)), list(map(str, argument.despite))
+    return _SavedArgument(**entry)
 
 
 def model_from_json(content: Any) -> Model:
     version = content.get("format") if isinstance(content, dict) else None
     if isinstance(version, int) and not 1 <= version <= MODEL_FORMAT:
         fix = "upgrade abml-toolkit" if version > MODEL_FORMAT else _AGAIN
-        raise AbmlError(
-            f"the model has format {version}, and this abml reads formats 1 to {MODEL_FORMAT}", fix
-        )
+        cause = f"the model has format {version}, and this abml reads formats 1 to {MODEL_FORMAT}"
+        raise AbmlError(cause, fix)
     try:
         saved = msgspec.convert(content, _SavedModel)
     except msgspec.ValidationError as error:
@@ -146,12 +144,11 @@ def model_from_json(content: Any) -> Model:
         raise AbmlError("this is not a whole model file: an intercept is missing", _AGAIN)
     attributes, derivations = _attributes(saved)
     rules = [_rule(entry, attributes, outcomes) for entry in saved.rules]
+    intercepts = tuple(saved.intercepts[name] for name in outcomes.conclusions)
     named = outcomes.find_class
     return Model(
         rules=tuple(sorted(rules, key=lambda rule: rule.exception)),
-        combiner=Combiner(
-            outcomes, tuple(saved.intercepts[name] for name in outcomes.conclusions), saved.combine
-        ),
+        combiner=Combiner(outcomes, intercepts, saved.combine),
         attributes=attributes,
         derivations=derivations,
         target=saved.target,
@@ -178,11 +175,19 @@ def _attributes(saved: _SavedModel) -> tuple[dict[str, Attribute], tuple[Derivat
 
 
 def _rule(entry: _SavedRule, attributes: Mapping[str, Attribute], outcomes: Outcomes) -> Rule:
-    def with_parsed(saved: msgspec.Struct, parse: Callable[..., Any], *names: str) -> dict[str, Any]:
-        parsed = {name: tuple(parse(text, attributes) for text in getattr(saved, name)) for name in names}
-        return msgspec.structs.asdict(saved) | parsed | {"conclusion": conclusion}
-
     conclusion = (outcomes.find_class if entry.exception else outcomes.find_conclusion)(entry.conclusion)
-    arguments = [Argument(**with_parsed(a, parse_open_reason, "because", "despite")) for a in entry.arguments]
-    conditions = with_parsed(entry, parse_condition, "conditions", "added")
-    return replace(Rule(**conditions), arguments=tuple(arguments))
+    return replace(
+        Rule(**msgspec.structs.asdict(entry)),
+        conclusion=conclusion,
+        conditions=tuple(parse_condition(text, attributes) for text in entry.conditions),
+        added=tuple(parse_condition(text, attributes) for text in entry.added),
+        arguments=tuple(_argument(saved, conclusion, attributes) for saved in entry.arguments),
+    )
+
+
+def _argument(saved: _SavedArgument, conclusion: str, attributes: Mapping[str, Attribute]) -> Argument:
+    return replace(
+        Argument(conclusion=conclusion, **msgspec.structs.asdict(saved)),
+        because=tuple(parse_open_reason(text, attributes) for text in saved.because),
+        despite=tuple(parse_open_reason(text, attributes) for text in saved.despite),
+    )

@@ -27,9 +27,8 @@ def table_ids(model: Model, table: Table, id_column: str | None = None) -> pd.In
 
 def check_confidence(min_confidence: float, classes: Sequence[str]) -> None:
     if not 0 <= min_confidence <= 1:
-        raise AbmlError(
-            f"the minimum confidence cannot be {min_confidence:g}", "give a share from 0 to 1, such as 0.8"
-        )
+        fix = "give a share from 0 to 1, such as 0.8"
+        raise AbmlError(f"the minimum confidence cannot be {min_confidence:g}", fix)
     if min_confidence and match(UNDECIDED, classes):
         cause = f"a class is called `{UNDECIDED}`, so a withheld answer could not be told from it"
         raise AbmlError(cause, "rename the class, or set no minimum confidence")
@@ -62,26 +61,22 @@ def predictions(
     reading, ids = model.read(table), table_ids(model, table, id_column)
     patterns, pattern_of = distinct_patterns(reading.truth)
     groundless = reading.why != ""
-    if len(
-        rows := np.flatnonzero(model.could_differ(patterns, patterns == UNKNOWN)[pattern_of] & ~groundless)
-    ):
+    rows = np.flatnonzero(model.could_differ(patterns, patterns == UNKNOWN)[pattern_of] & ~groundless)
+    if len(rows):
         notify(
             f"{table.source}: unknown values could change the answer for {len(rows)} of {len(ids)} cases "
-            f"({listing(ids[rows[:5]])}{', ...' * (len(rows) > 5)}); `abml explain` says which"
+            f"({listing(ids[rows[:5]])}{', ...' if len(rows) > 5 else ''}); `abml explain` says which"
         )
     probabilities = model.probabilities(patterns)
     answers = pd.DataFrame(probabilities.round(8), columns=[f"p_{name}" for name in model.classes])
     answers.insert(0, "prediction", answer_names(model, probabilities, min_confidence))
-    answers["rules"] = [
-        " ".join(map(rule_name, np.flatnonzero(fires).tolist())) for fires in patterns.T == TRUE
-    ]
+    fired = (np.flatnonzero(pattern == TRUE).tolist() for pattern in patterns.T)
+    answers["rules"] = [" ".join(map(rule_name, positions)) for positions in fired]
     answers["why"] = low_confidence(model, probabilities, min_confidence)
     answers = answers.take(pattern_of).reset_index(drop=True)
     if groundless.any():
-        answers.loc[groundless, "prediction"], answers.loc[groundless, "why"] = (
-            UNDECIDED,
-            reading.why[groundless],
-        )
+        answers.loc[groundless, "prediction"] = UNDECIDED
+        answers.loc[groundless, "why"] = reading.why[groundless]
     answers.insert(0, "id" if ids.name in answers else ids.name, ids)
     return answers
 

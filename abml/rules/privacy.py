@@ -29,9 +29,7 @@ Rare = Mapping[str, Mapping[str, int]]  # attribute -> value -> how many people 
 class Privacy:
     """The default knows no id, and keeps notes private."""
 
-    ids: Iterable[
-        Collection[str]
-    ] = ()  # in parts, since a million of them are joined only if they are needed
+    ids: Iterable[Collection[str]] = ()  # in parts, since a million are joined only if they are needed
     rare: Rare = field(default_factory=dict)
     public_notes: bool = False
 
@@ -49,10 +47,9 @@ class Privacy:
         if not text:
             return text
         squeezed = _squeezed(text)
-        for case in sorted(
-            (case for case in self._names if _squeezed(case) in squeezed), key=len, reverse=True
-        ):
-            is_plain = len(case) < 2 or (as_number(case) is not None and len(case) < 5 and case[0] != "0")
+        mentioned = [case for case in self._names if _squeezed(case) in squeezed]
+        for case in sorted(mentioned, key=len, reverse=True):
+            is_plain = len(case) < 2 or (_is_short_number(case) and case[0] != "0")
             before = _BEFORE_A_NUMBER if is_plain else r"(?<![^\W_])"
             spelled = r"[\W_]?".join(map(re.escape, _PARTS.findall(case)))
             text = re.sub(rf"{before}{spelled}(?![^\W_])", f"[{A_CASE}]", text, flags=re.IGNORECASE)
@@ -64,9 +61,8 @@ class Privacy:
             for value in (value for value in self.rare.get(name, ()) if value.casefold() in text.casefold()):
                 if (stand_in := self._stand_in(name, value)) != value:
                     bare = rf"(?:(?<==)|(?<== )|(?<=\bis )|(?<=\bnot )){re.escape(value)}(?!\w)"
-                    text = re.sub(
-                        rf"""["']{re.escape(value)}["']|{bare}""", f'"{stand_in}"', text, flags=re.I
-                    )
+                    quoted = rf"""["']{re.escape(value)}["']"""
+                    text = re.sub(f"{quoted}|{bare}", f'"{stand_in}"', text, flags=re.IGNORECASE)
         return text
 
     def rule(self, rule: Rule) -> Rule:
@@ -108,10 +104,13 @@ class Privacy:
     def _names(self) -> set[str]:
         """The ids, and each word of those that are people's names."""
         ids = {str(case) for part in self.ids for case in part}
-        words = {
-            word for case in ids if " " in case for word in case.split() if word.isalpha() and len(word) > 3
-        }
-        return set(filter(_squeezed, ids | words))
+        words = {word for case in ids if " " in case for word in case.split()}
+        names = {word for word in words if word.isalpha() and len(word) > 3}
+        return set(filter(_squeezed, ids | names))
+
+
+def _is_short_number(text: str) -> bool:
+    return len(text) < 5 and as_number(text) is not None
 
 
 def _squeezed(text: str) -> str:
@@ -123,11 +122,7 @@ def rare_values(cases: Cases, names: Iterable[str], groups: np.ndarray | None = 
     found = {}
     for attribute in (cases.attributes[name] for name in names):
         values = attribute.values
-        if (
-            attribute.kind != "category"
-            or answers_of(values)
-            or all(as_number(v) is not None and len(v) < 5 for v in values)
-        ):
+        if attribute.kind != "category" or answers_of(values) or all(map(_is_short_number, values)):
             continue
         held = positions(cases.columns[attribute.name])
         if groups is not None:

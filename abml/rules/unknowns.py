@@ -24,6 +24,10 @@ class WhatIf:
     answer: str
     known: str = ""  # instead of conditions: a number whose every value would do
 
+    def as_json(self) -> dict[str, object]:
+        findings = list(map(str, self.conditions)) or [f"{self.known} is known"]
+        return {"if": findings, "prediction": self.answer}
+
 
 def what_ifs(model: Model, case: Cases, min_confidence: float = 0.0) -> list[WhatIf]:
     """Each single finding that would change the answer; then, for each rule, unknowns that would only together."""
@@ -118,12 +122,11 @@ class _Trial:
     def _sides(self, name: str, cells: np.ndarray) -> np.ndarray:
         """For each condition and cell: whether it holds or, of a number, which side of the threshold it is on."""
         cases = with_findings(self.model, self.case, {name: cells})
-        return np.array(
-            [
-                np.nan_to_num(np.sign(cases.columns[c.attribute] - c.thresholds[0]), nan=2)
-                if c.thresholds
-                else c.holds(cases)
-                for rule in self.model.rules
-                for c in rule.conditions
-            ]
-        )
+        sides = []
+        for condition in (condition for rule in self.model.rules for condition in rule.conditions):
+            if condition.thresholds:
+                beyond = cases.columns[condition.attribute] - condition.thresholds[0]
+                sides.append(np.nan_to_num(np.sign(beyond), nan=2))
+            else:
+                sides.append(condition.holds(cases))
+        return np.array(sides)

@@ -70,20 +70,12 @@ class Cohort:
 
     @cached_property
     def privacy(self) -> Privacy:
-        cases = self.task.cases
-        rare = rare_values(cases, cases.attributes, self.groups)
-        naming = [
-            n
-            for n in self.table.frame
-            if n == self.header.group or (n in self.header.ignored and is_id_name(n))
-        ]
-        frames = [table.frame for table in (self.table, self.sealed_table)]
-        ids = [
-            part
-            for frame in frames
-            for part in (frame.index, *(frame[n].dropna() for n in naming if n in frame))
-        ]
-        return Privacy(ids, rare, self.header.public_notes)
+        header, cases = self.header, self.task.cases
+        naming = [header.group, *filter(is_id_name, header.ignored)]
+        ids = []
+        for frame in (self.table.frame, self.sealed_table.frame):
+            ids += [frame.index, *(frame[name].dropna() for name in frame if name in naming)]
+        return Privacy(ids, rare_values(cases, cases.attributes, self.groups), header.public_notes)
 
     @cached_property
     def costs(self) -> Costs:
@@ -102,15 +94,12 @@ class Cohort:
     def row_of(self, typed: str) -> int:
         typed = typed.strip()
         if typed not in self.task.cases.ids and match(typed, self.sealed_ids):
-            raise AbmlError(
-                f"{typed} is sealed for evaluation, so the loop may not use it", "choose another case"
-            )
+            cause = f"{typed} is sealed for evaluation, so the loop may not use it"
+            raise AbmlError(cause, "choose another case")
         return find_case(typed, self.task.cases.ids)
 
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint.of(
-            self.table, [name for name in self.table.frame.columns if name != self.header.id]
-        )
+        return Fingerprint.of(self.table, [name for name in self.table.frame if name != self.header.id])
 
 
 def study_table(header: Header) -> Table:
@@ -148,9 +137,8 @@ def with_group(header: Header, table: Table) -> Header:
         notify(f"{table.source}: `{column}` names people with several rows, so it is the `group`")
         return replace(header, group=column)
     for column in filter(None, [header.id, *candidates]):
-        if (column in (header.id, *header.ignored) or is_id_name(column)) and numbers_visits(
-            table.frame[column]
-        ):
+        may_name_cases = column in (header.id, *header.ignored) or is_id_name(column)
+        if may_name_cases and numbers_visits(table.frame[column]):
             notify(f"{table.source}: `{column}` numbers several rows a person, so those rows are a `group`")
             return replace(header, group=column, by_stem=True)
     return header
@@ -159,9 +147,8 @@ def with_group(header: Header, table: Table) -> Header:
 def _with_columns_kept_out(header: Header, table: Table) -> Header:
     reasons = kept_out(table, _undeclared(header, table), idle_too=False)
     for name, reason in reasons.items():
-        notify(
-            f"{table.source}: `{name}` is kept out of the rules ({reason}); in a study, a `kind` undoes that"
-        )
+        cause = f"`{name}` is kept out of the rules ({reason})"
+        notify(f"{table.source}: {cause}; in a study, a `kind` undoes that")
     return replace(header, attributes={**header.attributes, **{n: Attribute(n, "ignore") for n in reasons}})
 
 
@@ -182,15 +169,11 @@ def with_table_names(header: Header, table: Table) -> Header:
         if (name := named(typed)) in attributes:
             raise AbmlError(f"{name} is described twice", "keep one", header.place("attributes"))
         attributes[name] = replace(attribute, name=name)
-    target, id_column, group = (
-        named(header.target),
-        header.id and named(header.id),
-        header.group and named(header.group),
-    )
+    target = named(header.target)
+    id_column, group = header.id and named(header.id), header.group and named(header.group)
     if target in (id_column, group):
-        raise AbmlError(
-            f"{target} cannot be the target and also name cases or groups", "", header.place("target")
-        )
+        cause = f"{target} cannot be the target and also name cases or groups"
+        raise AbmlError(cause, place=header.place("target"))
     return replace(header, target=target, id=id_column, group=group, attributes=attributes)
 
 
@@ -222,7 +205,8 @@ def _seal(table: Table, header: Header) -> tuple[Table, Table]:
     sealed = np.zeros(len(ids), dtype=bool)
     with located(header.place("holdout")):
         sealed[[find_case(typed, ids) for typed in header.holdout]] = True
-    return table.take(np.flatnonzero(~sealed)) if sealed.any() else table, table.take(np.flatnonzero(sealed))
+    learning = table.take(np.flatnonzero(~sealed)) if sealed.any() else table
+    return learning, table.take(np.flatnonzero(sealed))
 
 
 def group_names(table: Table, header: Header) -> np.ndarray | None:

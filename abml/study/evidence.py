@@ -65,6 +65,6 @@ def _point(study: History, number: int) -> Point:
     snapshot, sealed = study.at(number), study.cohort.sealed
     model, accuracy = snapshot.model, None
     if len(sealed.cases):
-        answers = model.decide(model.probabilities(model.truth(snapshot.state.extend(sealed.cases))))
+        answers = model.answers(model.truth(snapshot.state.extend(sealed.cases)))
         accuracy = float((np.array(model.classes, dtype=object)[answers] == sealed.labels).mean())
     return Point(number, len(model.rules), snapshot.score, accuracy)

@@ -75,9 +75,8 @@ class History(Displayed):
     def at(self, number: int | None = None) -> Snapshot:
         """The study after so many steps; by default, all of them."""
         if number is not None and not 0 <= number <= len(self.steps):
-            raise AbmlError(
-                f"there is no step {number}", f"the history has {len(self.steps)}", str(self.path)
-            )
+            fix = f"the history has {len(self.steps)}"
+            raise AbmlError(f"there is no step {number}", fix, str(self.path))
         return self._snapshot(self._states[-1 if number is None else number])
 
     def preview(self, step: Mapping[str, Any]) -> Snapshot:
@@ -91,6 +90,7 @@ class History(Displayed):
         part = from_python(step)
         parsed, known = read_step(part), self.steps
         entry = {key: value for key, value in plain(part).items() if value not in ("", [])}
+        entry |= {key: True for key in entry if getattr(parsed, key, None) is True}  # flags, not their text
         with FileLock(self._home.resolve().with_name(f".{self.path.name}.write.lock")):
             self.refresh()
             if parsed.cancels and self.steps != known:
@@ -101,10 +101,9 @@ class History(Displayed):
                 entry["fingerprint"] = self.cohort.fingerprint().as_mapping()
             content, text = saved_with_step(self._content, entry, str(self.path))
             if len(content) > MAX_STUDY_BYTES or not self._reads_back(text, state.steps):
+                cause = "the step cannot be added to this file as it is laid out"
                 fix = "end the file with `history:` and its steps, each starting with `- `"
-                raise AbmlError(
-                    "the step cannot be added to this file as it is laid out", fix, str(self.path)
-                )
+                raise AbmlError(cause, fix, str(self.path))
             write_atomically(self._home, content)
         self._content, self._has_fingerprint = content, True
         self._states.append(state)
@@ -125,22 +124,18 @@ class History(Displayed):
         if not number:
             return Change(0, None, (), self.at(0).model, self.at(0).score, None)
         before, after = self.at(number - 1), self.at(number)
-        return Change(
-            number, self.steps[number - 1], before.model.rules, after.model, after.score, before.score
-        )
+        step = self.steps[number - 1]
+        return Change(number, step, before.model.rules, after.model, after.score, before.score)
 
     def _parse(self, text: str) -> tuple[Header, tuple[Step, ...]]:
         path = self.path if self.path.absolute() == self._home else self._home
         header = read_header(parse_document(text, str(path)), path.parent)
         if header.history and not isinstance(header.history, Items):
-            raise AbmlError(
-                "`history` is a list of steps", "start each step with `- `", header.place("history")
-            )
+            fix = "start each step with `- `"
+            raise AbmlError("`history` is a list of steps", fix, header.place("history"))
         steps = tuple(read_step(part) for part in header.history if part != "")
-        fingerprint = header.fingerprint or next(
-            (step.fingerprint for step in steps if step.fingerprint), None
-        )
-        return replace(header, fingerprint=fingerprint, history=()), steps
+        recorded = next((step.fingerprint for step in steps if step.fingerprint), None)
+        return replace(header, fingerprint=header.fingerprint or recorded, history=()), steps
 
     def _load(self, content: bytes) -> None:
         header, steps = self._parse(decode(content, self.path))

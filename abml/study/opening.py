@@ -27,11 +27,11 @@ def open_states(header: Header, steps: Sequence[Step]) -> list[State]:
             warnings.simplefilter("always", AbmlWarning)
             _fold(header, steps, table, states)
     except AbmlError:
-        if not (steps or header.fingerprint or header.holdout):
+        has_past = steps or header.fingerprint or header.holdout
+        if not (has_past and (reading := _earlier_reading(header, steps, table, len(states)))):
             raise
-        if not (reading := _earlier_reading(header, steps, table, len(states))):
-            raise
-        _fold(reading[0], steps, reading[1], states := [])
+        (header, table), states = reading, []
+        _fold(header, steps, table, states)
     else:
         for note in notes:
             warnings.warn(note.message, stacklevel=2)
@@ -88,14 +88,11 @@ def _earlier_reading(
         for name in sorted(literal):
             if (without := _reach(replace(header, literal=literal - {name}), steps, reading)) >= furthest:
                 literal, furthest = literal - {name}, without
+        source = table.source
         if literal:
-            notify(
-                f"{table.source}: the study rests on {listing(sorted(literal))} read to the letter, so it is"
-            )
+            notify(f"{source}: the study rests on {listing(sorted(literal))} read to the letter, so it is")
         if reading is not table:
-            notify(
-                f"{table.source}: the study misspells the table's accents; `abml init` starts one that does not"
-            )
+            notify(f"{source}: the study misspells the table's accents; `abml init` starts one that does not")
         return replace(header, literal=literal), reading
     return None
 

@@ -16,14 +16,13 @@ _STRAY_COPIES = 0.01  # a share too small to move a figure
 
 def seen_by_the_expert(state: State, protocol: str, stage: str) -> str:
     """`state` has the whole history, and `stage` says how much of that the learner had."""
+    if protocol != "folds" and stage == "before":
+        return ""
     if protocol != "folds":
         # The loop shows no sealed case, so these were sealed too late.
         ids, sealed = state.task.cases.ids, state.cohort.sealed_ids
-        late = [
-            number
-            for number, step in enumerate(state.steps, 1)
-            if stage != "before" and any(case not in ids and match(case, sealed) for case in step.cases_seen)
-        ]
+        seen = ((number, case) for number, step in enumerate(state.steps, 1) for case in step.cases_seen)
+        late = dict.fromkeys(number for number, case in seen if case not in ids and match(case, sealed))
         return f"the expert saw sealed cases as counter-examples (step {listing(late)})" if late else ""
     if any(step.argued_case for step in state.steps):
         # This flatters even the learners that never read an argument.

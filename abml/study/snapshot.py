@@ -36,11 +36,10 @@ class Fit:
     def model(self) -> Model:
         cohort, model = self._state.cohort, self.learner.model(self._state.derivations)
         header = cohort.header
+        model = replace(model, target=header.target, id_column=header.id, costs=cohort.costs)
         # The description travels with the model, since it may say that the cases are simulated.
-        model = replace(model, remarks=(*model.remarks, *filter(None, [header.description.strip()])))
-        return replace(
-            model, target=header.target, id_column=header.id, costs=cohort.costs, privacy=cohort.privacy
-        )
+        remarks = (*model.remarks, *filter(None, [header.description.strip()]))
+        return replace(model, remarks=remarks, privacy=cohort.privacy)
 
     @cached_property
     def held_out(self) -> np.ndarray:

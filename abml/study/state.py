@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
-from abml.data.formulas import Derivation
+from abml.data.formulas import Derivation, extended
 from abml.errors import AbmlError, UnknownName, located, located_at
 from abml.learn.task import Task
 from abml.rules.rule import Rule
@@ -105,9 +105,7 @@ class State:
 
     def extend(self, cases: Cases) -> Cases:
         """Other cases with the derived attributes added."""
-        for derivation in self.derivations:
-            cases = derivation.extend(cases)
-        return cases
+        return extended(cases, self.derivations)
 
     def find_attribute(self, typed: str) -> str:
         attributes = self.task.cases.attributes
@@ -116,21 +114,15 @@ class State:
 
     def explained(self, error: AbmlError) -> AbmlError:
         """Where an unknown attribute is a column after all, the error says why it cannot be used."""
+        if not isinstance(error, UnknownName) or error.what != "attribute":
+            return error
         header = self.cohort.header
         roles = dict.fromkeys(header.ignored, "ignored")
         roles |= {header.id or "": "the id", header.group or "": "the group", header.target: "the target"}
-        if (
-            isinstance(error, UnknownName)
-            and error.what == "attribute"
-            and (name := match(error.typed, roles))
-        ):
-            fix = (
-                "change its `kind` to use it" if roles[name] == "ignored" else "use the case's other columns"
-            )
-            return AbmlError(
-                f"{name} is {roles[name]}, so no reason or formula may read it", fix, error.place
-            )
-        return error
+        if not (name := match(error.typed, roles)):
+            return error
+        fix = "change its `kind` to use it" if roles[name] == "ignored" else "use the case's other columns"
+        return AbmlError(f"{name} is {roles[name]}, so no reason or formula may read it", fix, error.place)
 
 
 def steps_in_force(steps: Sequence[Step]) -> dict[int, Step]:

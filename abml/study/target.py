@@ -52,15 +52,13 @@ def class_texts(table: Table, header: Header) -> Texts:
 def typed_classes(table: Table, header: Header) -> Typed:
     """Of rows that all have a class. A measurement is refused, unless the study calls it a category."""
     stated, literal = _stated(header), header.target in header.literal
-    known = replace(
-        stated, kind="category", missing=(), values=stated.values or _spelled_as_gaps(table, header)
-    )
+    values = stated.values or _spelled_as_gaps(table, header)
+    known = replace(stated, kind="category", missing=(), values=values)
     target, column = type_column(table, table.frame[header.target], known, literal)
     count, fix = len(target.values), "choose a column of classes, such as diagnoses, as the target"
     if not (stated.kind or literal) and _is_measurement(target, len(column)):
-        raise AbmlError(
-            f"{header.target} has {count} different values in {len(column)} cases", fix, table.source
-        )
+        cause = f"{header.target} has {count} different values in {len(column)} cases"
+        raise AbmlError(cause, fix, table.source)
     if count > MAX_CLASSES:
         cause = f"{header.target} has {count} values, and there may be at most {MAX_CLASSES} classes"
         raise AbmlError(cause, fix, header.place("target"))

@@ -9,7 +9,7 @@ import yaml
 
 from abml.data.attributes import match
 from abml.data.text import encoding_of
-from abml.study.file.document import Fields, Items, Part, Text, parse_document
+from abml.study.file.document import Fields, Items, Part, parse_document
 
 _LINE = re.compile(r"[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # as YAML counts them
 
@@ -39,19 +39,14 @@ class _AsciiDumper(_Dumper):
 
 def flow(value: object, width: int = 2**30, dumper: type[_Dumper] = _Dumper) -> str:
     """A value as YAML in brackets, quoted only where it must be."""
-    return yaml.dump([value], Dumper=dumper, default_flow_style=True, sort_keys=False, width=width).strip()[
-        1:-1
-    ]
+    listed = yaml.dump([value], Dumper=dumper, default_flow_style=True, sort_keys=False, width=width)
+    return listed.strip()[1:-1]
 
 
 def plain(part: Part) -> Any:
-    if isinstance(part, Text):
-        return str(part)
-    return (
-        [plain(item) for item in part]
-        if isinstance(part, Items)
-        else {str(k): plain(v) for k, v in part.items()}
-    )
+    if isinstance(part, Fields):
+        return {str(key): plain(value) for key, value in part.items()}
+    return list(map(plain, part)) if isinstance(part, Items) else str(part)
 
 
 def step_lines(step: Mapping[str, Any], dumper: type[_Dumper] = _Dumper) -> list[str]:
@@ -59,8 +54,7 @@ def step_lines(step: Mapping[str, Any], dumper: type[_Dumper] = _Dumper) -> list
     lines = []
     for key, value in step.items():
         if isinstance(value, str | bool):
-            pair = {key: True if key in ("exactly", "always") and str(value).lower() == "true" else value}
-            lines += yaml.dump(pair, Dumper=dumper, width=2**30).rstrip("\n").split("\n")
+            lines += yaml.dump({key: value}, Dumper=dumper, width=2**30).rstrip("\n").split("\n")
         else:
             lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30, dumper)}".split("\n")
     return [("  " if number else "- ") + line for number, line in enumerate(lines)]
@@ -106,9 +100,8 @@ def with_step(text: str, step: Mapping[str, Any], source: str, dumper: type[_Dum
     else:
         empty = history.line - 1 if isinstance(history, Items) else start - 1
         lines[empty] = re.sub(r"^([^#]*?)\s*(\[\s*\]|null|~)", r"\1", lines[empty], count=1)
-    return "".join(
-        [*lines[:end], *(indent + line + newline for line in step_lines(step, dumper)), *lines[end:]]
-    )
+    lines[end:end] = [indent + line + newline for line in step_lines(step, dumper)]
+    return "".join(lines)
 
 
 def _end_of_entry(lines: list[str], start: int, later_keys: list[int]) -> int:

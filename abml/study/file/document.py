@@ -75,11 +75,8 @@ def _explain(error: yaml.YAMLError, text: str, source: str) -> AbmlError:
         control = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, control.start()) + 1 if control else 0
         return AbmlError("there is a control character here", "delete it", _place(source, line))
-    problem, context, line = (
-        getattr(error, "problem", ""),
-        getattr(error, "context", "") or "",
-        _line_of(error),
-    )
+    problem, context = getattr(error, "problem", ""), getattr(error, "context", "") or ""
+    line = _line_of(error)
     fix = "check that the lines align, and put text with a colon, bracket or quote mark in 'single quotes'"
     if "flow" in context or "quoted" in context:
         line = error.context_mark.line + 1  # type: ignore[attr-defined]
@@ -109,9 +106,8 @@ def _build(events: Iterable[Any], source: str) -> Part:
         start, before = event, made
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
-                raise AbmlError(
-                    f"`*{event.anchor}` refers to nothing", "put it in quotes", _place(source, line)
-                )
+                cause = f"`*{event.anchor}` refers to nothing"
+                raise AbmlError(cause, "put it in quotes", _place(source, line))
             part, size = anchors[event.anchor]
             made, aliased = made + size, aliased + size
             if aliased > MAX_ALIASED_PARTS:

@@ -32,16 +32,15 @@ class Fingerprint:
     @classmethod
     def of(cls, table: Table, names: Iterable[str]) -> "Fingerprint":
         """Of some columns of the unsealed rows, which `table` holds by id."""
-        return cls(
-            len(table.frame), _ids_mark(table), {name: _column_marks(table, name)[0] for name in names}
-        )
+        columns = {name: _column_marks(table, name)[0] for name in names}
+        return cls(len(table.frame), _ids_mark(table), columns)
 
     def as_mapping(self) -> dict[str, object]:
         return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns)}
 
     def check(self, table: Table, in_use: Collection[str], has_ids: bool) -> None:
         """`table` holds the unsealed rows by id. A column that is not in use may change freely."""
-        then = {text_key(name): mark for name, mark in self.columns.items()}
+        then = {text_key(name): mark.split("-")[-1] for name, mark in self.columns.items()}
         present, count = set(map(text_key, table.frame.columns)), len(table.frame)
         if self.cases != count:
             change = f"it had {self.cases} cases to learn from, and now there are {count}"
@@ -51,18 +50,15 @@ class Fingerprint:
             change = f"it has lost the column {listing(lost)}"
         elif gained := [name for name in in_use if text_key(name) not in then]:
             change = f"it has gained the column {listing(gained)}"
-        elif changed := [
-            n for n in in_use if then[text_key(n)].split("-")[-1] not in _column_marks(table, n)
-        ]:
+        elif changed := [name for name in in_use if then[text_key(name)] not in _column_marks(table, name)]:
             change = f"values differ in {listing(changed)}"
         else:
             return
         fix = "restore the table and the holdout, or start a study of the new table with `abml init`"
         if not has_ids:
             fix = f"with no `id`, cases are known by their row, so the rows must keep their order; {fix}"
-        raise AbmlError(
-            f"{Path(table.source).name} has changed since the study was made: {change}", fix, self.place
-        )
+        cause = f"{Path(table.source).name} has changed since the study was made: {change}"
+        raise AbmlError(cause, fix, self.place)
 
 
 def read_fingerprint(part: Part) -> Fingerprint:

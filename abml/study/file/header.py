@@ -12,7 +12,7 @@ from abml.learn.settings import Settings
 from abml.rules.model import Costs
 from abml.study.file.document import Fields, Items, Part, Text
 from abml.study.file.fingerprint import Fingerprint, read_fingerprint
-from abml.study.file.keys import converted, key, pairs, read, texts
+from abml.study.file.keys import converted, filled_texts, key, pairs, read, texts
 
 STUDY_FORMAT = 1
 
@@ -24,14 +24,9 @@ def _components(part: Part) -> dict[str, tuple[str, ...]]:
 def _costs(part: Part) -> Costs:
     costs: dict[str, dict[str, float]] = {}
     for true, row in pairs(part, "costs").items():
-        numbers = (
-            {str(answer): as_number(str(cost)) for answer, cost in row.items()}
-            if isinstance(row, Fields)
-            else {}
-        )
-        costs[true] = {
-            answer: cost for answer, cost in numbers.items() if cost is not None and 0 <= cost <= 1e12
-        }
+        typed = row if isinstance(row, Fields) else Fields()
+        numbers = {str(answer): as_number(str(cost)) for answer, cost in typed.items()}
+        costs[true] = {answer: n for answer, n in numbers.items() if n is not None and 0 <= n <= 1e12}
         if not numbers or len(costs[true]) < len(numbers):
             fix = f"write `{true}: {{ANSWER: 5}}`, with costs of 0 or more"
             raise AbmlError(f"the costs for {true} cannot be read", fix, true.place)
@@ -50,11 +45,9 @@ def _impossible(part: Part) -> tuple[tuple[str, ...], ...]:
 
 def _conditions(entry: Part) -> tuple[str, ...]:
     if not isinstance(entry, Fields):
-        return tuple(filter(None, texts(entry, "impossible")))
+        return filled_texts(entry, "impossible")
     values = converted(entry, dict[str, str], "impossible")
-    return tuple(
-        name.reworded(f"{quote_name(name)} = {quote_value(value)}") for name, value in values.items()
-    )
+    return tuple(name.reworded(f"{quote_name(name)} = {quote_value(values[name])}") for name in values)
 
 
 @dataclass(frozen=True)
@@ -73,24 +66,21 @@ def _attributes(part: Part) -> dict[str, Attribute]:
 
 def _attribute(name: Text, part: Part) -> Attribute:
     """`comments: ignore` is short for `comments: {kind: ignore}`."""
-    stated = (
-        _StatedAttribute(part)
-        if isinstance(part, Text)
-        else read(_StatedAttribute, part, f"attribute {name}")
-    )
+    if isinstance(part, Text):
+        stated = _StatedAttribute(kind=part)
+    else:
+        stated = read(_StatedAttribute, part, f"attribute {name}")
     values = tuple(map(cell_text, stated.values))
     with located(name.place):
         kind = KINDS[KINDS.index(find(stated.kind, KINDS, "kind"))] if stated.kind else None
         if len(set(values)) < len(values):
             raise AbmlError(f"a value of {name} is listed twice", "keep one")
         if values and kind == "number":
-            raise AbmlError(
-                f"{name} is a number, so it takes no `values`", "drop them, or make it an ordinal"
-            )
+            fix = "drop them, or make it an ordinal"
+            raise AbmlError(f"{name} is a number, so it takes no `values`", fix)
     missing = stated.missing and tuple(map(cell_text, stated.missing))
-    return Attribute(
-        name, kind, values, str(stated.unit), str(stated.description), missing, str(stated.empty) or None
-    )
+    unit, description = str(stated.unit), str(stated.description)
+    return Attribute(name, kind, values, unit, description, missing, str(stated.empty) or None)
 
 
 def _is_public(part: Part) -> bool:
@@ -140,15 +130,13 @@ def read_header(document: Part, folder: Path) -> Header:
     # The format comes first, since a newer one may well have new keys.
     for typed, version in keys.items():
         if match(typed, ["format"]) and (number := as_number(str(version))) != STUDY_FORMAT:
-            fix = (
-                "upgrade abml-toolkit" if (number or 0) > STUDY_FORMAT else f"write `format: {STUDY_FORMAT}`"
-            )
+            is_newer = (number or 0) > STUDY_FORMAT
+            fix = "upgrade abml-toolkit" if is_newer else f"write `format: {STUDY_FORMAT}`"
             cause = f"the study has format {version}, and this abml reads format {STUDY_FORMAT}"
             raise AbmlError(cause, fix, typed.place)
     places = {typed.casefold(): typed.place for typed in keys}
-    header = read(
-        Header, document, "a study", folder=folder, by_stem=False, literal=frozenset(), places=places
-    )
+    given = {"folder": folder, "by_stem": False, "literal": frozenset(), "places": places}
+    header = read(Header, document, "a study", **given)
     return replace(header, data=folder / header.data)
 
 

@@ -46,15 +46,13 @@ def converted(part: Part, kind: Any, name: str) -> Any:
     if kind is bool:
         return parse_flag(str(part), name)
     shape = get_origin(kind) or kind
+    whole = [part] if shape is tuple and isinstance(part, Text) else part
     try:
-        return msgspec.convert(
-            [part] if shape is tuple and isinstance(part, Text) else part, kind, strict=False
-        )
+        return msgspec.convert(whole, kind, strict=False)
     except msgspec.ValidationError:
-        fix = (
-            "put text in quotes if it holds a colon or starts with a bracket" if shape in (str, tuple) else ""
-        )
-        raise AbmlError(f"`{name}` takes {_SHAPES.get(shape, 'plain text')} here", fix, part.place) from None
+        cause = f"`{name}` takes {_SHAPES.get(shape, 'plain text')} here"
+        fix = "put text in quotes if it holds a colon or starts with a bracket"
+        raise AbmlError(cause, fix if shape in (str, tuple) else "", part.place) from None
 
 
 def pairs(part: Part, name: str) -> dict[Text, Part]:
@@ -63,3 +61,7 @@ def pairs(part: Part, name: str) -> dict[Text, Part]:
 
 def texts(part: Part, name: str) -> tuple[Text, ...]:
     return converted(part, tuple[str, ...], name)
+
+
+def filled_texts(part: Part, name: str) -> tuple[Text, ...]:
+    return tuple(filter(None, texts(part, name)))

@@ -49,5 +49,7 @@ class Argue(Step):
     def __str__(self) -> str:
         conclusion = f" for {self.conclusion}" if self.conclusion else ""
         despite = f", despite {', '.join(self.despite)}" if self.despite else ""
-        manner = " (always)" if self.always else " (exactly)" if self.exactly else ""
-        return f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}{manner}"
+        said = f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}"
+        if self.always:
+            return f"{said} (always)"
+        return f"{said} (exactly)" if self.exactly else said

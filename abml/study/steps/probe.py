@@ -12,7 +12,7 @@ from abml.rules.condition import Comparison, Condition
 from abml.rules.rule import Rule
 from abml.rules.supposing import imagined
 from abml.rules.syntax import parse_reason, split_reasons
-from abml.study.file.keys import key, texts
+from abml.study.file.keys import filled_texts, key
 from abml.study.judgement import Judgement
 from abml.study.state import State, Step
 
@@ -25,9 +25,7 @@ class Judge(Step):
     findings: dict[str, str] = key("probe", hash=False)
     verdict: str = key(reader=lambda part: find(str(part).strip(), VERDICTS, "verdict"))
     label: str = key("is", default="")
-    because: tuple[str, ...] = key(
-        reader=lambda part: tuple(filter(None, texts(part, "because"))), default=()
-    )
+    because: tuple[str, ...] = key(reader=lambda part: filled_texts(part, "because"), default=())
 
     def apply(self, state: State) -> State:
         self._check_keys()
@@ -74,23 +72,19 @@ class Judge(Step):
             name, text = state.find_attribute(typed), cell_text(value)
             attribute = state.task.cases.attributes[name]
             if name in sources:
-                raise AbmlError(
-                    f"{name} is derived, so a probe cannot set it", f"set {', '.join(sources[name])}"
-                )
+                fix = f"set {', '.join(sources[name])}"
+                raise AbmlError(f"{name} is derived, so a probe cannot set it", fix)
             if name in cells:
                 raise AbmlError(f"the probe gives {name} twice", "keep one")
             if text in UNKNOWN_TEXTS and text not in attribute.values:
                 continue
-            cell = (
-                as_number(text)
-                if attribute.kind == "number"
-                else attribute.values.index(find_value(text, attribute))
-            )
-            if cell is None:
-                raise AbmlError(
-                    f"{name} is a number, but `{text}` is not", "write a plain number, such as 2.5"
-                )
-            cells[name] = float(cell)
+            if attribute.kind != "number":
+                cells[name] = float(attribute.values.index(find_value(text, attribute)))
+            elif (number := as_number(text)) is not None:
+                cells[name] = float(number)
+            else:
+                fix = "write a plain number, such as 2.5"
+                raise AbmlError(f"{name} is a number, but `{text}` is not", fix)
         return cells
 
     def _conditions(self, probe: Cases, real: Cases) -> tuple[Condition, ...]:
@@ -108,13 +102,12 @@ class Judge(Step):
 def _check_against_earlier(judgement: Judgement, state: State) -> None:
     """A later exception wins over an earlier one, so this check alone keeps every earlier verdict true."""
     for other in (other for other in state.judgements if other.label != judgement.label):
+        step = f"step {other.number}"
         if other.cells == judgement.cells:
-            cause = f"step {other.number} judged this same probe to be {other.label or 'impossible'}"
-            raise AbmlError(cause, f"retract step {other.number} first")
+            cause = f"{step} judged this same probe to be {other.label or 'impossible'}"
+            raise AbmlError(cause, f"retract {step} first")
         if other.label and judgement.exception:
             probe = imagined([other.cells], state.task.cases.attributes, state.derivations)
             if judgement.exception.covers(probe)[0]:
-                raise AbmlError(
-                    f"these reasons also hold for the probe of step {other.number}, judged to be {other.label}",
-                    f"add a reason that tells the two apart, or retract step {other.number}",
-                )
+                cause = f"these reasons also hold for the probe of {step}, judged to be {other.label}"
+                raise AbmlError(cause, f"add a reason that tells the two apart, or retract {step}")
