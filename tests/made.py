@@ -1,11 +1,16 @@
 """Small simulated tables and tasks for the tests."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
+from abml.data.quoting import QUOTED_VALUE, unquote
 from abml.data.table import Table
+from abml.rules.rule import Rule
+from abml.rules.syntax import parse_condition, split_outside_quotes
 
 
 def mixed_table(seed, rows=120, classes=2):
@@ -35,3 +40,13 @@ def mixed_table(seed, rows=120, classes=2):
 
 def cases_of(frame, **declared):
     return infer_cases(Table.of(frame), {name: Attribute(name, *stated) for name, stated in declared.items()})
+
+
+def parse_rule(text, attributes):
+    """The rule that prints as this text."""
+    _, body, conclusion = split_outside_quotes(text.strip(), r"^if\s|\sthen\s")
+    texts = [] if body.upper() == "ALWAYS" else split_outside_quotes(body, r"\sand\s")
+    conditions = tuple(parse_condition(part, attributes) for part in texts)
+    name = conclusion.removeprefix("NOT ")
+    name = unquote(name) if re.fullmatch(QUOTED_VALUE, name) else name
+    return Rule(conditions, name, against=conclusion.startswith("NOT "))

@@ -9,7 +9,7 @@ import pytest
 
 from abml import ABCN2Classifier, Study
 from abml.errors import AbmlError
-from abml.rules.syntax import parse_rule
+from tests.made import parse_rule
 
 
 @pytest.fixture

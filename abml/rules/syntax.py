@@ -1,4 +1,4 @@
-"""Reading reasons, conditions and rules from text. Whatever they print as parses back."""
+"""Reading reasons and conditions from text. Whatever they print as parses back."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,6 @@ from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison,
 from abml.errors import AbmlError
 from abml.rules.argument import check_reason, own_value
 from abml.rules.condition import Comparison, Condition, Missing, Reason, Tendency
-from abml.rules.rule import Rule
 
 MAX_REASON_LENGTH = 5000
 
@@ -65,15 +64,6 @@ def parse_condition(text: str, attributes: Mapping[str, Attribute]) -> Condition
     return parsed
 
 
-def parse_rule(text: str, attributes: Mapping[str, Attribute]) -> Rule:
-    parts = split_outside_quotes(text.strip(), r"^if\s|\sthen\s")
-    if len(parts) != 3 or parts[0]:
-        raise AbmlError(f"`{text}` is not a rule", "write IF condition AND condition THEN conclusion")
-    texts = [] if parts[1].upper() == "ALWAYS" else split_outside_quotes(parts[1], r"\sand\s")
-    conditions = tuple(parse_condition(part, attributes) for part in texts)
-    return Rule(conditions, _value(parts[2].removeprefix("NOT ")), against=parts[2].startswith("NOT "))
-
-
 def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
     """A reason, or the attribute that a bare name stands for."""
     if len(text) > MAX_REASON_LENGTH:
@@ -97,9 +87,8 @@ def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
     if word == "missing":
         return Missing(attribute.name)
     if match(word, attribute.values):  # the attribute has its own idea of high and low
-        return _condition(
-            attribute, "=" if attribute.kind == "category" else {"high": ">=", "low": "<="}[word], word
-        )
+        operator = ">=" if word == "high" else "<="
+        return _condition(attribute, "=" if attribute.kind == "category" else operator, word)
     if attribute.kind == "category":
         raise _unordered(attribute)
     return Tendency(attribute.name, f"is {word}")
@@ -110,14 +99,10 @@ def _name(text: str, attributes: Mapping[str, Attribute]) -> str:
     return find(unquote(text) if quoted else text, attributes, "attribute")
 
 
-def _value(text: str) -> str:
-    return unquote(text) if re.fullmatch(QUOTED_VALUE, text) else text
-
-
 def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
     if not text:
         raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
-    value = _value(text)
+    value = unquote(text) if re.fullmatch(QUOTED_VALUE, text) else text
     if attribute.kind == "number":
         quantity = as_quantity(value.replace("−", "-").replace("–", "-"))
         units = {unit_key(unit) for unit in ("", attribute.unit, attribute.suffix)}
@@ -131,7 +116,5 @@ def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
 
 
 def _unordered(attribute: Attribute) -> AbmlError:
-    return AbmlError(
-        f"the values of {attribute.name} have no order",
-        "use = or !=, or give it `kind: ordinal` and its `values` in order",
-    )
+    fix = "use = or !=, or give it `kind: ordinal` and its `values` in order"
+    return AbmlError(f"the values of {attribute.name} have no order", fix)

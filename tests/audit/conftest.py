@@ -13,12 +13,12 @@ from abml.learn.task import Task
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.model import Model, needed_parts
 from abml.rules.rule import Rule
-from abml.rules.syntax import parse_rule
 from abml.study.cohort import Cohort
 from abml.study.file.header import Header
 from abml.study.snapshot import Snapshot
 from abml.study.state import State
 from benchmarks.discovery import study_of
+from tests.made import parse_rule
 
 ARGUED = """history:
 - {forbid: [slow, spiral, drug, age], for: EMT}

@@ -12,9 +12,8 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
 from abml import ABCN2Classifier, AbmlError, AbmlWarning
-from abml.rules.syntax import parse_rule
 from benchmarks.planted import planted
-from tests.made import cases_of, mixed_table
+from tests.made import cases_of, mixed_table, parse_rule
 
 
 @pytest.mark.filterwarnings("ignore")
