@@ -83,9 +83,7 @@ def closest(typed: str, choices: Iterable[str]) -> str | None:
 
 def suggestion(typed: str, choices: Collection[str]) -> str:
     """The closest choice as a question, or else the choices."""
-    if close := closest(typed, choices):
-        return f"did you mean `{close}`?"
-    return f"choose from {listing(choices)}" if len(choices) else ""
+    return did_you_mean(typed, choices, f"choose from {listing(choices)}" if len(choices) else "")
 
 
 def did_you_mean(typed: str, choices: Iterable[str], otherwise: str) -> str:

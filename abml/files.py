@@ -11,7 +11,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from abml.errors import AbmlError
 
@@ -20,9 +19,8 @@ if sys.platform != "win32":
 
 STUDY_SUFFIXES = (".yaml", ".yml")
 _DRAFT = re.compile(r"\..+\.abml-[0-9a-f]{8}\.tmp")
-_UNMARKED_DRAFT = (
-    r"\.{}\.(?!(19|20)\d{{6}})[0-9a-f]{{8}}\.tmp"  # as 0.1.0 names them; a date is a user's doing
-)
+# As 0.1.0 names them; a date is a user's doing.
+_UNMARKED_DRAFT = r"\.{}\.(?!(19|20)\d{{6}})[0-9a-f]{{8}}\.tmp"
 _LONGEST_RENAME = 60  # seconds
 
 
@@ -82,20 +80,16 @@ def _draft_of(destination: Path) -> Iterator[Path]:
         draft = destination.with_name(f".{destination.name}.abml-{uuid.uuid4().hex[:8]}.tmp")
         with draft.open("xb") as file:
             try:
-                _hold(file)
+                if sys.platform == "win32":
+                    file.close()
+                else:
+                    with suppress(OSError):  # where a file system has no locks, no draft is cleared either
+                        fcntl.flock(file, fcntl.LOCK_EX)
                 if draft.exists():  # or another process cleared it just before it was locked
                     yield draft
                     return
             finally:
                 draft.unlink(missing_ok=True)
-
-
-def _hold(file: BinaryIO) -> None:
-    if sys.platform == "win32":
-        file.close()
-    else:
-        with suppress(OSError):  # where a file system has no locks, no draft is cleared either
-            fcntl.flock(file, fcntl.LOCK_EX)
 
 
 @contextmanager

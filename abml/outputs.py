@@ -2,7 +2,6 @@
 
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from abml.errors import AbmlError
 from abml.files import STUDY_SUFFIXES, check_writable, write_atomically
 
+PICTURE_CREATOR = "abml, to explain spirals"  # in each picture's metadata
 _MOST_BYTES = 200_000_000  # more than any file that abml writes
 
 
@@ -24,9 +24,8 @@ class Output:
         """Refuse a path that would lose a file or mislead. Call it before any slow work."""
         place = str(path)
         if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            raise AbmlError(
-                "this command reads that file, and would overwrite it", "choose another name", place
-            )
+            cause = "this command reads that file, and would overwrite it"
+            raise AbmlError(cause, "choose another name", place)
         if path.suffix.lower() not in self.endings:
             fix = f"end its name with {' or '.join(self.endings)}{self.hint}"
             raise AbmlError(f"this is not a name for {self.name}", fix, place)
@@ -64,22 +63,9 @@ def _is_plot(content: bytes) -> bool:
 
 
 def _is_picture(content: bytes) -> bool:
-    """matplotlib's, with the caution that heads each picture; a PNG has no text, but its width and resolution."""
-    if b"Matplotlib" not in content:
-        return False
-    if content.startswith(b"\x89PNG"):
-        return content[16:20] == (1430).to_bytes(4) and b"pHYs" + (4331).to_bytes(4) in content
-    if content.startswith(b"%PDF"):
-        content = _first_page_text(content)
-    return b"A research tool, not a medical device." in content
-
-
-def _first_page_text(pdf: bytes) -> bytes:
-    try:
-        page = zlib.decompressobj().decompress(pdf.partition(b"stream\n")[2], 100_000)
-    except zlib.error:
-        return b""
-    return b"".join(re.findall(rb"\((.*?)\)", page))
+    """By its creator, in a file that opens as matplotlib's do: a paper that holds the picture may name it too."""
+    openings = (b"\x89PNG", b"<?xml", b"%PDF-1.4\n%\xac\xdc")
+    return content.startswith(openings) and PICTURE_CREATOR.encode() in content
 
 
 def _is_descriptions(content: bytes) -> bool:
@@ -87,13 +73,9 @@ def _is_descriptions(content: bytes) -> bool:
     return bool(re.fullmatch(rb"attributes:\r?\n(  \S.*: \{kind: \w+, .*description: .*\}\r?\n)++", content))
 
 
+_FOR_A_PDF = "; for a PDF, print the HTML from a browser"
 MODEL = Output("a model", (".json",), _is_model)
-REPORT = Output(
-    "a report",
-    (".html", ".md", ".htm", ".markdown"),
-    _is_report,
-    "; for a PDF, print the HTML from a browser",
-)
+REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _FOR_A_PDF)
 PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from abml import AbmlError, Study, save_model
 from abml.files import write_atomically
-from abml.outputs import MODEL, PICTURE, PLOT
+from abml.outputs import MODEL, PICTURE, PICTURE_CREATOR, PLOT
 from abml.report import write_report
 from tests.conftest import ROOT
 from tests.evaluate.made_up import patients, study_of
@@ -81,6 +81,10 @@ def test_a_report_keeps_notes_added_to_it_and_a_users_figure(study):
 def test_a_users_own_plot_is_no_picture_of_ours(kind):
     Figure((13, 5)).savefig(content := io.BytesIO(), format=kind)
     assert not PICTURE.recognises(content.getvalue()) and not PLOT.recognises(content.getvalue())
+
+
+def test_a_paper_that_holds_a_picture_is_no_picture():
+    assert not PICTURE.recognises(f"%PDF-1.5\n/PTEX.InfoDict << /Creator ({PICTURE_CREATOR}) >>".encode())
 
 
 def test_descriptions_replace_earlier_ones(abml, tmp_path):

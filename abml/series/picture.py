@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from abml.outputs import PICTURE_CREATOR
 from abml.series.attributes import SPEEDS, radius_errors
 from abml.series.evidence import SHAPE_MEASURES
 from abml.series.findings import NO_FINDING, Mark, SpiralExplanation
@@ -39,7 +40,7 @@ def picture(explanation: SpiralExplanation, kind: str) -> bytes:
     """The content of a PNG, SVG or PDF file."""
     content = io.BytesIO()
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        _figure(explanation).savefig(content, format=kind, dpi=110)
+        _figure(explanation).savefig(content, format=kind, dpi=110, metadata={"Creator": PICTURE_CREATOR})
     return content.getvalue()
 
 
@@ -89,12 +90,13 @@ def _spiral_row(row: SubFigure, test: str, spiral: Spiral, marks: list[Mark], he
         for colour in sorted(set(map(_colour, marks)))
     }
     # Show the ideal that the weightiest mark was measured against.
-    from_centre = next(
-        (m.measure in ("err0", "errspan") for m in marks if m.measure.startswith("err")), False
-    )
-    ideal = spiral.radius - radius_errors(spiral)["err0" if from_centre else "err"]
+    weightiest = next((mark.measure for mark in marks if mark.measure.startswith("err")), "err")
+    ideal = spiral.radius - radius_errors(spiral)["err0" if weightiest in ("err0", "errspan") else "err"]
     _drawing(axes["drawing"], spiral, ideal, bands)
-    axes["drawing"].set_title(_title(test, spiral))
+    title, stretch = spiral_words(test).capitalize(), max(spiral.stretch, 1 / spiral.stretch)
+    if stretch >= 1.05:
+        title += f", with a stretch of {stretch:.2f} taken out"
+    axes["drawing"].set_title(title)
     _graph(axes["radius"], spiral, spiral.angle / TURN, spiral.radius, bands)
     axes["radius"].plot(spiral.angle / TURN, ideal, color=_IDEAL, linewidth=1, zorder=1.5)
     axes["radius"].set_title("Radius against angle (in turns)")
@@ -104,12 +106,6 @@ def _spiral_row(row: SubFigure, test: str, spiral: Spiral, marks: list[Mark], he
         axes[speed].set_title(f"{SPEEDS[speed].capitalize()} ({unit} a second)")
     axes["angular"].set_xlabel("seconds")
     _spectrum(axes["spectrum"], spiral, healthy)
-
-
-def _title(test: str, spiral: Spiral) -> str:
-    title = spiral_words(test).capitalize()
-    stretch = max(spiral.stretch, 1 / spiral.stretch)
-    return f"{title}, with a stretch of {stretch:.2f} taken out" if stretch >= 1.05 else title
 
 
 def _drawing(axes: Axes, spiral: Spiral, ideal: np.ndarray, bands: dict[str, np.ndarray]) -> None:
@@ -144,7 +140,6 @@ def _graph(
 def _spectrum(axes: Axes, spiral: Spiral, healthy: bool) -> None:
     spectrum = speed_spectrum(spiral)
     axes.plot(spectrum.frequency, spectrum.density, color=_INK, linewidth=0.9)
-    peak = (
-        f", with a peak at {spectrum.peak_frequency:.1f} Hz" if spectrum.peak_height and not healthy else ""
-    )
+    shows_peak = spectrum.peak_height and not healthy
+    peak = f", with a peak at {spectrum.peak_frequency:.1f} Hz" if shows_peak else ""
     axes.set(title=f"Spectrum of speed{peak}", xlabel="Hz", ylabel="power density", ylim=(0, None))
