@@ -1,7 +1,7 @@
 """Typed cases: the form in which conditions, formulas and the learner see a table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -29,17 +29,12 @@ class Cases:
         return Cases(self.attributes, {name: c[rows] for name, c in self.columns.items()}, self.ids[rows])
 
     def joined(self, others: "Cases") -> "Cases":
-        columns = {
-            name: np.concatenate([column, others.columns[name]]) for name, column in self.columns.items()
-        }
+        columns = {name: np.append(column, others.columns[name]) for name, column in self.columns.items()}
         return Cases(self.attributes, columns, self.ids.append(others.ids))
 
     def with_column(self, attribute: Attribute, column: np.ndarray) -> "Cases":
-        return replace(
-            self,
-            attributes={**self.attributes, attribute.name: attribute},
-            columns={**self.columns, attribute.name: column},
-        )
+        name = attribute.name
+        return Cases({**self.attributes, name: attribute}, {**self.columns, name: column}, self.ids)
 
     def show(self, name: str, row: int) -> str:
         return self.attributes[name].show(self.columns[name][row])

@@ -34,12 +34,13 @@ def infer_cases(
         if name in left_out or (given and given.kind == "ignore"):
             continue
         stated = given or Attribute(name)
+        if name in literal:
+            stated = replace(stated, literal=True)
         if given is None and name in plain:
-            attribute, columns[name] = _number(table, stated, plain[name], name not in literal)
+            attributes[name], columns[name] = _number(table, stated, plain[name], not stated.literal)
         else:
-            attribute, columns[name] = type_column(table, frame[name], stated, name in literal)
-        attributes[name] = replace(attribute, literal=True) if name in literal else attribute
-        report_gaps(table, stated, attribute)
+            attributes[name], columns[name] = type_column(table, stated)
+        report_gaps(table, stated, attributes[name])
     return Cases(attributes, columns, frame.index)
 
 
@@ -55,27 +56,29 @@ def _plain_numbers(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     return {} if np.isinf(numbers).any() else dict(zip(block.columns.tolist(), numbers, strict=True))
 
 
-def type_column(table: Table, cells: pd.Series, stated: Attribute, literal: bool = True) -> Typed:
-    """Unless it is `literal`, the reading allows for missing codes, bounds, units, tick boxes and spellings."""
+def type_column(table: Table, stated: Attribute) -> Typed:
+    """Unless it is literal, the reading allows for missing codes, bounds, units, tick boxes and spellings."""
+    cells = table.frame[stated.name]
     if stated.kind is None and (stated.values or isinstance(cells.dtype, pd.CategoricalDtype)):
         stated = _as_categories(cells, stated)
-    may_be_number, seek_gaps = stated.kind in (None, "number"), not literal and stated.missing is None
+    may_be_number, seek_gaps = stated.kind in (None, "number"), not stated.literal and stated.missing is None
     if may_be_number and (numbers := clean_numbers(table, cells)) is not None:
         return _number(table, stated, numbers, seek_gaps)
     column = distinct_texts(cells, stated)
     if seek_gaps:
         stated, column = _without(stated, column, placeholders(column.texts))
-    if may_be_number and (found := numbers_among_words(table, stated, column, literal)):
+    if may_be_number and (found := numbers_among_words(table, stated, column)):
         return _number(table, *found, seek_gaps)
     if seek_gaps:
         stated, column = _without(stated, column, coded_categories(column.texts))
-    if not literal and stated.empty is None and _is_tick_box(cells, stated, column):
+    only_ticks = column.texts and all(map(is_tick, [*column.texts, *stated.values]))
+    if only_ticks and not stated.literal and stated.empty is None and empty_cells(cells).any():
         blank = "0" if as_number(column.texts[0]) is not None else "no"
         stated = replace(stated, empty=blank, values=stated.values and (blank, *stated.values))
     column = with_empty_filled(cells, stated, column)
     if stated.values:
         return stated, _listed_positions(table, stated, column)
-    return _categories(table, stated, column, literal)
+    return _categories(table, stated, column)
 
 
 def evident_missing(cells: pd.Series, stated: Attribute) -> Attribute:
@@ -94,7 +97,7 @@ def with_empty_filled(cells: pd.Series, stated: Attribute, column: Texts) -> Tex
 
 
 def report_gaps(table: Table, stated: Attribute, inferred: Attribute) -> None:
-    place = f"{table.source}, column `{stated.name}`"
+    place = table.column_place(stated.name)
     if inferred.missing != stated.missing:
         codes = listing(f"`{code}`" for code in inferred.missing or ())
         notify(f"{place}: {codes} counts as a missing code; in a study, `missing: []` undoes that")
@@ -103,8 +106,9 @@ def report_gaps(table: Table, stated: Attribute, inferred: Attribute) -> None:
 
 
 def _number(table: Table, stated: Attribute, numbers: np.ndarray, seek_gaps: bool) -> Typed:
-    stated = replace(with_evident_gaps(table, stated, numbers) if seek_gaps else stated, kind="number")
-    return stated, with_stated_gaps(table, stated.name, stated, numbers)
+    if seek_gaps:
+        stated = with_evident_gaps(table, stated, numbers)
+    return replace(stated, kind="number"), with_stated_gaps(table, stated.name, stated, numbers)
 
 
 def _without(stated: Attribute, column: Texts, codes: list[str]) -> tuple[Attribute, Texts]:
@@ -114,21 +118,16 @@ def _without(stated: Attribute, column: Texts, codes: list[str]) -> tuple[Attrib
     return replace(stated, missing=(*(stated.missing or ()), *codes)), column.without(codes)
 
 
-def _is_tick_box(cells: pd.Series, stated: Attribute, column: Texts) -> bool:
-    ticked = bool(column.texts) and all(map(is_tick, [*column.texts, *stated.values]))
-    return ticked and bool(empty_cells(cells).any())
-
-
 def _as_categories(cells: pd.Series, stated: Attribute) -> Attribute:
     if stated.values or not cells.dtype.ordered:
         return replace(stated, kind="category")
     return replace(stated, kind="ordinal", values=tuple(map(cell_text, cells.dtype.categories)))
 
 
-def _categories(table: Table, stated: Attribute, column: Texts, literal: bool) -> Typed:
+def _categories(table: Table, stated: Attribute, column: Texts) -> Typed:
     """The column's categories in order, each under its commonest spelling."""
     codes, texts = column
-    keys = literal_keys(texts) if literal else value_keys(texts)
+    keys = literal_keys(texts) if stated.literal else value_keys(texts)
     spellings = defaultdict(list)
     for position, key in enumerate(keys):
         spellings[key].append(position)
@@ -136,10 +135,8 @@ def _categories(table: Table, stated: Attribute, column: Texts, literal: bool) -
         if len(positions) > 1:
             positions.sort(key=lambda position: (-np.count_nonzero(codes == position), texts[position]))
             if len(forms := dict.fromkeys(f"`{texts[position]}`" for position in positions)) > 1:
-                notify(
-                    f"{table.source}, column `{stated.name}`: {listing(forms)} count as one value; "
-                    "to keep them apart, list them under the attribute's `values`"
-                )
+                fix = "to keep them apart, list them under the attribute's `values`"
+                notify(f"{table.column_place(stated.name)}: {listing(forms)} count as one value; {fix}")
         if key.endswith(".") and (twin := spellings.get(key[:-1])):
             place = table.place(int(np.argmax(codes == positions[0])), stated.name)
             notify(f"{place}: `{texts[positions[0]]}` and `{texts[twin[0]]}` count as two values")

@@ -30,12 +30,16 @@ class Texts(NamedTuple):
         return Texts(np.where(empty, texts.index(text), self.codes), texts)
 
 
+def factorized(cells: pd.Series) -> tuple[np.ndarray, pd.api.extensions.ExtensionArray]:
+    try:
+        return cells.array.factorize()
+    except TypeError:  # cells such as lists cannot be hashed
+        return cells.map(str, na_action="ignore").array.factorize()
+
+
 def distinct_texts(cells: pd.Series, stated: Attribute | None = None) -> Texts:
     """The known cells. A value that `stated` lists is known even if it reads `NA`, and its missing codes are not."""
-    try:
-        codes, uniques = cells.array.factorize()
-    except TypeError:  # cells such as lists cannot be hashed
-        codes, uniques = cells.map(str, na_action="ignore").array.factorize()
+    codes, uniques = factorized(cells)
     found = Texts(codes, [cell_text(cell) for cell in np.asarray(uniques).tolist()])
     if stated is None:
         return found.without(UNKNOWN_TEXTS)

@@ -50,10 +50,8 @@ def _tokens(text: str) -> list[Node]:
     while position < len(text):
         found = _TOKEN.match(text, position)
         if not found or not found.lastgroup:
-            raise AbmlError(
-                f"the formula cannot be read from `{text[position:].strip()[:20]}`",
-                'put an awkward name in `backticks` and a value in "double quotes"',
-            )
+            fix = 'put an awkward name in `backticks` and a value in "double quotes"'
+            raise AbmlError(f"the formula cannot be read from `{text[position:].strip()[:20]}`", fix)
         kind, word, position = found.lastgroup, found[found.lastgroup], found.end()
         if kind == "sign" or word.lower() in ("and", "or", "not"):
             kind, word = "sign", comparison(word.lower().replace("−", "-").replace("–", "-"))

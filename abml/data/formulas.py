@@ -92,9 +92,8 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
     name, inputs = node.text, [_evaluate(child, cases) for child in node.inputs]
     if name in COMPARISONS:
         left, right = _comparable(node, inputs)
-        return _Typed(
-            _TRUTH, np.where(np.isnan(left) | np.isnan(right), np.nan, COMPARISONS[name](left, right))
-        )
+        unknown = np.isnan(left) | np.isnan(right)
+        return _Typed(_TRUTH, np.where(unknown, np.nan, COMPARISONS[name](left, right)))
     if name in _ARITHMETIC:
         terms = [_numbers(typed) for typed in inputs]
         return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*terms), terms if name in ("+", "-") else ()))
@@ -105,20 +104,18 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
     if name in ("and", "or"):
         left, right = map(_truths, inputs)
         settled = float(name == "or")  # one side alone can settle it, though the other is unknown
-        return _Typed(
-            _TRUTH, np.where((left == settled) | (right == settled), settled, np.maximum(left, right))
-        )
+        is_settled = (left == settled) | (right == settled)
+        return _Typed(_TRUTH, np.where(is_settled, settled, np.maximum(left, right)))
     return _aggregate(name, inputs)
 
 
 def _aggregate(name: str, inputs: list[_Typed]) -> _Typed:
     """These skip unknown inputs, and are unknown only if all inputs are."""
     first = inputs[0].attribute
+    one_scale = all(i.attribute.kind == "ordinal" and i.attribute.values == first.values for i in inputs)
     if name in ("any", "all", "count"):
         result, stack = _NUMBER if name == "count" else _TRUTH, np.array([_truths(i) for i in inputs])
-    elif name in ("min", "max") and all(
-        i.attribute.kind == "ordinal" and i.attribute.values == first.values for i in inputs
-    ):
+    elif name in ("min", "max") and one_scale:
         result, stack = first, np.array([i.column for i in inputs])
     else:
         result, stack = _NUMBER, np.array([_numbers(i) for i in inputs])
@@ -182,10 +179,8 @@ def _truths(typed: _Typed, wanted: str = "yes or no") -> np.ndarray:
     if attribute.kind == "number":
         return np.abs(np.sign(typed.column))
     if not _is_yes_or_no(attribute):
-        raise AbmlError(
-            f"{attribute.name} is not {wanted}",
-            f'compare it with a value, as in name = "{attribute.values[0]}"',
-        )
+        fix = f'compare it with a value, as in name = "{attribute.values[0]}"'
+        raise AbmlError(f"{attribute.name} is not {wanted}", fix)
     return _recode(typed, [float(is_tick(value)) for value in attribute.values])
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from abml.data.cases import Cases
 from abml.data.quoting import quote_name
+from abml.errors import counted
 
 _SAMPLE = 5000  # rows on which a column is tried first
 _MOST_WRONG = 0.1  # of the mistakes that always answering the commonest class would make
@@ -35,18 +36,16 @@ def leak_remarks(cases: Cases, classes: np.ndarray, target: str) -> list[str]:
 
 
 def _how_well(wrong: int) -> str:
-    return f"in all but {wrong} case{'s' if wrong > 1 else ''}" if wrong else "perfectly"
+    return f"in all but {counted(wrong, 'case')}" if wrong else "perfectly"
 
 
 def telling_values(cases: Cases, classes: np.ndarray) -> dict[str, int]:
     """The attributes that alone tell nearly every case's class, given as a position; each with its mistakes."""
-    found, some = {}, slice(None, None, len(classes) // _SAMPLE + 1)
+    found, is_long = {}, len(classes) > _SAMPLE
+    some = slice(None, None, len(classes) // _SAMPLE + 1)
     for name, column in cases.columns.items():
         ordered = cases.attributes[name].kind == "number"
-        if (
-            len(classes) > _SAMPLE
-            and _mistakes(column[some], classes[some], ordered, 2 * _MOST_WRONG) is None
-        ):
+        if is_long and _mistakes(column[some], classes[some], ordered, 2 * _MOST_WRONG) is None:
             continue
         if (wrong := _mistakes(column, classes, ordered, _MOST_WRONG)) is not None:
             found[name] = wrong

@@ -60,11 +60,8 @@ def coded_numbers(numbers: np.ndarray, ends: tuple[float, float]) -> list[str]:
     # Outwards from the measurements: the first value that stands apart is a code, and so are all beyond it.
     for outer in (np.arange(first, -1, -1), np.arange(last, len(values))):
         for at in range(1, len(outer)):
-            value, before, is_common = (
-                values[outer[at]],
-                values[outer[at - 1]],
-                counts[outer[at:]].sum() >= least,
-            )
+            value, before = values[outer[at]], values[outer[at - 1]]
+            is_common = counts[outer[at:]].sum() >= least
             is_far, is_apart = abs(value - before) > span, abs(value - before) > 2 * step
             is_far |= is_apart and value < 0 <= before  # no measurement here is negative
             if value in CODES:

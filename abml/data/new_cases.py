@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from abml.data.attributes import OTHER_VALUE, Attribute, as_number, cell_text, match, match_value, number_text
+from abml.data.attributes import OTHER_VALUE, Attribute, as_number, cell_text, match, number_text
 from abml.data.cases import Cases
 from abml.data.columns import as_positions, with_empty_filled
 from abml.data.distinct import distinct_texts
 from abml.data.missing_codes import means_unknown
 from abml.data.numeric import clean_numbers, report_strays, with_stated_gaps
 from abml.data.quantities import as_quantity, unit_key
-from abml.data.ranges import Range, coded_outside, far_outside, is_flag, on_another_scale, outside
+from abml.data.ranges import coded_outside, far_outside, is_flag, on_another_scale, outside
 from abml.data.spellings import matched_values, yes_or_no
 from abml.data.table import Table
 from abml.errors import AbmlError, did_you_mean, listing, notify
@@ -30,11 +30,14 @@ class Doubt(NamedTuple):
     cause: str  # what is wrong with such a cell
 
 
+_Reading = tuple[np.ndarray, Doubt]
+
+
 @dataclass(frozen=True, eq=False)
 class NewCases:
     table: Table
     cases: Cases  # numbers stand as they are, however far out
-    doubts: Mapping[str, Doubt] = field(default_factory=dict)
+    doubts: Mapping[str, Doubt]
 
     @property
     def trusted(self) -> Cases:
@@ -57,20 +60,18 @@ class NewCases:
     def check_scales(self) -> None:
         """Refuse a column of numbers that is evidently in another unit."""
         for name, attribute in self.cases.attributes.items():
-            if (
-                attribute.range
-                and (cells := on_another_scale(self.cases.columns[name], attribute.range)).any()
-            ):
-                column = str(match(name, self.table.frame.columns))
-                raise self._scale_error(column, int(cells.argmax()), attribute, attribute.range)
-
-    def _scale_error(self, column: str, row: int, attribute: Attribute, learned: Range) -> AbmlError:
-        text, place = cell_text(self.table.frame[column].iloc[row]), self.table.place(row, column)
-        if _THOUSANDS.fullmatch(text) and learned[0] <= 1000 * float(text) <= learned[1]:
-            cause = f"`{text}` may be {float(text):g} or {text.replace('.', '')}, and the table does not show which"
-            return AbmlError(cause, "save it with no thousands marks, or as an Excel workbook", place)
-        cause = f"the column is on another scale: it has {text}, and learning saw {_range_words(attribute)}"
-        return AbmlError(cause, "convert it to the unit that the model was learned in", place)
+            learned = attribute.range
+            if not learned or not (cells := on_another_scale(self.cases.columns[name], learned)).any():
+                continue
+            column, row = str(match(name, self.table.frame.columns)), int(cells.argmax())
+            text, place = cell_text(self.table.frame[column].iloc[row]), self.table.place(row, column)
+            if _THOUSANDS.fullmatch(text) and learned[0] <= 1000 * float(text) <= learned[1]:
+                readings = f"{float(text):g} or {text.replace('.', '')}"
+                cause = f"`{text}` may be {readings}, and the table does not show which"
+                raise AbmlError(cause, "save it with no thousands marks, or as an Excel workbook", place)
+            seen = _range_words(attribute)
+            cause = f"the column is on another scale: it has {text}, and learning saw {seen}"
+            raise AbmlError(cause, "convert it to the unit that the model was learned in", place)
 
 
 def read_new_cases(
@@ -94,35 +95,29 @@ def _find_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
     if absent := [name for name, column in found.items() if column is None]:
         others = [column for column in table.frame.columns if column not in found.values()]
         fix = did_you_mean(absent[0], others, "add it, with empty cells where it is unknown")
-        raise AbmlError(
-            f"no column {listing(f'`{n}`' for n in absent)}, which the rules need", fix, table.source
-        )
+        lacking = listing(f"`{name}`" for name in absent)
+        raise AbmlError(f"no column {lacking}, which the rules need", fix, table.source)
     return {name: str(column) for name, column in found.items()}
 
 
-def _categories(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, Doubt]:
+def _categories(table: Table, name: str, attribute: Attribute) -> _Reading:
     cells = table.frame[name]
     codes, texts = with_empty_filled(cells, attribute, distinct_texts(cells, attribute))
-    values = dict.fromkeys(attribute.values)
-    found = (
-        [match_value(text, values) for text in texts] if attribute.literal else matched_values(texts, values)
-    )
+    found = matched_values(texts, dict.fromkeys(attribute.values), attribute.literal)
     unseen = [at for at, value in enumerate(found) if value is None and not means_unknown(texts[at])]
     rows = np.isin(codes, unseen)
     if OTHER_VALUE in attribute.values:
-        found = [OTHER_VALUE if at in unseen else value for at, value in enumerate(found)]
+        for at in unseen:
+            found[at] = OTHER_VALUE
         return as_positions(codes, found, attribute), Doubt(name, rows, "which learning saw rarely or never")
     if unseen:
         place, words = table.place(int(rows.argmax()), name), listing(f"`{texts[at]}`" for at in unseen)
-        notify(
-            f"{place}: {words} was not seen in learning, so it counts as unknown (rows affected: {rows.sum()})"
-        )
+        affected = f"rows affected: {rows.sum()}"
+        notify(f"{place}: {words} was not seen in learning, so it counts as unknown ({affected})")
     return as_positions(codes, found, attribute), Doubt(name, rows, "which was not seen in learning")
 
 
-def _numbers(
-    table: Table, name: str, attribute: Attribute, edges: Collection[float]
-) -> tuple[np.ndarray, Doubt]:
+def _numbers(table: Table, name: str, attribute: Attribute, edges: Collection[float]) -> _Reading:
     numbers, doubted = clean_numbers(table, table.frame[name]), np.zeros(len(table.frame), dtype=bool)
     if numbers is None:
         numbers, doubted = _written_numbers(table, name, attribute, edges)
@@ -171,12 +166,11 @@ def _quantities(texts: list[str], attribute: Attribute) -> list[float | None]:
     if not units and len(set(written)) == 1 and len(written) * 2 >= len(texts):
         units = set(written)
     is_answer = attribute.range is not None and is_flag(attribute.range)
-    return [
-        quantity.number
-        if quantity and unit_key(quantity.unit) in {"", *units}
-        else (yes_or_no(text) if is_answer else None)
-        for text, quantity in zip(texts, found, strict=True)
-    ]
+    numbers: list[float | None] = [yes_or_no(text) if is_answer else None for text in texts]
+    for at, quantity in enumerate(found):
+        if quantity and unit_key(quantity.unit) in {"", *units}:
+            numbers[at] = quantity.number
+    return numbers
 
 
 def _range_words(attribute: Attribute) -> str:

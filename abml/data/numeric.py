@@ -48,12 +48,12 @@ def _as_shown(numbers: np.ndarray) -> np.ndarray:
 
 
 def numbers_among_words(
-    table: Table, stated: Attribute, column: Texts, literal: bool
+    table: Table, stated: Attribute, column: Texts
 ) -> tuple[Attribute, np.ndarray] | None:
     """The column as floats, with stray words reported and unknown; None if it holds categories."""
     codes, texts = column
     plain = parsed = [as_number(text) for text in texts]
-    if None in plain and not literal:
+    if None in plain and not stated.literal:
         parsed, suffix = read_quantities(texts, column.counts)
         stated = replace(stated, unit=stated.unit or suffix, suffix=suffix)
     numbers = np.array([*parsed, None], dtype=float)[codes]
@@ -69,9 +69,7 @@ def numbers_among_words(
         report_strays(table, stated.name, column, strays)
     if stated.kind is None and parsed != plain:
         text, number = next((t, new) for t, old, new in zip(texts, plain, parsed, strict=True) if old != new)
-        notify(
-            f"{table.source}, column `{stated.name}`: cells such as `{text}` are read as numbers ({number:g})"
-        )
+        notify(f"{table.column_place(stated.name)}: cells such as `{text}` are read as numbers ({number:g})")
     return stated, numbers
 
 

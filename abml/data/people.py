@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import as_number, in_order
-from abml.data.distinct import Texts, distinct_texts
-from abml.data.screening import DATE, MEASURE_NAME, is_id_name, name_words
+from abml.data.distinct import Texts, distinct_texts, factorized
+from abml.data.screening import DATE, MEASURE_NAME, SAMPLE, is_id_name, name_words
 from abml.data.table import Table
 
-_SAMPLE = 5000  # rows from which a column's nature is judged
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|record|case|study|chart|hospital|nhs|child)"
 _PERSON_NAME = re.compile(
     rf"(.* )?{_PERSON} ?(id|no|nr|num|number|code|key)|{_PERSON}"
@@ -28,32 +27,25 @@ _MOST_CHANGED = 0.1  # of the changes that chance would give, in what is a trait
 def person_column(table: Table, candidates: Iterable[str]) -> str | None:
     """A column in which a person has several rows: by its name, or since other findings stay the same along it."""
     candidates, frame = list(candidates), table.frame
-    named = {
-        name: distinct_texts(frame[name]) for name in candidates if _PERSON_NAME.fullmatch(name_words(name))
-    }
-    people = {
-        n: len(texts)
-        for n, (codes, texts) in named.items()
-        if _FEWEST_PEOPLE <= len(texts) < (codes >= 0).sum()
-    }
+    people = {}
+    for name in candidates:
+        if _PERSON_NAME.fullmatch(name_words(name)):
+            column = distinct_texts(frame[name])
+            if _FEWEST_PEOPLE <= len(column.texts) < column.counts.sum():
+                people[name] = len(column.texts)
     if people:
         return max(people, key=people.__getitem__)
-    head = frame.iloc[:_SAMPLE]
+    head = frame.iloc[:SAMPLE]
     unnamed = [name for name in candidates if not MEASURE_NAME.search(name_words(name))]
     if len(head) < 2 * _FEWEST_UNNAMED or not unnamed:
         return None
-    codes = np.array([cells.array.factorize()[0] for _, cells in _hashable(head).items()])
+    codes = np.array([factorized(cells)[0] for _, cells in head.items()])
     found = {}
     for name in unnamed:
         own = codes[head.columns.get_loc(name)]
         if _repeats_as_people_do(own) and _marks_people(head, name, own, codes):
             found[name] = (own.max(), is_id_name(name))
     return max(found, key=found.__getitem__, default=None)
-
-
-def _hashable(frame: pd.DataFrame) -> pd.DataFrame:
-    objects = [name for name, kind in frame.dtypes.items() if pd.api.types.is_object_dtype(kind)]
-    return frame.astype(dict.fromkeys(objects, "string")) if objects else frame
 
 
 def _repeats_as_people_do(codes: np.ndarray) -> bool:
@@ -67,13 +59,14 @@ def _marks_people(frame: pd.DataFrame, name: str, own: np.ndarray, codes: np.nda
     again = np.flatnonzero(np.diff(own[order]) == 0)
     again = again[:: len(again) // _PAIRS_TRIED + 1]
     first, second = codes[:, order[again]], codes[:, order[again + 1]]
-    changes, by_chance = (
-        (first != second).mean(axis=1),
-        (first != np.roll(second, len(again) // 2, 1)).mean(axis=1),
-    )
+    changes = (first != second).mean(axis=1)
+    by_chance = (first != np.roll(second, len(again) // 2, 1)).mean(axis=1)
     steady = [other for other in frame.columns[changes < by_chance / 3 - 0.01] if other != name]
-    if not steady or not _could_name_people(column := distinct_texts(frame[name])):
+    if not steady:
         return False
+    column = distinct_texts(frame[name])
+    if any((as_number(text) or 0) % 1 or DATE.fullmatch(text) for text in column.texts[:200]):
+        return False  # fractions and dates name nobody
     ranks = _ranks(frame[name])
     order = np.argsort(ranks, kind="stable")[np.count_nonzero(ranks < 0) :]
     traits = sum(_is_trait(_ranks(frame[other])[order], np.diff(ranks[order]) == 0) for other in steady)
@@ -85,11 +78,6 @@ def _ranks(cells: pd.Series) -> np.ndarray:
     codes, texts = distinct_texts(cells)
     rank_of = {text: rank for rank, text in enumerate(in_order(texts))}
     return np.array([*map(rank_of.get, texts), -1])[codes]
-
-
-def _could_name_people(column: Texts) -> bool:
-    texts = column.texts[:200]
-    return not any((as_number(text) or 0) % 1 or DATE.fullmatch(text) for text in texts)
 
 
 def _is_list_of_people(name: str, column: Texts) -> bool:
@@ -120,7 +108,7 @@ def stem_of(text: str) -> str:
 
 def numbers_visits(cells: pd.Series) -> bool:
     """Whether these are ids such as S01_1, S01_2, S02_1, which number each person's rows."""
-    texts = distinct_texts(cells.iloc[:_SAMPLE]).texts
+    texts = distinct_texts(cells.iloc[:SAMPLE]).texts
     found = [_NUMBERED.fullmatch(text) for text in texts if as_number(text) is None and not DATE.match(text)]
     stems = Counter(numbered[1] for numbered in found if numbered)
     several = stems.total() > 0.8 * len(texts) and _FEWEST_PEOPLE <= len(stems) <= len(texts) / 1.5

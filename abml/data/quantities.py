@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.attributes import as_number
+from abml.data.quoting import comparison
 
 _QUANTITY = re.compile(
     r"(?P<bound>[<>]=?|[≤≥])? ?(?P<currency>[$€£]?) ?(?P<number>[+-]?(?:\d+\.?\d*|\.\d+))"
@@ -27,7 +28,7 @@ def as_quantity(text: str) -> Quantity | None:
     found = _QUANTITY.fullmatch(text)
     if not found or _GRADE.fullmatch(text) or (number := as_number(found["number"])) is None:
         return None
-    bound = {"≤": "<", "≥": ">"}.get(sign := (found["bound"] or "")[:1], sign)
+    bound = comparison(found["bound"] or "").removesuffix("=")
     return Quantity(number, bound, found["currency"] + (found["unit"] or ""))
 
 

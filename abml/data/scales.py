@@ -56,9 +56,8 @@ def _ranks(keys: list[str]) -> list[tuple[float, str]] | None:
     if (grades := _all_matched(_GRADE, keys)) and len({grade[1] for grade in grades}) == 1:
         return [(int(grade[2]), grade[3]) for grade in grades]
     if ranges := _all_matched(_RANGE, [_ABOVE.sub(r"\1+", _BELOW.sub("0-", key)) for key in keys]):
-        ends = [
-            float(end) for r in sorted(ranges, key=lambda r: float(r[1])) for end in (r[1], r[2] or "inf")
-        ]
+        rising = sorted(ranges, key=lambda found: float(found[1]))
+        ends = [float(end) for found in rising for end in (found[1], found[2] or "inf")]
         return [(float(found[1]), "") for found in ranges] if ends == sorted(ends) else None
     return None
 

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from abml.data.attributes import as_number
-from abml.data.distinct import distinct_texts
+from abml.data.distinct import Texts, distinct_texts
 from abml.data.missing_codes import placeholders
 from abml.data.quantities import read_quantities
 from abml.data.spellings import is_tick, value_keys
 from abml.data.table import Table
 
-_SAMPLE = 5000  # rows from which a column's nature is judged
+SAMPLE = 5000  # rows from which a column's nature is judged
 _MOST = 0.8  # a column is of a sort if this share of its cells is
+_ROW_NUMBER = "a row number"
 
 _HOLDER = r"(patient|pat|pt|subject|subj|participant|person|case|record|row|sample|serial|chart|study|obs)"
 ID_NAME = re.compile(
@@ -42,7 +43,7 @@ def kept_out(table: Table, names: Iterable[str], idle_too: bool = True) -> dict[
     """Those of the columns that rules should not use, each with the reason. Idle ones are empty or constant."""
     reasons = {name: _reason(table, name, idle_too) for name in names}
     if all(reasons.values()):  # a count is no row number if there is nothing else to learn from
-        unsure = [n for n in reasons if reasons[n] == "a row number" and not is_id_name(n)]
+        unsure = [n for n in reasons if reasons[n] == _ROW_NUMBER and not is_id_name(n)]
         reasons.update(dict.fromkeys(unsure, ""))
     return {name: reason for name, reason in reasons.items() if reason}
 
@@ -51,18 +52,15 @@ def _reason(table: Table, name: str, idle_too: bool) -> str:
     declared = table.declared.get(name)
     if declared and declared.kind == "ignore":
         return "the table marks it as no attribute"
-    cells = table.frame[name]
-    found = distinct_texts(
-        cells if len(cells) < _SAMPLE else cells.iloc[:: len(cells) // _SAMPLE + 1], declared
-    )
-    if len(cells) >= _SAMPLE and (len(found.texts) < 3 or _distinct_integers(*found)):
+    cells, step = table.frame[name], len(table.frame) // SAMPLE + 1
+    found = distinct_texts(cells if len(cells) < SAMPLE else cells.iloc[::step], declared)
+    if len(cells) >= SAMPLE and (len(found.texts) < 3 or _distinct_integers(*found)):
         found = distinct_texts(cells, declared)
-    codes, texts = found.without(placeholders(found.texts))
-    column = _Column(name_words(name), codes, texts)
-    if not texts:
+    column = _Column(name_words(name), found.without(placeholders(found.texts)))
+    if not column.texts:
         return "it is empty" if idle_too else ""
     if column.is_constant():
-        return f"it is always `{texts[0][:40]}`" if idle_too else ""
+        return f"it is always `{column.texts[0][:40]}`" if idle_too else ""
     if declared and declared.values:
         return ""
     return column.as_numbers() if column.is_numeric() else column.as_text()
@@ -82,20 +80,20 @@ def _distinct_integers(codes: np.ndarray, texts: list[str]) -> bool:
 
 
 class _Column:
-    def __init__(self, name: str, codes: np.ndarray, texts: list[str]) -> None:
-        self.name, self.rows, self.texts = name, len(codes), texts
-        self.counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+    def __init__(self, name: str, column: Texts) -> None:
+        codes, texts = column
+        self.name, self.rows, self.texts, self.counts = name, len(codes), texts, column.counts
         self.known = int(self.counts.sum())
         self.numbers = np.array(list(map(as_number, texts)), dtype=float)
-        if np.isnan(self.numbers).any() and len(texts) <= _SAMPLE:
+        if np.isnan(self.numbers).any() and len(texts) <= SAMPLE:
             self.numbers = np.array(read_quantities(texts, self.counts)[0], dtype=float)
         self.is_number = ~np.isnan(self.numbers)
         self.variety = len(texts) / max(self.known, 1)
         self.named_as_id = bool(ID_NAME.fullmatch(name)) and (len(texts) > 12 or self.variety > _MOST)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
-        counts = self.counts[:_SAMPLE]
-        passed = [bool(test(text)) for text in self.texts[:_SAMPLE]]
+        counts = self.counts[:SAMPLE]
+        passed = [bool(test(text)) for text in self.texts[:SAMPLE]]
         return counts[passed].sum() > _MOST * counts.sum()
 
     def is_constant(self) -> bool:
@@ -110,27 +108,25 @@ class _Column:
         numbers = self.numbers[self.is_number]
         if _DATE_NAME.search(self.name) and np.median(numbers) > 10_000:  # day serials, or 20240131
             return "dates"
-        if (
-            len(self.texts) > max(12, 1.5 * len(numbers))
-            and self.counts[self.is_number].sum() <= _MOST * self.known
-        ):
+        many_words = len(self.texts) > max(12, 1.5 * len(numbers))
+        if many_words and self.counts[self.is_number].sum() <= _MOST * self.known:
             return self.as_text()
         if (numbers % 1).any() or as_number(self.texts[self.is_number.argmax()]) is None or numbers.min() < 0:
             return ""
         count, span = len(numbers), np.ptp(numbers) + 1
         all_differ = self.variety > 0.97
         if self.named_as_id:
-            return "a row number" if all_differ and numbers.min() <= 5 and span <= 2 * count else "an id"
+            return _ROW_NUMBER if all_differ and numbers.min() <= 5 and span <= 2 * count else "an id"
         if MEASURE_NAME.search(self.name) or count < 8:
             return ""
         # Measurements packed this closely would repeat: the chance of no tie is about exp(-count² / 2 span).
         packed = count**2 / (2 * span) > 7 + 10 * (self.known - count) or (span == count == self.rows)
         if all_differ and packed:
-            return "a row number"
-        padded = self.mostly(lambda text: len(text) == len(self.texts[0]) and text.isdecimal()) and (
-            any(text.startswith("0") for text in self.texts) or len(self.texts[0]) >= 8
-        )
-        return "an id" if padded and self.variety > 0.5 else ""
+            return _ROW_NUMBER
+        width = len(self.texts[0])
+        padded = width >= 8 or any(text.startswith("0") for text in self.texts)
+        is_code = padded and self.mostly(lambda text: len(text) == width and text.isdecimal())
+        return "an id" if is_code and self.variety > 0.5 else ""
 
     def as_text(self) -> str:
         if self.mostly(DATE.fullmatch):

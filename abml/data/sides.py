@@ -55,6 +55,5 @@ def pair_description(derivation: Derivation, attributes: Mapping[str, Attribute]
     sides = derivation.inputs
     is_pair = len(sides) > 1 and sides in paired(attributes).values()
     meaning = describe(*(attributes[name] for name in sides)) if is_pair else ""
-    return (
-        f"{meaning}, from both sides" if meaning and derivation.formula.startswith(("max(", "any(")) else ""
-    )
+    takes_worse = derivation.formula.startswith(("max(", "any("))
+    return f"{meaning}, from both sides" if meaning and takes_worse else ""

@@ -48,10 +48,10 @@ def value_keys(texts: Sequence[str]) -> list[str]:
     return list(texts) if len(set(keys)) == 1 and keys[0].isalpha() and len(keys[0]) <= 2 else keys
 
 
-def matched_values(texts: Sequence[str], values: Collection[str]) -> list[str | None]:
-    """The value that each text stands for, if any."""
+def matched_values(texts: Sequence[str], values: Collection[str], literal: bool = False) -> list[str | None]:
+    """The value that each text stands for, if any. Unless it is `literal`, any word for yes finds the yes."""
     found = [match_value(text, values) for text in texts]
-    if None not in found or not (answers := answers_of(values)):
+    if literal or None not in found or not (answers := answers_of(values)):
         return found
     # Beside a 2, nobody can tell whether 1 means yes.
     coded = any(text.isdecimal() and yes_or_no(text) is None for text in texts)

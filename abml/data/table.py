@@ -1,4 +1,4 @@
-"""A table as it was read, before its columns have types."""
+"""A table as it was read, before its columns have types, and how large it may be."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,6 +10,18 @@ import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.errors import AbmlError
+
+MAX_BYTES = 2_000_000_000
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 250_000_000
+
+
+def check_size(rows: int, columns: int) -> None:
+    sizes = (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "cells")
+    for count, most, what in sizes:
+        if count > most:
+            raise AbmlError(f"the table has {count:,} {what}, and the limit is {most:,}", "use a part of it")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,9 @@ class Table:
     def place(self, row: int, column: str = "") -> str:
         number = row + 1 if self.lines is None else self.lines[row]
         return f"{self.source}, row {number}" + (f", column `{column}`" if column else "")
+
+    def column_place(self, column: str) -> str:
+        return f"{self.source}, column `{column}`"
 
     def take(self, rows: np.ndarray) -> "Table":
         lines = np.arange(1, len(self.frame) + 1) if self.lines is None else self.lines

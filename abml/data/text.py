@@ -42,9 +42,8 @@ def decode(content: bytes, path: Path) -> str:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise AbmlError(
-            "this is not text in one known encoding", "save it as UTF-8", f"{path}, line {line}"
-        ) from None
+        place = f"{path}, line {line}"
+        raise AbmlError("this is not text in one known encoding", "save it as UTF-8", place) from None
     if encoding.startswith("cp"):
         notify(f"{path}: read as Windows-{encoding[2:]}; if accents look wrong, save it as UTF-8")
     return text

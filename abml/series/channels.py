@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from abml.data.attributes import Attribute, match, text_key
-from abml.data.columns import type_column
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.series import fluctuations
 from abml.series.long_table import (
     FeatureTable,
     find_column,
-    number_column,
+    literal_column,
     one_row_each,
     plain_name,
     rounded,
@@ -26,9 +25,8 @@ MOST_ORDER = 50
 MOST_PHASES = 50
 _LEAST_POINTS = 3
 _ID_NAMES = ("id", "subject", "patient", "person", "participant", "case")
-_TIME_NAME = re.compile(
-    r"(elapsed[ _]?)?(t|time|timestamp|date)([ _]?(point|stamp|step|s|ms|sec))?( ?[(\[].*)?"
-)
+_TIME_WORD = r"(elapsed[ _]?)?(t|time|timestamp|date)"
+_TIME_NAME = re.compile(rf"{_TIME_WORD}([ _]?(point|stamp|step|s|ms|sec))?( ?[(\[].*)?")
 _MEANINGS = {"mean": "mean of {}", "sd": "standard deviation of {}", **fluctuations.MEANINGS}
 
 
@@ -65,9 +63,8 @@ def series_features(
     for channel, column in numbers.items():
         for attribute, found in _measure(channel, column, rows, phases, order):
             if attribute.name in attributes:
-                raise AbmlError(
-                    f"two attributes would be called `{attribute.name}`", "rename a channel or a phase"
-                )
+                cause = f"two attributes would be called `{attribute.name}`"
+                raise AbmlError(cause, "rename a channel or a phase")
             attributes[attribute.name], values[attribute.name] = attribute, found
     measured = pd.DataFrame(values, passed.index)
     if len(short := measured.index[measured.isna().any(axis=1)]):
@@ -86,13 +83,12 @@ def _id_column(table: Table, typed: str | None) -> str:
 
 def _channels(table: Table, named: list[str], varying: list[str]) -> dict[str, np.ndarray]:
     if named:
-        return {name: number_column(table, name) for name in named}
-    typed = {name: type_column(table, table.frame[name], Attribute(name)) for name in varying}
+        return {name: literal_column(table, name, "number")[1] for name in named}
+    typed = {name: literal_column(table, name) for name in varying}
     numbers = {name: column for name, (attribute, column) in typed.items() if attribute.kind == "number"}
     if not numbers:
-        raise AbmlError(
-            "no column of numbers varies within an id", "check --id, or name one with --channel", table.source
-        )
+        fix = "check --id, or name one with --channel"
+        raise AbmlError("no column of numbers varies within an id", fix, table.source)
     if words := [name for name in varying if name not in numbers]:
         notify(f"left out, since it is text that varies within an id: {listing(words)} (see --phase)")
     return numbers
@@ -102,11 +98,10 @@ def _phases(table: Table, column: str | None) -> dict[str, np.ndarray]:
     """The rows of each phase; one nameless phase holds all where there are none."""
     if not column:
         return {"": np.ones(len(table.frame), dtype=bool)}
-    attribute, codes = type_column(table, table.frame[column], Attribute(column, "category"))
+    attribute, codes = literal_column(table, column, "category")
     if len(attribute.values) > MOST_PHASES:
-        raise AbmlError(
-            f"`{column}` has more than {MOST_PHASES} phases", "is it the right column?", table.source
-        )
+        cause = f"`{column}` has more than {MOST_PHASES} phases"
+        raise AbmlError(cause, "is it the right column?", table.source)
     return {name: codes == position for position, name in enumerate(attribute.values)}
 
 
@@ -117,7 +112,7 @@ def _rows_of_each(table: Table, ids: np.ndarray, time: str | None) -> list[np.nd
 
 
 def _moments(table: Table, time: str) -> np.ndarray:
-    attribute, moments = type_column(table, table.frame[time], Attribute(time))
+    attribute, moments = literal_column(table, time)
     if attribute.kind != "number":
         dates = pd.to_datetime(table.frame[time], format="ISO8601", errors="coerce", utc=True)
         moments = (dates - dates.min()).dt.total_seconds().to_numpy(float, na_value=np.nan)

@@ -52,12 +52,12 @@ def _evidence(spiral: Spiral, measure: str, keep: float) -> _Evidence:
     if measure in ("xsymm", "ysymm"):
         along = spiral.position.real if measure == "xsymm" else spiral.position.imag
         shorter, longer = sorted((along.max(), -along.min()))
-        return _Evidence(np.maximum(np.abs(along) - shorter - keep * (longer - shorter), 0), 1, 0.4, True)
+        excess = np.abs(along) - shorter - keep * (longer - shorter)
+        return _Evidence(np.maximum(excess, 0), 1, 0.4, excess_only=True)
     if measure == "errspan":
         allowed = keep * np.ptp(attributes.strays(spiral)) / 2
-        return _Evidence(
-            np.maximum(np.abs(attributes.radius_errors(spiral)["err0"]) - allowed, 0), 1, 0.4, True
-        )
+        distances = np.abs(attributes.radius_errors(spiral)["err0"])
+        return _Evidence(np.maximum(distances - allowed, 0), 1, 0.4, excess_only=True)
     if measure == "wobble":
         return _Evidence(np.interp(spiral.angle, spiral.outline[0], attributes.bumps(spiral)) ** 2, 2, 0.4)
     if measure in SHAPE_MEASURES:

@@ -98,7 +98,7 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     for test, reason in person.left_out.items():
         notify(f"{case}, {test} is left out: {reason}")
     values = person.attributes()
-    row = _model_row(model, values, manifest.passed.loc[[case]], list(person.spirals))
+    row = _model_row(model, values, manifest.passed.loc[[case]], person)
     cases, truth, why = model.read(row)
     probabilities = model.probabilities(truth)
     shares = dict(zip(model.classes, probabilities[0].tolist(), strict=True))
@@ -111,9 +111,7 @@ def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | 
     return SpiralExplanation(case, answer, answer == healthy, shares, findings, person.spirals)
 
 
-def _model_row(
-    model: Model, values: dict[str, float], passed: pd.DataFrame, tests: list[str]
-) -> pd.DataFrame:
+def _model_row(model: Model, values: dict[str, float], passed: pd.DataFrame, person: Person) -> pd.DataFrame:
     """The person as the model needs them: measured attributes, and the manifest's columns for the others."""
     needed = [attribute.name for attribute in model.inputs if not match(attribute.name, passed.columns)]
     spiral = [name for name in needed if split_name(name)[1]]
@@ -121,8 +119,8 @@ def _model_row(
         raise AbmlError("the model uses no spiral attribute", "learn one with `abml spiral learn`")
     if absent := [name for name in needed if name not in spiral]:
         raise AbmlError(f"the model also needs {listing(absent)}", "add each as a column of the manifest")
-    if undrawn := sorted({split_name(name)[0] for name in spiral} - {*tests, *SUMMARIES, ""}):
-        notify(f"the model has rules about {listing(undrawn)}; they cannot fire on {listing(tests)}")
+    if undrawn := sorted({split_name(name)[0] for name in spiral} - {*person.spirals, *SUMMARIES, ""}):
+        notify(f"the model has rules about {listing(undrawn)}; they cannot fire on {listing(person.spirals)}")
     return passed.assign(**{name: values.get(name, np.nan) for name in spiral})
 
 

@@ -15,9 +15,8 @@ MEANINGS = {
 
 
 def coefficient_meanings(order: int = DEFAULT_ORDER) -> dict[str, str]:
-    return {
-        f"ar{lag}": f"autoregressive coefficient {lag} of {order} for {{}}" for lag in range(1, order + 1)
-    }
+    lags = range(1, order + 1)
+    return {f"ar{lag}": f"autoregressive coefficient {lag} of {order} for {{}}" for lag in lags}
 
 
 def extrema(series: np.ndarray, tolerance: float = 0.0) -> np.ndarray:
@@ -45,17 +44,14 @@ def extrema_attributes(series: np.ndarray, tolerance: float = 0.0) -> dict[str, 
     """Swings within `tolerance` count as noise."""
     turns = extrema(series, tolerance)
     steps = np.abs(np.diff(series[turns]))
+    varies = np.ptp(series) > tolerance
     return {
         "npeaks": len(turns) / len(series),
         "avgp": float(steps.mean()) if len(steps) else 0.0,
         "stdevp": float(steps.std()) if len(steps) else 0.0,
-        "trho": _rank_trend(series) if np.ptp(series) > tolerance else 0.0,
+        "trho": float(np.corrcoef(rankdata(series), np.arange(len(series)))[0, 1]) if varies else 0.0,
         "incdev": _deviation_trend(steps, (turns[1:] + turns[:-1]) / (2 * len(series))),
     }
-
-
-def _rank_trend(series: np.ndarray) -> float:
-    return float(np.corrcoef(rankdata(series), np.arange(len(series)))[0, 1])
 
 
 def _deviation_trend(steps: np.ndarray, moments: np.ndarray) -> float:

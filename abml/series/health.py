@@ -19,9 +19,8 @@ def healthy_class(classes: Sequence[str], typed: str | None = None, also: str = 
         return Outcomes(tuple(classes)).find_class(typed)
     found = [name for name in classes if _HEALTHY.fullmatch(_words(name))]
     if len(found) != 1:
-        raise AbmlError(
-            f"cannot tell which of {listing(classes)} is healthy", f"name it with --healthy{also}"
-        )
+        cause = f"cannot tell which of {listing(classes)} is healthy"
+        raise AbmlError(cause, f"name it with --healthy{also}")
     return found[0]
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from abml.data.attributes import Attribute, cell_text, match, text_key
-from abml.data.columns import type_column
+from abml.data.attributes import Attribute, Kind, cell_text, match, text_key
+from abml.data.columns import Typed, type_column
 from abml.data.distinct import distinct_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, suggestion
@@ -32,9 +32,7 @@ class FeatureTable:
     def descriptions(self) -> str:
         """What each attribute means, as a study's `attributes:` block."""
         block = {"attributes": self._described()}
-        return yaml.safe_dump(
-            block, sort_keys=False, default_flow_style=None, allow_unicode=True, width=2**30
-        )
+        return yaml.safe_dump(block, sort_keys=False, default_flow_style=None, allow_unicode=True, width=1e9)
 
     def as_json(self) -> dict[str, object]:
         frame = self.frame.reset_index()
@@ -56,8 +54,8 @@ def find_column(table: Table, *names: str) -> str:
     raise AbmlError(f"no column `{names[0]}`", suggestion(names[0], table.frame.columns), table.source)
 
 
-def number_column(table: Table, name: str) -> np.ndarray:
-    return type_column(table, table.frame[name], Attribute(name, "number"))[1]
+def literal_column(table: Table, name: str, kind: Kind | None = None) -> Typed:
+    return type_column(table, Attribute(name, kind, literal=True))
 
 
 def texts_of(table: Table, column: str) -> np.ndarray:
@@ -82,11 +80,8 @@ def one_row_each(table: Table, ids: np.ndarray, columns: list[str], strict: bool
             found[column] = [texts[code] if code >= 0 else None for code in first]
         elif strict:
             row = int(differs.argmax())
-            raise AbmlError(
-                f"{ids[row]} has `{texts[codes[row]]}` here, and `{texts[first[owners[row]]]}` above",
-                "give each id one value, or remove the column",
-                table.place(row, column),
-            )
+            cause = f"{ids[row]} has `{texts[codes[row]]}` here, and `{texts[first[owners[row]]]}` above"
+            raise AbmlError(cause, "give each id one value, or remove the column", table.place(row, column))
     return pd.DataFrame(found, pd.Index(names, name="id"), dtype=object)
 
 

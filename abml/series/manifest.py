@@ -52,9 +52,8 @@ def read_manifest(path: Path) -> Manifest:
     for row, (case, typed, file) in enumerate(zip(ids, tests, table.frame[columns[2]], strict=True)):
         test, place = name_of_test(typed), table.place(row, columns[1])
         if not test or test in SUMMARIES:
-            raise AbmlError(
-                f"a test cannot be called `{typed}`", "choose a name such as left_template", place
-            )
+            fix = "choose a name such as left_template"
+            raise AbmlError(f"a test cannot be called `{typed}`", fix, place)
         if test in files.setdefault(case, {}):
             raise AbmlError(f"{case} has test `{typed}` twice", "give a repeat a test name of its own", place)
         if not pd.isna(file):
@@ -78,8 +77,6 @@ def is_freehand(test: str) -> bool:
 def template_pair(tests: list[str]) -> tuple[str, str] | None:
     """The left and the right hand's test on the template, if there are both."""
     traced = sorted((test for test in tests if not is_freehand(test)), key=lambda t: not is_template(t))
-    left, right = (
-        next((test for test in traced if names & set(test.split("_"))), None)
-        for names in ({"left", "l", "lt"}, {"right", "r", "rt"})
-    )
+    left = next((test for test in traced if {"left", "l", "lt"} & set(test.split("_"))), None)
+    right = next((test for test in traced if {"right", "r", "rt"} & set(test.split("_"))), None)
     return (left, right) if left and right else None

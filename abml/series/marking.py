@@ -48,7 +48,13 @@ def mark(
     A lower `omega` gives longer stretches. As in the thesis, marking ends with the point that passes `share`.
     `greedy` asks for the thesis's search, a point at a time, which a function always gets.
     """
-    values, neutrals = _checked(series, neutral, omega, share)
+    values, neutrals = np.asarray(series, dtype=float), np.asarray(neutral, dtype=float)
+    if values.ndim != 1 or not len(values) or neutrals.shape not in ((), values.shape):
+        raise AbmlError("expected one series of numbers, and one neutral value or one for each point")
+    if not (np.isfinite(values).all() and np.isfinite(neutrals).all()):
+        raise AbmlError("the series has an unknown or infinite value", "drop or fill it first")
+    if not (0 <= omega <= 1 and 0 <= share <= 1):
+        raise AbmlError("`omega` and `share` lie between 0 and 1")
     most = min(int(share * len(values) + 1e-9) + 1, len(values)) if share else 0
     if callable(attribute):
         whole = attribute(values)
@@ -61,19 +67,6 @@ def mark(
         raise AbmlError(f"no attribute `{attribute}`", suggestion(attribute, _POWERS))
     problem = _SumProblem(np.abs(values - neutrals) ** _POWERS[attribute], _POWERS[attribute], omega)
     return _grow(problem, most) if greedy else _search(problem, most)
-
-
-def _checked(
-    series: ArrayLike, neutral: ArrayLike, omega: float, share: float
-) -> tuple[np.ndarray, np.ndarray]:
-    values, neutrals = np.asarray(series, dtype=float), np.asarray(neutral, dtype=float)
-    if values.ndim != 1 or not len(values) or neutrals.shape not in ((), values.shape):
-        raise AbmlError("expected one series of numbers, and one neutral value or one for each point")
-    if not (np.isfinite(values).all() and np.isfinite(neutrals).all()):
-        raise AbmlError("the series has an unknown or infinite value", "drop or fill it first")
-    if not (0 <= omega <= 1 and 0 <= share <= 1):
-        raise AbmlError("`omega` and `share` lie between 0 and 1")
-    return values, np.broadcast_to(neutrals, values.shape)
 
 
 class _Problem:

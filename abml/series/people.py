@@ -98,16 +98,14 @@ def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
     features = measure(people, manifest.tests, manifest.passed)
     if features.measured.isna().all(axis=None):
         case, test, why = features.left_out[0]
-        raise AbmlError(
-            f"no recording can be measured; the first ({case}, {test}): {why}", "", str(manifest.path)
-        )
+        cause = f"no recording can be measured; the first ({case}, {test}): {why}"
+        raise AbmlError(cause, place=str(manifest.path))
     for case, test, why in features.left_out:
         notify(f"{case}, {test} is left out: {why}")
     for _, ids in features.groups.groupby(features.groups, sort=False):
         if len(ids) > 1:
-            notify(
-                f"{listing(ids.index)} share a recording; keep them on one side of any split (see --groups)"
-            )
+            advice = "keep them on one side of any split (see --groups)"
+            notify(f"{listing(ids.index)} share a recording; {advice}")
     return features
 
 
@@ -148,8 +146,7 @@ def describe(name: str) -> Attribute:
     scope, measure = split_name(name)
     if not scope:
         return Attribute(name, "number", description=_HAND_DISTANCE_MEANING)
-    where = (
-        f"{SUMMARIES[scope]} of the person's spirals" if scope in SUMMARIES else f"in {spiral_words(scope)}"
-    )
+    summary = SUMMARIES.get(scope)
+    where = f"{summary} of the person's spirals" if summary else f"in {spiral_words(scope)}"
     text, unit = f"{MEANINGS[measure]}, {where}", "Hz" if measure == "peak_freq" else ""
     return Attribute(name, "number", unit=unit, description=text[0].upper() + text[1:])

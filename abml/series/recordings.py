@@ -14,7 +14,7 @@ from abml.data.reading import read_table
 from abml.data.table import Table
 from abml.data.text import decode, read_bytes
 from abml.errors import AbmlError, listing, notify
-from abml.series.long_table import find_column, number_column, plain_name, texts_of
+from abml.series.long_table import find_column, literal_column, plain_name, texts_of
 
 RATE = 100  # Hz: every attribute is measured at this rate, whatever the device's
 LEAST_RATE = 20
@@ -70,7 +70,7 @@ def _tablet_separator(content: bytes) -> str | None:
 
 def _table_recordings(table: Table, tests: list[str]) -> dict[str, np.ndarray]:
     names = [find_column(table, "x"), find_column(table, "y"), find_column(table, "t", "time", "timestamp")]
-    points = np.column_stack([number_column(table, name) for name in names])
+    points = np.column_stack([literal_column(table, name, "number")[1] for name in names])
     column = next((c for c in table.frame.columns if plain_name(c) in ("test", "test_id", "testid")), None)
     if column is None:
         return dict.fromkeys(tests, points)
@@ -86,11 +86,8 @@ def _tablet_rows(text: str, separator: str, path: Path) -> np.ndarray:
     except ValueError as error:
         lines = enumerate(text.splitlines(), 1)
         bad = (f", line {n}" for n, line in lines if line.strip() and not _TABLET_LINE.fullmatch(line))
-        raise AbmlError(
-            "expected seven numbers, x;y;z;pressure;grip;time;test",
-            "correct or remove the line",
-            f"{path}{next(bad, '')}",
-        ) from error
+        cause = "expected seven numbers, x;y;z;pressure;grip;time;test"
+        raise AbmlError(cause, "correct or remove the line", f"{path}{next(bad, '')}") from error
 
 
 def _tablet_number(test: str, path: Path) -> int:

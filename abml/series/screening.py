@@ -10,7 +10,6 @@ import pandas as pd
 from scipy.special import logsumexp, xlogy
 
 from abml.data.attributes import Attribute, text_key
-from abml.data.columns import type_column
 from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
@@ -21,6 +20,7 @@ from abml.rules.model import Model
 from abml.rules.rule import Rule
 from abml.search.encoding import shortest_between
 from abml.series.health import HEALTHY_REMARK, healthy_class
+from abml.series.long_table import literal_column
 from abml.series.manifest import SUMMARIES
 from abml.series.people import describe, split_name
 
@@ -80,16 +80,15 @@ def _learning_cases(measured: pd.DataFrame, labels: pd.Series) -> tuple[pd.DataF
     name = str(labels.name or "class")
     usable = measured.notna().any(axis=1).to_numpy()
     cells = labels.loc[measured.index[usable]].rename(name)
-    target, column = type_column(Table.of(cells.to_frame()), cells, Attribute(name, "category"))
+    target, column = literal_column(Table.of(cells.to_frame()), name, "category")
     known = ~np.isnan(column)
     if not known.all():
         notify(f"left out of learning, for want of a `{name}`: {listing(cells.index[~known])}")
     if len(target.values) < 2:
         raise AbmlError(f"`{name}` has fewer than two classes among the measured people", "add the others")
     if len(target.values) > max(2, known.sum() / 2):
-        raise AbmlError(
-            f"`{name}` has {len(target.values)} classes for {known.sum()} people", "is it the diagnosis?"
-        )
+        cause = f"`{name}` has {len(target.values)} classes for {known.sum()} people"
+        raise AbmlError(cause, "is it the diagnosis?")
     return measured[usable][known], target, column[known].astype(np.intp)
 
 

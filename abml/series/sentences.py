@@ -75,9 +75,12 @@ def _phrase(scope: str, measure: str, low: bool, value: float) -> str:
     if measure in _SHARES and scope != "sum":
         bound = {("min", False): "at least ", ("max", True): "at most "}.get((scope, low), "")
         return _SHARES[measure].format(f"{bound}{number_text(float(f'{100 * value:.3g}'))}%")
-    if measure in _PRESENCES and (value == 0 if low else value > 0 and scope not in ("mean", "sum")):
+    if measure in _PRESENCES:
         absent, present = _PRESENCES[measure]
-        return absent if low else present
+        if low and value == 0:
+            return absent
+        if not low and value > 0 and scope not in ("mean", "sum"):
+            return present
     text, more, less = _DEGREES.get(measure) or (f"the {MEANINGS[measure]} is {{}}", "high", "low")
     return text.format(f"relatively {less if low else more}")
 

@@ -62,9 +62,8 @@ def _welch(rows: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _slow_share(frequency: np.ndarray, density: np.ndarray, size: float) -> float:
     """Everyone trembles a little at 7 to 12 Hz; the diseases shake the hand more slowly."""
-    slow, quick = (
-        np.sum(density[(frequency >= a) & (frequency < b)]) * frequency[1] for a, b in ((3, 7), (7, 12))
-    )
+    slow = density[(frequency >= 3) & (frequency < 7)].sum() * frequency[1]
+    quick = density[(frequency >= 7) & (frequency < 12)].sum() * frequency[1]
     return float(slow / (slow + quick + (_FAINTEST * size) ** 2))  # no shaking at all gives 0
 
 

@@ -57,11 +57,8 @@ class Spiral:
         place, velocity = self.smooth[self.kept], np.gradient(self.smooth)[self.kept] * RATE
         polar = velocity * np.exp(-1j * np.angle(place))
         radius = np.maximum(np.abs(place), _CORE * self.radius.max())
-        return {
-            "speed": np.abs(velocity),
-            "radial": polar.real,
-            "angular": self.direction * polar.imag / radius,
-        }
+        angular = self.direction * polar.imag / radius
+        return {"speed": np.abs(velocity), "radial": polar.real, "angular": angular}
 
     @cached_property
     def outline(self) -> tuple[np.ndarray, np.ndarray]:
@@ -111,11 +108,9 @@ def fit_spiral(trace: Trace, stretch: float | None = None) -> Spiral:
         trace, course = Trace(trace.position[::-1], trace.drawn[::-1]), course[::-1]
     outline = _evenly(course, trace.drawn)
     overall, stretch = _fit_centre(outline, complex(outline.mean()), stretch)
-    position, course, outline = (
-        _unstretched(p - overall, stretch) for p in (trace.position, course, outline)
-    )
-    centre = _inner_centre(outline)
-    position, course = position - centre, course - centre
+    centre = _inner_centre(_unstretched(outline - overall, stretch))
+    position = _unstretched(trace.position - overall, stretch) - centre
+    course = _unstretched(course - overall, stretch) - centre
     angle, direction = _angle_from_start(course)
     kept = _measured_points(angle, trace.drawn)
     wobble = direction * np.angle(position[kept] * course[kept].conj())
@@ -155,18 +150,14 @@ def _fit_centre(outline: np.ndarray, centre: complex, stretch: float | None) -> 
     return centre, found
 
 
-def _step(
-    about: np.ndarray, angle: np.ndarray, direction: int, stretches: bool = False
-) -> tuple[complex, float]:
+def _step(about: np.ndarray, angle: np.ndarray, direction: int, stretches: bool) -> tuple[complex, float]:
     """The move of the centre, and the change in log stretch, that bring the radii nearer to their line."""
     radius = np.abs(about) + 1e-300
     size, outward = radius.max(), about / radius
     slope = direction * line_through(angle, radius)[0]
     moving = outward * (1 - 1j * slope / np.maximum(radius, _CORE * size))
-    effects = np.array(
-        [moving.real, moving.imag, angle, np.ones_like(angle), (outward**2).real * radius / size]
-    )
-    effects = effects[: 5 if stretches else 4]
+    terms = [moving.real, moving.imag, angle, np.ones_like(angle)]
+    effects = np.array([*terms, (outward**2).real * radius / size] if stretches else terms)
     step = np.linalg.solve(effects @ effects.T + 1e-9 * np.eye(len(effects)), effects @ radius)
     widening = min(max(2 * step[4] / size, -0.2), 0.2) if stretches else 0.0
     return _limited(complex(step[0], step[1]), 0.1 * size), widening
@@ -195,7 +186,7 @@ def _best_centre(spiral: Spiral) -> complex:
         if (error := off_line(angle, radius).std()) > least * (1 - _SETTLED):
             break
         best, least = centre, error
-        centre += _step(spiral.position - centre, angle, spiral.direction)[0]
+        centre += _step(spiral.position - centre, angle, spiral.direction, stretches=False)[0]
     return best
 
 

@@ -15,7 +15,7 @@ from openpyxl.utils import get_column_letter
 
 from abml.data.attributes import Attribute
 from abml.data.columns import infer_cases
-from abml.data.reading import limits, read_table
+from abml.data.reading import read_table
 from abml.data.text import read_text
 from abml.errors import AbmlError, AbmlWarning
 
@@ -297,7 +297,7 @@ def test_limits_are_stated_in_the_refusal(read, monkeypatch):
         archive.writestr("xl/worksheets/sheet1.xml", "".join(stairs))
     with pytest.raises(AbmlError, match="cells, and the limit"):
         read(saved.getvalue(), "t.xlsx")
-    monkeypatch.setattr(limits, "MAX_ROWS", 2)
+    monkeypatch.setattr("abml.data.table.MAX_ROWS", 2)
     with pytest.raises(AbmlError, match="rows, and the limit is 2"):
         read(CLEAN)
 

@@ -8,9 +8,8 @@ from abml.data.reading.arff import is_arff, read_arff
 from abml.data.reading.delimited import read_delimited
 from abml.data.reading.excel import read_excel
 from abml.data.reading.labelled import read_labelled
-from abml.data.reading.limits import MAX_BYTES
 from abml.data.reading.parquet import read_parquet
-from abml.data.table import Table
+from abml.data.table import MAX_BYTES, Table
 from abml.data.text import decode, read_bytes
 from abml.errors import AbmlError, located
 

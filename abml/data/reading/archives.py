@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from abml.data.reading.limits import MAX_BYTES, check_size
+from abml.data.table import MAX_BYTES, check_size
 from abml.errors import AbmlError, listing, notify
 
 DAMAGE = (BadZipFile, zlib.error, ElementTree.ParseError, EOFError, OSError, RuntimeError)

@@ -9,8 +9,7 @@ import pyarrow as pa
 from abml.data.attributes import Attribute, Kind, cell_text
 from abml.data.reading.grid import grid_of, with_declared
 from abml.data.reading.layout import Row, column_names
-from abml.data.reading.limits import check_size
-from abml.data.table import Table
+from abml.data.table import Table, check_size
 from abml.errors import AbmlError, listing, located, notify
 
 _START = re.compile(r"(?:\s++|%[^\n]*+)*+@relation\b", re.I)
@@ -100,7 +99,6 @@ def _tokens(line: str) -> list[str]:
 
 def _value(token: str) -> str:
     if token.startswith(("'", '"')):
-        return cell_text(
-            re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], token[1:-1])
-        )
+        unescaped = re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], token[1:-1])
+        return cell_text(unescaped)
     return "" if token == "?" else token

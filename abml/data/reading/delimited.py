@@ -13,10 +13,9 @@ from pyarrow import csv as arrow_csv
 
 from abml.data.reading.grid import Grid, grid_of, table_of
 from abml.data.reading.layout import HEAD_ROWS, Row, SheetHeader, find_header
-from abml.data.reading.limits import check_size
 from abml.data.reading.numbers import TEXT
 from abml.data.reading.orange import orange_header
-from abml.data.table import Table
+from abml.data.table import Table, check_size
 from abml.errors import AbmlError, counted, listing, notify
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -26,7 +25,8 @@ _SAMPLE = 20_000  # characters from which the separator is judged
 
 
 def read_delimited(text: str, path: Path) -> Table:
-    check_size(line_count := text.count("\n") + (not text.endswith("\n")), 1)
+    line_count = text.count("\n") + (0 if text.endswith("\n") else 1)
+    check_size(line_count, 1)
     head_lines = list(islice(_lines(text), HEAD_ROWS))
     if stated := _SEPARATOR_LINE.match(text):
         head_lines[0] = "\n"
@@ -64,17 +64,18 @@ def _rows(
             line = after
     except csv.Error as error:
         fix = 'close it where its cell ends, or write one inside a cell as ""'
-        raise AbmlError(
-            f"a quote mark is not closed, or a cell is too long ({error})", fix, f"{path}, row {line}"
-        ) from None
+        cause = f"a quote mark is not closed, or a cell is too long ({error})"
+        raise AbmlError(cause, fix, f"{path}, row {line}") from None
 
 
 def _separator(head: str) -> str:
     """The sniffer is slow to load, so it is asked only where there is a choice."""
     lines = [line for line in _QUOTED.sub("x", head).split("\n") if line.strip()]
     marks = [mark for mark in "\t;|," if sum(mark in line for line in lines) * 2 >= len(lines)]
-    if len(marks) < 2:
-        return marks[0] if marks else " " if all(" " in line.strip() for line in lines) else ","
+    if not marks:
+        return " " if all(" " in line.strip() for line in lines) else ","
+    if len(marks) == 1:
+        return marks[0]
     from clevercsv import Detector
 
     dialect = Detector().detect("\n".join(lines).replace("\0", ""), marks)
@@ -90,18 +91,12 @@ def _regular_grid(text: str, start: int, separator: str, width: int, lines: np.n
         return None
     names, block = [str(at) for at in range(width)], max(1 << 20, width << 12)
     content = pa.py_buffer(text.encode())[len(text[:start].encode()) :]
+    reading = arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block)
+    parsing = arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted)
+    converting = arrow_csv.ConvertOptions(null_values=[""], strings_can_be_null=True, check_utf8=False)
+    converting.column_types = dict.fromkeys(names, TEXT)
     try:
-        cells = arrow_csv.read_csv(
-            content,
-            arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, TEXT),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
+        cells = arrow_csv.read_csv(content, reading, parsing, converting)
     except pa.ArrowInvalid:
         return None
     if len(cells) < len(lines):

@@ -12,9 +12,8 @@ from abml.data.attributes import number_text
 from abml.data.reading.archives import DAMAGE, ods_merges, without_strays
 from abml.data.reading.grid import grid_of, table_of
 from abml.data.reading.layout import HEAD_ROWS, Row, find_header
-from abml.data.reading.limits import check_size
 from abml.data.reading.orange import orange_header
-from abml.data.table import Table
+from abml.data.table import Table, check_size
 from abml.errors import AbmlError, listing, notify
 
 _ORDINARY = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
@@ -42,7 +41,8 @@ def read_excel(content: bytes, path: Path) -> Table:
         place = f"{path}, row {listing(dict.fromkeys(errors), 4)}"
         notify(f"{place}: an error such as #NAME? counts as unknown (cells affected: {len(errors)})")
     rows = (Row(line, list(map(_text, row))) for line, row in enumerate(cells, 1))
-    header = orange_header(head := list(islice(rows, HEAD_ROWS))) or find_header(head, path)
+    head = list(islice(rows, HEAD_ROWS))
+    header = orange_header(head) or find_header(head, path)
     return table_of(grid_of(chain(head[header.last_line :], rows), len(header.names)), header, path)
 
 

@@ -1,6 +1,6 @@
 """From cells of text to a table: what CSV, Excel, ARFF and .tab share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import islice
@@ -15,7 +15,7 @@ from abml.data.attributes import Attribute, in_order, match_value
 from abml.data.distinct import distinct_texts
 from abml.data.reading import orange
 from abml.data.reading.layout import BLANKS, Row, SheetHeader, column_names, is_summary
-from abml.data.reading.numbers import TEXT, holds_any, plain_numbers
+from abml.data.reading.numbers import TEXT, Columns, holds_any, plain_numbers
 from abml.data.table import Table
 from abml.errors import listing, notify
 
@@ -65,13 +65,12 @@ def with_declared(table: Table, attributes: Iterable[Attribute]) -> Table:
     declared = {}
     for attribute in attributes:
         if attribute.values:
-            texts = distinct_texts(table.frame[attribute.name])[1]
+            texts = distinct_texts(table.frame[attribute.name]).texts
             listed = dict.fromkeys(attribute.values)
             if unlisted := [f"`{text}`" for text in texts if match_value(text, listed) is None]:
-                notify(
-                    f"{table.source}, column `{attribute.name}`: the file's list of values lacks "
-                    f"{listing(unlisted, 4)}, so the values are taken from the cases"
-                )
+                cause = f"the file's list of values lacks {listing(unlisted, 4)}"
+                place = table.column_place(attribute.name)
+                notify(f"{place}: {cause}, so the values are taken from the cases")
                 listed = {}
             attribute = replace(attribute, values=in_order(listed))
         declared[attribute.name] = attribute
@@ -83,7 +82,7 @@ def _unknown_at(cells: pa.Array | pa.ChunkedArray, marks: Sequence[str]) -> pa.A
     return pc.if_else(marked, pa.scalar(None, TEXT), cells) if pc.any(marked).as_py() else cells
 
 
-def _repeated_headers(columns: Mapping[str, pa.ChunkedArray], lines: np.ndarray, path: Path) -> np.ndarray:
+def _repeated_headers(columns: Columns, lines: np.ndarray, path: Path) -> np.ndarray:
     repeats = np.full(len(lines), len(columns) > 1)
     for name in list(columns)[-3:]:
         repeats &= pc.equal(columns[name], pa.scalar(name, TEXT)).fill_null(False).to_numpy()
@@ -92,9 +91,7 @@ def _repeated_headers(columns: Mapping[str, pa.ChunkedArray], lines: np.ndarray,
     return repeats
 
 
-def _totals(
-    columns: Mapping[str, pa.ChunkedArray], rows: np.ndarray, lines: np.ndarray, path: Path
-) -> list[int]:
+def _totals(columns: Columns, rows: np.ndarray, lines: np.ndarray, path: Path) -> list[int]:
     """Those of the last rows that sum up the table. A whole row may instead be of a category `total`."""
     totals, first = [], next(iter(columns.values()))
     for at in rows[:-10:-1].tolist():

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from abml.data.attributes import UNKNOWN_TEXTS, Attribute, cell_text, text_key
-from abml.data.reading.limits import check_size
-from abml.data.table import Table
+from abml.data.table import Table, check_size
 from abml.errors import AbmlError, listing, notify
 
 _MOST_CODES = 24  # with more, `nominal` is only the level that a measurement was left at
@@ -63,7 +62,5 @@ def _distinct_labels(seen: set[Any], labels: dict[Any, str]) -> dict[Any, str]:
     codes = sorted({*labels, *seen}, key=lambda code: (isinstance(code, str), code))
     texts = {code: cell_text(labels.get(code, code)) for code in codes}
     counts = Counter(text_key(text) for text in texts.values() if text not in UNKNOWN_TEXTS)
-    return {
-        code: f"{text} ({cell_text(code)})" if counts[text_key(text)] > 1 else text
-        for code, text in texts.items()
-    }
+    shared = [code for code, text in texts.items() if counts[text_key(text)] > 1]
+    return texts | {code: f"{texts[code]} ({cell_text(code)})" for code in shared}

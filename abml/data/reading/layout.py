@@ -85,11 +85,8 @@ def _is_above_header(row: Row, below: list[Row], width: int) -> bool:
 
 def _groups_columns(row: Row, under: Row, below: list[Row]) -> bool:
     """Whether a cell spans columns that the next row names, with words that no case has."""
-    spanned = [
-        name
-        for (left, cell), name in zip(pairwise(row.texts), under.texts[1:], strict=False)
-        if cell in ("", left)
-    ]
+    neighbours = zip(pairwise(row.texts), under.texts[1:], strict=False)
+    spanned = [name for (left, cell), name in neighbours if cell in ("", left)]
     if not any(spanned) or any(map(is_numeric, under.filled)):
         return False
     cases = [case.texts for case in below if case.cells != under.cells]

@@ -12,10 +12,7 @@ from abml.errors import AbmlError, notify
 TEXT = pa.large_string()
 
 _GAPS = " '’\xa0\u202f\u2009"
-_PLAIN = {
-    ".": str.maketrans("−", "-", f"{_GAPS},"),
-    ",": str.maketrans("−,", "-.", f"{_GAPS}."),
-}
+_PLAIN = {".": str.maketrans("−", "-", f"{_GAPS},"), ",": str.maketrans("−,", "-.", f"{_GAPS}.")}
 _UNIT = r"[ \xa0\u202f]?[A-Za-zµμА-я%‰°/]+[²³]?(?:/[^\s,]+)?"
 _SAMPLE = 2000  # rows from which a table's decimal mark is judged
 
@@ -28,9 +25,9 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-Readings = dict[
-    str, str
-]  # a text with a decimal point alone, by each decimal mark under which it is a number
+Columns = dict[str, pa.ChunkedArray]
+# A text with a decimal point alone, by each decimal mark under which it is a number.
+Readings = dict[str, str]
 
 
 def holds_any(column: pa.ChunkedArray, marks: str) -> bool:
@@ -39,9 +36,7 @@ def holds_any(column: pa.ChunkedArray, marks: str) -> bool:
     return any(mark.encode()[:1] in content for content in contents for mark in marks)
 
 
-def plain_numbers(
-    columns: Mapping[str, pa.ChunkedArray], table: Table, separator: str
-) -> dict[str, pa.ChunkedArray]:
+def plain_numbers(columns: Columns, table: Table, separator: str) -> Columns:
     """`1,234` and `1.234` can be read two ways: the column decides, or else the rest of the table."""
 
     @cache
@@ -98,10 +93,8 @@ def _decimal_mark(
     if len(marks) == 1:
         (mark,) = marks
         if mark not in text and not grouped:
-            name = "point" if mark == "." else "comma"
-            notify(
-                f"{place}: `{text}` is read as {readings[text][mark]}, since other numbers have a decimal {name}"
-            )
+            number, name = readings[text][mark], "point" if mark == "." else "comma"
+            notify(f"{place}: `{text}` is read as {number}, since other numbers have a decimal {name}")
         return mark
     hundreds = separator == ";" and any(re.fullmatch(r"-?[1-9]\d\d", other) for other in readings)
     is_by_hand = bool(_marks(readings.values()))  # now one mark, and now the other
@@ -109,6 +102,5 @@ def _decimal_mark(
         return ""
     small, large = sorted(readings[text].values(), key=len, reverse=True)
     cause = f"`{text}` may be {small.rstrip('0').rstrip('.')} or {large}, and the table does not show which"
-    raise AbmlError(
-        cause, "save it with decimal points and no thousands marks, or as an Excel workbook", place
-    )
+    fix = "save it with decimal points and no thousands marks, or as an Excel workbook"
+    raise AbmlError(cause, fix, place)

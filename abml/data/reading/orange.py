@@ -27,7 +27,7 @@ def orange_header(head: list[Row]) -> SheetHeader | None:
     types, roles = ([_words(cell) for cell in [*row.cells, *[""] * width][:width]] for row in head[1:3])
     kinds = {words[0].lower() for words in types if len(words) == 1}
     flags = {word.lower() for words in roles for word in words if "=" not in word}
-    if not (kinds or flags and width > 1) or not kinds <= _KINDS.keys() or not flags <= _ROLES:
+    if not (kinds or (flags and width > 1)) or not kinds <= _KINDS.keys() or not flags <= _ROLES:
         return None
     return _header(list(map(_attribute, column_names(head[0].cells), types, roles)), head[2])
 

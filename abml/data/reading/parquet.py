@@ -7,8 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from abml.data.reading.layout import column_names
-from abml.data.reading.limits import check_size
-from abml.data.table import Table
+from abml.data.table import Table, check_size
 from abml.errors import AbmlError
 
 
