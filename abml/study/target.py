@@ -55,7 +55,7 @@ def typed_classes(table: Table, header: Header) -> Typed:
     known = replace(
         stated, kind="category", missing=(), values=stated.values or _spelled_as_gaps(table, header)
     )
-    target, column = type_column(table, table.frame[header.target], known, literal)
+    target, column = type_column(table, replace(known, literal=literal))
     count, fix = len(target.values), "choose a column of classes, such as diagnoses, as the target"
     if not (stated.kind or literal) and _is_measurement(target, len(column)):
         raise AbmlError(
