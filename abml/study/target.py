@@ -53,8 +53,8 @@ def typed_classes(table: Table, header: Header) -> Typed:
     """Of rows that all have a class. A measurement is refused, unless the study calls it a category."""
     stated, literal = _stated(header), header.target in header.literal
     values = stated.values or _spelled_as_gaps(table, header)
-    known = replace(stated, kind="category", missing=(), values=values)
-    target, column = type_column(table, table.frame[header.target], known, literal)
+    known = replace(stated, kind="category", missing=(), values=values, literal=literal)
+    target, column = type_column(table, known)
     count, fix = len(target.values), "choose a column of classes, such as diagnoses, as the target"
     if not (stated.kind or literal) and _is_measurement(target, len(column)):
         cause = f"{header.target} has {count} different values in {len(column)} cases"
