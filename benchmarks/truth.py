@@ -53,7 +53,10 @@ def size(fitted: ABCN2Classifier) -> int:
 def set_of_values(seed: int, rows: int = 2000) -> tuple[pd.DataFrame, np.ndarray]:
     """12 of a category's 30 values, and one threshold."""
     random = np.random.default_rng(seed)
-    table, codes = pd.DataFrame(random.normal(size=(rows, 10))).add_prefix("x"), random.integers(30, size=rows)
+    table, codes = (
+        pd.DataFrame(random.normal(size=(rows, 10))).add_prefix("x"),
+        random.integers(30, size=rows),
+    )
     labels = np.isin(codes, random.choice(30, 12, replace=False)) & (table.x0 > -0.3)
     return table.assign(site=[f"s{code}" for code in codes]), labels ^ (random.random(rows) < NOISE)
 
@@ -113,7 +116,13 @@ def classes() -> Iterator[list[object]]:
         table, labels = many_classes(count, 6000)
         fitted, seconds = timed(lambda: ABCN2Classifier().fit(table[:3000], labels[:3000]))  # noqa: B023
         times.append(seconds)
-        yield [count, fitted.score(table[3000:], labels[3000:]), size(fitted), seconds, f"{seconds / times[0]:.1f}"]
+        yield [
+            count,
+            fitted.score(table[3000:], labels[3000:]),
+            size(fitted),
+            seconds,
+            f"{seconds / times[0]:.1f}",
+        ]
 
 
 def run(data: Path) -> None:

@@ -1,17 +1,18 @@
 """One way of accounting for the labels: some columns, and the searched rules that tell more than those."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from abml.learn.columns import Fold
+from abml.learn.evc import search_cost
 from abml.learn.forward import SATURATING, best_bargains
 from abml.learn.laplace import Posterior, Prior, posterior
-from abml.learn.searched import Searched
-from abml.learn.thresholds import with_exact_bounds
+from abml.learn.polishing import gains_of
+from abml.learn.searched import Searched, searched_rule
 
 _ROUNDS = 3  # of taking in searched rules
 _HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
@@ -104,11 +105,15 @@ class AccountFitter:
             if weight > 0 and not rule.arguments:
                 column = columns.of(rule.conditions)
                 outside = scores - shift * (column.values[rows] + column.share)
-                gains = self.labels * shift - np.logaddexp(0, outside + shift) + np.logaddexp(0, outside)
-                rule = replace(
-                    rule, conditions=with_exact_bounds(rule.conditions, columns.cases, rows, gains)
+                price = self.fold.constants.spare * search_cost(
+                    self.fold.space.concepts[rule.conclusion].locations[1]
                 )
-                moved = columns.of(rule.conditions)
-                scores = outside + shift * (moved.values[rows] + moved.share)
-            exact.append(searched._replace(rule=rule))
+                conditions = self.fold.polisher.polished(
+                    rule.conditions, gains_of(self.labels, outside, shift), price
+                )
+                if conditions != rule.conditions:
+                    searched = searched_rule(self.fold, conditions, rule.conclusion, searched.sign)
+                    moved = columns.of(conditions)
+                    scores = outside + shift * (moved.values[rows] + moved.share)
+            exact.append(searched)
         return exact

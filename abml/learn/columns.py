@@ -8,6 +8,7 @@ import pandas as pd
 
 from abml.data.cases import Cases
 from abml.learn.constants import Constants
+from abml.learn.polishing import Polisher
 from abml.learn.space import Space
 from abml.rules.condition import TRUE, UNKNOWN, Condition, truth_of
 from abml.search.shapes import Shaper
@@ -85,14 +86,13 @@ class Fold:
     """The part of the columns that one fit learns from. `train` masks the task's cases."""
 
     def __init__(self, columns: Columns, train: np.ndarray) -> None:
-        self.columns, self.space, self.constants, self.train = (
-            columns,
-            columns.space,
-            columns.constants,
-            train,
-        )
+        self.columns, self.train = columns, train
+        self.space, self.constants = columns.space, columns.constants
         self.among = train[self.space.rows]  # masks the searched cases
         # Of the columns: the real training cases, then the mixtures of two of them.
         self.rows = np.flatnonzero(np.append(self.among, self.among[columns.parents].all(axis=0)))
         self.real = int(self.among.sum())
         self.real_rows = self.rows[: self.real]
+        self.polisher = Polisher(
+            self.space.cases, self.real_rows, self.space.min_cases, self.space.settings.not_equal
+        )

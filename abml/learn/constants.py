@@ -22,6 +22,8 @@ class Constants:
     search_margin: float = 3.0  # a rule's cost, beyond what shuffled labels reach
     rule_scale: float = 2.5  # of a rule that has paid that
     rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
+    spare: float = 1.0
+    relief: float = 0.0
     proof: float = 6.0  # waived for rules with no mistake, if the labels hold so many times their search
 
     # The expert.

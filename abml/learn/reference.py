@@ -88,7 +88,8 @@ class Question:
         if self._settles_all(alone, nothing) and -alone.cost > with_signs.evidence:
             # Such rules foresee every label, and so have only their search to pay for.
             return [alone.charged(alone.fitted.evidence)]
-        alone = alone.charged(self.constants.rules_alone_cost)
+        explained = max(1 - alone.evidence / nothing.evidence, 0)
+        alone = alone.charged(self.constants.rules_alone_cost * (1 - self.constants.relief * explained))
         return [max(nothing, alone, key=lambda account: account.evidence), with_signs]
 
     def _settles_all(self, alone: Account, nothing: Account) -> bool:

@@ -8,17 +8,23 @@ from abml.learn.columns import Fold
 from abml.learn.covering import covering_rules
 from abml.learn.evc import search_cost
 from abml.learn.statements import Testimony
-from abml.learn.thresholds import with_exact_bounds
 from abml.rules.condition import Condition, all_hold
 from abml.rules.rule import Rule
 from abml.search.beam import Concept, Contingency
 from abml.search.kernels import BY_LIKELIHOOD
+
+_CERTAIN = 100.0  # a gain beside which no cost counts
 
 
 class Searched(NamedTuple):
     rule: Rule
     sign: int  # -1 where it is for the other of two classes
     cost: float  # what it must gain in log-likelihood before it is believed
+
+
+def searched_rule(fold: Fold, conditions: tuple[Condition, ...], conclusion: str, sign: int) -> Searched:
+    cost = search_cost(_concept(fold, conclusion).locations[len(conditions)])
+    return Searched(Rule(conditions, conclusion), sign, cost + fold.polisher.cost_of_sets(conditions))
 
 
 def found_rules(fold: Fold, conclusion: str, sign: int) -> list[Searched]:
@@ -36,8 +42,7 @@ def found_rules(fold: Fold, conclusion: str, sign: int) -> list[Searched]:
         if not (worthy := list(filter(stands_out, parts))):
             break  # it only looked good among the cases that the earlier rules left
         for part in worthy:
-            cost = search_cost(concept.locations[len(part)])
-            found.setdefault(frozenset(part), Searched(Rule(part, conclusion), sign, cost))
+            found.setdefault(frozenset(part), searched_rule(fold, part, conclusion, sign))
     return list(found.values())
 
 
@@ -52,9 +57,9 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
     for searched, on_grid in space.search.likeliest_rules(concept, fold.among).items():
         if mistakes(on_grid) > searched * space.grid_step:
             continue  # more than the grid of thresholds could cause
-        exact = with_exact_bounds(on_grid, space.cases, rows, has - 0.5)
+        exact = fold.polisher.polished(on_grid, (has - 0.5) * _CERTAIN)
         if not mistakes(exact):
-            return Searched(Rule(exact, conclusion), sign, search_cost(concept.locations[searched]))
+            return searched_rule(fold, exact, conclusion, sign)
     return None
 
 

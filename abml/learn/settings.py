@@ -13,6 +13,7 @@ from abml.rules.combine import COMBINERS
 
 _RANGES = {
     "max_conditions": (1, 20),
+    "min_cases": (1, 10**9),
     "beam_width": (1, 1000),
     "seed": (0, 2**32 - 1),
     "m": (0, 1e9),
@@ -27,6 +28,7 @@ class Settings:
     method: str = "default"
     detail: float = 1.0
     max_conditions: int = 4
+    min_cases: int = 1
     beam_width: int = 4
     m: float = 2.0
     evc: bool = True

@@ -26,6 +26,7 @@ class Space:
         self.task, self.settings = task, settings
         self.rows = _searched_rows(task, settings.seed)
         self.is_sample = len(self.rows) < len(task.cases)
+        self.min_cases = settings.min_cases
         self.cases, self.labels = task.cases.take(self.rows), task.labels[self.rows]
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
         cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))

@@ -1,4 +1,4 @@
-"""Exact thresholds: for `is high` and `is low`, and for bounds that the search took from a grid."""
+"""Exact thresholds for `is high` and `is low`."""
 
 from collections.abc import Sequence
 
@@ -63,27 +63,3 @@ class OpenBound:
         if attribute.kind == "ordinal" or np.isinf(outside):
             return Comparison(attribute.name, operator, attribute.value(inside))
         return bound_between(self._cases, attribute.name, self._high, *sorted((inside, outside)))
-
-
-def with_exact_bounds(
-    conditions: tuple[Condition, ...], cases: Cases, rows: np.ndarray, gains: np.ndarray
-) -> tuple[Condition, ...]:
-    """The search takes its thresholds from a grid. Each moves to where the `rows` covered gain most."""
-    for bound in conditions:
-        if bound.side:
-            others = all_hold((other for other in conditions if other != bound), cases)[rows]
-            moved = _likeliest_bound(bound, cases, rows[others], gains[others])
-            conditions = tuple(moved if other == bound else other for other in conditions)
-    return conditions
-
-
-def _likeliest_bound(bound: Condition, cases: Cases, rows: np.ndarray, gains: np.ndarray) -> Condition:
-    """The bound, moved to where the `rows` that pass it have the greatest sum of their `gains`."""
-    values = cases.columns[bound.attribute][rows]
-    known = ~np.isnan(values)
-    levels, ranks = np.unique(values[known], return_inverse=True)
-    if len(levels) < 2:
-        return bound
-    below = np.bincount(ranks, gains[known]).cumsum()[:-1]
-    cut = int(below.argmin() if bound.side > 0 else below.argmax())
-    return bound_between(cases, bound.attribute, bound.side > 0, levels[cut], levels[cut + 1])

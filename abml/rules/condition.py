@@ -13,6 +13,7 @@ from abml.data.words import attribute_words, is_yes_or_no, value_words
 
 FALSE, TRUE, UNKNOWN = range(3)  # what a rule can be of a case; a boolean stands for the first two
 HIGH, LOW = "is high", "is low"
+IN, NOT_IN = "in", "not in"
 
 _SIDES = {">": 1, ">=": 1, HIGH: 1, "<": -1, "<=": -1, LOW: -1}
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
@@ -122,8 +123,35 @@ class Comparison(Condition):
         return f"{subject} {_OPERATOR_WORDS[self.operator]} {value_words(self.value, attribute)}"
 
     def __str__(self) -> str:
-        value = quote_value(self.value) if isinstance(self.value, str) else number_text(self.value)
-        return f"{super().__str__()} {value}"
+        return f"{super().__str__()} {_written(self.value)}"
+
+
+@dataclass(frozen=True)
+class OneOf(Condition):
+    """`name in (a, b)` or `name not in (a, b)`. An unknown value passes neither."""
+
+    value: tuple[float | str, ...]
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        return tuple(value for value in self.value if not isinstance(value, str))
+
+    def holds(self, cases: Cases) -> np.ndarray:
+        column, values = cases.columns[self.attribute], cases.attributes[self.attribute].values
+        listed = np.isin(column, [values.index(one) if isinstance(one, str) else one for one in self.value])
+        return listed if self.operator == IN else ~listed & ~np.isnan(column)
+
+    def with_categories(self, rename: Callable[[str, str], str]) -> Self:
+        renamed = (rename(self.attribute, one) if isinstance(one, str) else one for one in self.value)
+        return replace(self, value=tuple(renamed))
+
+    def words(self, attributes: Mapping[str, Attribute]) -> str:
+        listed = ", ".join(value_words(one, attributes[self.attribute]) for one in self.value)
+        verb = "is one of" if self.operator == IN else "is known and is none of"
+        return f"{attribute_words(self.attribute, attributes)} {verb} ({listed})"
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} ({', '.join(map(_written, self.value))})"
 
 
 @dataclass(frozen=True)
@@ -139,6 +167,10 @@ class Missing(Condition):
 
     def words(self, attributes: Mapping[str, Attribute]) -> str:
         return f"{attribute_words(self.attribute, attributes)} is unknown"
+
+
+def _written(value: float | str) -> str:
+    return quote_value(value) if isinstance(value, str) else number_text(value)
 
 
 def attributes_of(reasons: Iterable[Reason]) -> tuple[str, ...]:

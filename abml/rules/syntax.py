@@ -9,7 +9,7 @@ from abml.data.quantities import as_quantity, unit_key
 from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
 from abml.errors import AbmlError
 from abml.rules.argument import check_reason, own_value
-from abml.rules.condition import Comparison, Condition, Missing, Reason, Tendency
+from abml.rules.condition import IN, NOT_IN, Comparison, Condition, Missing, OneOf, Reason, Tendency
 
 MAX_REASON_LENGTH = 5000
 
@@ -17,12 +17,15 @@ _NAME = rf"(?P<name>{QUOTED_NAME}|[^`=<>≤≥≠]+?)"
 _COMPARED = re.compile(rf"{_NAME} ?(?P<operator>{COMPARISON}) ?(?P<value>.*)", re.S)
 _WORDED = re.compile(rf"{_NAME} is (?P<negation>not )?(?P<value>.+)", re.S | re.I)
 _QUOTED = re.compile(rf"{QUOTED_NAME}|(?<!\w)(?:{QUOTED_VALUE})")
-_FORMS = "write name = value, name > 3, name is high, name is low or name is missing"
+_LISTED = re.compile(rf"{_NAME} (?:is )?(?P<negation>not )?in ?\((?P<values>.*)\)", re.S | re.I)
+_LIST = re.compile(r"\sin\s*\([^()]*\)", re.I)
+_FORMS = "write name = value, name > 3, name in (a, b), name is high, name is low or name is missing"
 
 
 def split_outside_quotes(text: str, separator: str) -> list[str]:
-    """Split on a regular expression, but never inside a quoted name or value."""
+    """Split on a regular expression, but never inside a quoted name or value, or a list of values."""
     masked = _QUOTED.sub(lambda quoted: "x" * len(quoted[0]), text)
+    masked = _LIST.sub(lambda listed: "x" * len(listed[0]), masked)
     parts, start = [], 0
     for cut in re.finditer(separator, masked, re.I):
         parts.append(text[start : cut.start()].strip())
@@ -76,6 +79,8 @@ def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
     whole = match(text, attributes)
     if whole is not None and not (compared and match(compared["name"], attributes)):
         return whole
+    if (listed := _LISTED.fullmatch(text)) and not _WORDED.fullmatch(listed["name"]):
+        return _one_of(attributes[_name(listed["name"], attributes)], listed)
     if compared:
         attribute = attributes[_name(compared["name"], attributes)]
         return _condition(attribute, comparison(compared["operator"]), compared["value"])
@@ -99,7 +104,15 @@ def _name(text: str, attributes: Mapping[str, Attribute]) -> str:
     return find(unquote(text) if quoted else text, attributes, "attribute")
 
 
-def _condition(attribute: Attribute, operator: str, text: str) -> Condition:
+def _one_of(attribute: Attribute, listed: re.Match[str]) -> OneOf:
+    texts = [text for text in split_outside_quotes(listed["values"], "[,;]") if text]
+    if not texts:
+        raise AbmlError(f"no value is listed for {attribute.name}", "write them as in (a, b)")
+    values = dict.fromkeys(_condition(attribute, "=", text).value for text in texts)
+    return OneOf(attribute.name, NOT_IN if listed["negation"] else IN, tuple(values))
+
+
+def _condition(attribute: Attribute, operator: str, text: str) -> Comparison:
     if not text:
         raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
     value = unquote(text) if re.fullmatch(QUOTED_VALUE, text) else text

@@ -1,0 +1,115 @@
+"""Moving a searched rule's conditions to where they fit best: exact bounds, sets of values, and none to spare."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.data.cases import Cases
+from abml.rules.condition import IN, NOT_IN, Comparison, Condition, OneOf, all_hold
+from abml.search.compiled import kernel
+from abml.search.encoding import bound_between
+
+_MOST_LISTED = 30  # values in one set: nobody would read more
+_FEWEST_BEHIND_A_VALUE = 2  # cases, or the set would point at a patient
+
+
+class Move(NamedTuple):
+    condition: Condition
+    benefit: float  # over having no such condition. Only known values count, so a gap is never the reason
+
+
+@dataclass(frozen=True, eq=False)
+class Polisher:
+    """`gains` say how much likelier the label of each of the `rows` is if the rule covers it, as a logarithm."""
+
+    cases: Cases
+    rows: np.ndarray
+    min_cases: int
+    not_equal: bool
+
+    def polished(
+        self, conditions: tuple[Condition, ...], gains: np.ndarray, price: float = -math.inf
+    ) -> tuple[Condition, ...]:
+        """Each condition in turn at its best, given the others; or left out, if it is not worth its `price`."""
+        kept = list(conditions)
+        for condition in conditions:
+            place = kept.index(condition)
+            others = kept[:place] + kept[place + 1 :]
+            move = self.best_move(condition, others, gains)
+            if others and (move.benefit < price or move.condition in others):
+                del kept[place]
+            else:
+                kept[place] = move.condition
+        return tuple(kept)
+
+    def best_move(self, condition: Condition, others: Iterable[Condition], gains: np.ndarray) -> Move:
+        """The best bound on the same side of the same attribute or, for a category, the best of its values."""
+        name = condition.attribute
+        values = self.cases.columns[name][self.rows]
+        inside = all_hold(others, self.cases)[self.rows] & ~np.isnan(values)
+        values, gains = values[inside], gains[inside]
+        if self.cases.attributes[name].kind == "category":
+            return self._best_values(name, values.astype(np.intp), gains) or Move(condition, 0.0)
+        above = condition.side > 0 if condition.side else condition.thresholds == (1,)
+        signed = -values.astype(float) if above else values.astype(float)
+        inner, outer, benefit = best_cut(signed, signed.argsort(), gains, self.min_cases)
+        if inner == outer:
+            return Move(condition, 0.0)
+        low, high = (-outer, -inner) if above else (inner, outer)
+        return Move(bound_between(self.cases, name, above, low, high), benefit)
+
+    def _best_values(self, name: str, positions: np.ndarray, gains: np.ndarray) -> Move | None:
+        values = self.cases.attributes[name].values
+        counts, sums = np.bincount(positions).tolist(), np.bincount(positions, gains).tolist()
+        listable = [at for at, count in enumerate(counts) if count >= _FEWEST_BEHIND_A_VALUE]
+        best_first, total = sorted(listable, key=sums.__getitem__, reverse=True), sum(sums)
+        options = []
+        for wanted, order in ((True, best_first), (False, best_first[::-1] if self.not_equal else [])):
+            gain, covered = 0.0, 0
+            for size, at in enumerate(order[: min(_MOST_LISTED, len(values) - 1)], 1):
+                gain, covered = gain + sums[at], covered + counts[at]
+                benefit, left = (gain - total, covered) if wanted else (-gain, len(positions) - covered)
+                if left >= self.min_cases:
+                    worth = round(benefit - listing_cost(size, len(values)), 9)
+                    options.append((worth, -size, wanted, order[:size]))
+        if not options:
+            return None
+        worth, _, wanted, listed = max(options)
+        if len(listed) == 1:
+            return Move(Comparison(name, "=" if wanted else "!=", values[listed[0]]), worth)
+        return Move(OneOf(name, IN if wanted else NOT_IN, tuple(values[at] for at in sorted(listed))), worth)
+
+    def cost_of_sets(self, conditions: Iterable[Condition]) -> float:
+        sets = [condition for condition in conditions if isinstance(condition, OneOf)]
+        return sum(listing_cost(len(s.value), len(self.cases.attributes[s.attribute].values)) for s in sets)
+
+
+def listing_cost(listed: int, values: int) -> float:
+    """In log-likelihood: what picking so many of a category's values costs, beyond picking one."""
+    return math.log(math.comb(values, listed)) - math.log(values)
+
+
+def gains_of(labels: np.ndarray, scores: np.ndarray, weight: float) -> np.ndarray:
+    """For each case, the change in log-likelihood if its log-odds rise by `weight`."""
+    return labels * weight - np.log1p(math.expm1(weight) / (1 + np.exp(-scores)))
+
+
+@kernel
+def best_cut(
+    values: np.ndarray, order: np.ndarray, gains: np.ndarray, least: int
+) -> tuple[float, float, float]:
+    """The neighbouring values to cut between, so that the cases below gain most; and what the others would lose."""
+    inner = outer = below = 0.0
+    best = -math.inf
+    for place in range(len(order)):
+        below += gains[order[place]]
+        if (
+            least <= place + 1 < len(order)
+            and values[order[place]] < values[order[place + 1]]
+            and below > best
+        ):
+            inner, outer, best = values[order[place]], values[order[place + 1]], below
+    return inner, outer, best - below
