@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.evaluate.auc import delong, interval
-from abml.evaluate.intervals import Estimate, Measure, mean_of, share
+from abml.evaluate.intervals import Estimate, Measure, auc_interval, delong, mean_of, share
 from abml.evaluate.sign_flip import sign_flip_p
 
 
@@ -191,4 +190,4 @@ class Scores:
     def _auc_estimate(self, auc: Measure | None, smallest: float) -> Estimate | None:
         """An AUC is at least as precise as a share of the cases on its smaller side."""
         groups_per_case = (self.truth.groups.max() + 1) / len(self.right)
-        return interval(auc, max(1, smallest * groups_per_case)) if auc else None
+        return auc_interval(auc, max(1, smallest * groups_per_case)) if auc else None

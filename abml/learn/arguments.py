@@ -33,13 +33,15 @@ class Arguer:
         conditions = self.reasons.settled(train, self._space.task.having(self.argument.conclusion), m)
         return Rule(conditions, self.argument.conclusion, arguments=(self.argument,))
 
-    def extended(self, rule: Rule, among: np.ndarray, m: float, margin: float = 0.0) -> Rule:
+    def extended(
+        self, rule: Rule, covered: np.ndarray, among: np.ndarray, m: float, margin: float = 0.0
+    ) -> Rule:
         """With the conditions, if any, that raise its corrected quality `among` these searched cases."""
         if not self._room:
             return rule
-        space, concept = self._space, self.concept.with_margin(margin)
-        added = space.search.best_conditions(concept, among, rule.covers(space.cases), m, self._room)
-        return replace(rule, conditions=rule.conditions + added, added=added)
+        concept = self.concept.with_margin(margin)
+        added = self._space.search.best_conditions(concept, among, covered, m, self._room)
+        return replace(rule, conditions=rule.conditions + added, added=added) if added else rule
 
 
 def distinct(rules: Iterable[Rule]) -> list[Rule]:

@@ -1,6 +1,7 @@
 """Rules as columns of numbers, over the searched cases and some mixtures of them."""
 
 import zlib
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from abml.data.cases import Cases
 from abml.learn.constants import Constants
 from abml.learn.space import Space
-from abml.rules.condition import TRUE, UNKNOWN, Condition, truth_of
+from abml.rules.condition import Condition
 from abml.search.shapes import Shaper
 from abml.search.signs import Signs
 
@@ -60,17 +61,30 @@ class Columns:
         self.cases, self.parents = mixture.after(space.cases), mixture.parents
         self.signs = Signs.of(space.encoding, mixture.sources, mixture.count)
         self.shaper = Shaper(self.signs, constants.waves, len(space.concepts))
-        self._columns: dict[tuple[Condition, ...], Column] = {}  # folds mostly meet the same rules
+        self._always = np.ones((2, len(self.cases)), dtype=bool)
+        # Rules share their conditions, and folds their rules. `truth_of` would test each condition anew.
+        self._tests: dict[Condition, np.ndarray] = {}
+        self._columns: dict[tuple[Condition, ...], Column] = {}
 
     def of(self, conditions: tuple[Condition, ...]) -> Column:
         column = self._columns.get(conditions)
         if column is None:
-            truth = truth_of(conditions, self.cases)
-            holds = truth == TRUE
-            column = self._centred(holds, truth != UNKNOWN, holds)
+            holds, possible = self.tested(conditions)
+            column = self._centred(holds, holds | ~possible, holds)
             if len(self._columns) * len(holds) < _MOST_CELLS_KEPT:
                 self._columns[conditions] = column
         return column
+
+    def tested(self, conditions: tuple[Condition, ...]) -> np.ndarray:
+        """Two masks: where all hold, and where they might."""
+        return reduce(np.logical_and, map(self._test, conditions)) if conditions else self._always
+
+    def _test(self, condition: Condition) -> np.ndarray:
+        test = self._tests.get(condition)
+        if test is None:
+            holds = condition.holds(self.cases)
+            test = self._tests[condition] = np.array([holds, holds | condition.is_unknown(self.cases)])
+        return test
 
     def graded(self, met: np.ndarray) -> Column:
         """`met` is from 0 to 1, and NaN where it is unknown."""
@@ -94,5 +108,9 @@ class Fold:
         self.among = train[self.space.rows]  # masks the searched cases
         # Of the columns: the real training cases, then the mixtures of two of them.
         self.rows = np.flatnonzero(np.append(self.among, self.among[columns.parents].all(axis=0)))
-        self.real = int(self.among.sum())
+        self.real = int(np.count_nonzero(self.among))
         self.real_rows = self.rows[: self.real]
+
+    def covered(self, conditions: tuple[Condition, ...]) -> np.ndarray:
+        """Masks the searched training cases for which all hold."""
+        return self.among & self.columns.tested(conditions)[0, : len(self.among)]

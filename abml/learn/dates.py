@@ -1,13 +1,13 @@
 """Dates among the columns given from Python. Each would be a category of its own, which no rule could use."""
 
 import datetime
+import re
 
 import numpy as np
 import pandas as pd
 
 from abml.data.attributes import Attribute
 from abml.data.cases import Cases
-from abml.data.screening import DATE
 from abml.errors import AbmlError, listing, notify
 
 _TYPES = (
@@ -18,6 +18,9 @@ _TYPES = (
     np.timedelta64,
     pd.Period,
     pd.DateOffset,
+)
+_WRITTEN = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/. ])(\d\d?|[A-Za-z]{3,9})\3(\d\d){1,2})([T ]\d\d?:.*)?"
 )
 _FIX = "turn each into a number, such as an age or a count of days, or leave it out"
 
@@ -35,7 +38,7 @@ def note_dates(frame: pd.DataFrame, cases: Cases) -> None:
 
 
 def _looks_like_dates(attribute: Attribute) -> bool:
-    dates = sum(bool(DATE.fullmatch(value)) for value in attribute.values)
+    dates = sum(bool(_WRITTEN.fullmatch(value)) for value in attribute.values)
     return attribute.kind == "category" and 2 * dates > len(attribute.values)
 
 

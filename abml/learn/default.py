@@ -20,6 +20,7 @@ from abml.learn.statements import Testimony, statements
 from abml.learn.task import Task
 from abml.learn.weights import LogOdds
 from abml.rules.rule import Rule
+from abml.search.beam import Contingency
 from abml.search.signs import Signs
 
 _FREE, _FIRST = 0.01, 0.999  # shares of a price: next to nothing, and just enough to win a tie
@@ -137,13 +138,15 @@ class ScoreFit:
         column, share = signs.column(sign), float(signs.shares[sign])
         open_to = [side for side in sides if signs.among(space.concepts[side].allowed)[sign]]
         may_fail = space.settings.not_equal or not signs.fails_as_not_equal(sign)
-        overall, options = _log_odds(positive[column != 0]), []
+        known = Contingency.of(column > 0, positive, column != 0)
+        holding = _log_odds(known.right, known.covered)
+        failing = _log_odds(known.positives - known.right, known.total - known.covered)
+        overall, options = _log_odds(known.positives, known.total), []
         for holds in (True, False) if may_fail else (True,):
-            upwards, covered = raises == holds, column > 0 if holds else column < 0
+            upwards, shift = raises == holds, abs((holding if holds else failing) - overall)
             # Of two classes, a rule against one is better read as a rule for the other.
             conclusion = next((side for side in open_to if (sides[side] > 0) == upwards), open_to[0])
             against = (sides[conclusion] > 0) != upwards
-            shift = abs(_log_odds(positive[covered]) - overall)
             options.append(((len(sides) == 1 or not against, shift), holds, conclusion, against))
         _, holds, conclusion, against = max(options, key=lambda option: option[0])
         return Rule(
@@ -170,6 +173,5 @@ def _whole_rules(versions: Sequence[list[Searched]], believed: Sequence[Searched
     return argued + [s.rule for s in believed if not s.rule.arguments and s.rule.key in keys]
 
 
-def _log_odds(positive: np.ndarray) -> float:
-    count = np.count_nonzero(positive)
-    return math.log((count + 0.5) / (len(positive) - count + 0.5))
+def _log_odds(positives: int, total: int) -> float:
+    return math.log((positives + 0.5) / (total - positives + 0.5))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from abml.learn.settings import Settings
-from abml.search.beam import Concept, Search
+from abml.search.beam import Search
 from abml.search.kernels import UNCORRECTED
 
 _SHUFFLES = 20
@@ -21,14 +21,13 @@ class Shuffles:
     def __init__(self, search: Search, allowed: np.ndarray, settings: Settings, exhaustive: bool) -> None:
         self._search, self._allowed, self._evc, self._exhaustive = search, allowed, settings.evc, exhaustive
         self._random = np.random.PCG64(settings.seed)
-        self._uncorrected = np.full(settings.max_conditions + 1, UNCORRECTED)
         self._fitted: dict[int, np.ndarray] = {}
 
     def locations(self, positive: np.ndarray) -> np.ndarray:
         """Of the Gumbel distribution of the best statistic, by number of searched conditions."""
         count, total = int(positive.sum()), len(positive)
         if not (self._evc and 0 < count < total):
-            return self._uncorrected
+            return np.full(self._search.max_conditions + 1, UNCORRECTED)
         kind = count if self._exhaustive else round(math.log(count / (total - count)) / 2)
         if kind not in self._fitted:
             self._fitted[kind] = self._fit(count, total)
@@ -42,8 +41,7 @@ class Shuffles:
         labels = np.zeros((_SHUFFLES, total), dtype=bool)
         labels[:, among] = draws <= np.partition(draws, count - 1, axis=1)[:, count - 1, None]
         width = self._search.width if self._exhaustive else min(self._search.width, _NARROW)
-        concepts = (Concept(positive, self._allowed, self._uncorrected) for positive in labels)
-        best = [self._search.best_statistics(concept, among, width) for concept in concepts]
+        best = self._search.best_statistics(labels, among, self._allowed, width)
         means = np.maximum.accumulate(best, axis=1).mean(axis=0)
         return np.array([UNCORRECTED, *(means - 2 * np.euler_gamma)])
 

@@ -27,7 +27,7 @@ def found_rules(fold: Fold, conclusion: str, sign: int) -> list[Searched]:
     found: dict[frozenset[Condition], Searched] = {}
 
     def stands_out(part: tuple[Condition, ...]) -> bool:
-        counts = Contingency.of(all_hold(part, space.cases), concept.positive, fold.among)
+        counts = Contingency.of(fold.covered(part), concept.positive, fold.among)
         return counts.statistic > concept.locations[len(part)]
 
     for rule in covering_rules(space.search, concept, fold.among, _m(fold, fold.real)):
@@ -45,15 +45,10 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
     """The shortest rule that, with exact bounds, covers all the conclusion's cases and no other."""
     space, concept, rows = fold.space, _concept(fold, conclusion), fold.real_rows
     has = concept.positive[rows]
-
-    def mistakes(conditions: tuple[Condition, ...]) -> int:
-        return int(np.count_nonzero(all_hold(conditions, space.cases)[rows] != has))
-
-    for searched, on_grid in space.search.likeliest_rules(concept, fold.among).items():
-        if mistakes(on_grid) > searched * space.grid_step:
-            continue  # more than the grid of thresholds could cause
+    # The grid of thresholds may cause so many mistakes in each condition.
+    for searched, on_grid in space.search.nearly_flawless(concept, fold.among, space.grid_step).items():
         exact = with_exact_bounds(on_grid, space.cases, rows, has - 0.5)
-        if not mistakes(exact):
+        if (all_hold(exact, space.cases)[rows] == has).all():
             return Searched(Rule(exact, conclusion), sign, search_cost(concept.locations[searched]))
     return None
 
@@ -61,9 +56,9 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
 def argued_rules(fold: Fold, testimony: Testimony, sign: int) -> list[Searched]:
     """The argument's rule and then, if some conditions beat chance among its cases, the rule with those."""
     plain = Searched(testimony.arguer.rule(fold.train, BY_LIKELIHOOD), sign, testimony.cost)
-    among = fold.among & plain.rule.covers(fold.space.cases)
-    m, margin = _m(fold, int(among.sum())), fold.constants.search_margin
-    longer = testimony.arguer.extended(plain.rule, among, m, margin)
+    among = fold.covered(plain.rule.conditions)
+    m, margin = _m(fold, int(np.count_nonzero(among))), fold.constants.search_margin
+    longer = testimony.arguer.extended(plain.rule, among, among, m, margin)
     if not longer.added:
         return [plain]
     cost = search_cost(_concept(fold, longer.conclusion).locations[len(longer.added)])

@@ -23,8 +23,7 @@ class ThesisMethod:
     def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:
         """Rules and intercepts from the `train` cases of the task."""
         space, task, m, among = self.space, self.space.task, self.m, train[self.space.rows]
-        heard = [arguer for arguer in self.arguers if train[arguer.row]]
-        rules = distinct(arguer.extended(arguer.rule(train, m), among, m) for arguer in heard)
+        rules = distinct(self._argued(arguer, train) for arguer in self.arguers if train[arguer.row])
         for name, concept in space.concepts.items():
             left = among.copy()
             for rule in rules:
@@ -43,6 +42,10 @@ class ThesisMethod:
             intercepts = [prior_log_odds(task.having(name)[train]) for name in odds.conclusions]
         rules = [as_law(replace(rule, quality=round(rule.quality, 3))) for rule in rules]
         return rules, odds.intercepts(intercepts)
+
+    def _argued(self, arguer: Arguer, train: np.ndarray) -> Rule:
+        rule = arguer.rule(train, self.m)
+        return arguer.extended(rule, rule.covers(self.space.cases), train[self.space.rows], self.m)
 
     def _with_quality(self, rule: Rule, covered: np.ndarray, train: np.ndarray) -> Rule:
         """Only conditions that the learner chose count as searched."""

@@ -52,7 +52,7 @@ def prior_log_odds(positive: np.ndarray) -> float:
 
 def log_likelihood(labels: np.ndarray, scores: np.ndarray) -> float:
     """Of labels from 0 to 1, given their log-odds."""
-    return float(labels @ scores - np.log1p(np.exp(-np.abs(scores))).sum() - np.maximum(scores, 0).sum())
+    return float(labels @ scores - (np.log1p(np.exp(-np.abs(scores))) + np.maximum(scores, 0)).sum())
 
 
 class Weighing(NamedTuple):

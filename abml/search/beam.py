@@ -15,6 +15,7 @@ from abml.search.kernels import (
     Goal,
     beam_search,
     corrected_quality,
+    count_cases,
     likelihood_ratio,
 )
 
@@ -41,8 +42,7 @@ class Contingency(NamedTuple):
 
     @classmethod
     def of(cls, covered: np.ndarray, positive: np.ndarray, among: np.ndarray) -> "Contingency":
-        masks = covered & positive & among, covered & among, positive & among, among
-        return cls(*(int(np.count_nonzero(mask)) for mask in masks))
+        return cls(*count_cases(covered, positive, among))
 
     @property
     def wrong(self) -> int:
@@ -74,31 +74,41 @@ class Search:
 
         There are none if none raise it; of equals, the fewest win. They are in the order of being added.
         """
-        beams = self._beams(concept, among, start & among, m, room, self.width)
+        beams = self._beams(_goal(concept, among, m), pack(start & among), room, self.width)
         beams.scores[0, 0] = Contingency.of(start, concept.positive, among).quality(m)
         return self._best_at(beams, int(beams.scores[:, 0].argmax()))
 
-    def likeliest_rules(self, concept: Concept, among: np.ndarray) -> dict[int, tuple[Condition, ...]]:
-        """By number of searched conditions, the rule that a greedy search by the likelihood ratio reaches."""
-        beams = self._beams(concept, among, among, BY_LIKELIHOOD, self.max_conditions, 1)
-        return {depth: self._best_at(beams, depth) for depth in np.flatnonzero(beams.scores[:, 0]).tolist()}
+    def nearly_flawless(
+        self, concept: Concept, among: np.ndarray, slack: float
+    ) -> dict[int, tuple[Condition, ...]]:
+        """By number of searched conditions, the greedy rules that make at most `slack` mistakes for each."""
+        goal = _goal(concept, among, BY_LIKELIHOOD)
+        beams = self._beams(goal, goal.among, self.max_conditions, 1)
+        mistakes = np.unpackbits((beams.covers[:, 0] ^ (goal.positive & goal.among)).view(np.uint8), axis=1)
+        near = (beams.scores[:, 0] > 0) & (mistakes.sum(axis=1) <= slack * np.arange(len(mistakes)))
+        return {depth: self._best_at(beams, depth) for depth in np.flatnonzero(near).tolist()}
 
-    def best_statistics(self, concept: Concept, among: np.ndarray, width: int) -> np.ndarray:
-        """The highest likelihood-ratio statistic with one condition, with two, and so on."""
-        return self._beams(concept, among, among, BY_LIKELIHOOD, self.max_conditions, width).scores[1:, 0]
+    def best_statistics(
+        self, labels: np.ndarray, among: np.ndarray, allowed: np.ndarray, width: int
+    ) -> np.ndarray:
+        """For each row of labels, the highest likelihood-ratio statistic with one condition, two, and so on."""
+        cases, uncorrected = pack(among), np.full(self.max_conditions + 1, UNCORRECTED)
+        goals = (Goal(cases, positive, allowed, BY_LIKELIHOOD, uncorrected) for positive in pack(labels))
+        return np.array(
+            [self._beams(goal, cases, self.max_conditions, width).scores[1:, 0] for goal in goals]
+        )
 
     def _best_at(self, beams: Beams, depth: int) -> tuple[Condition, ...]:
         return self.encoding.decode(beams.rules[depth, 0, :depth])
 
-    def _beams(
-        self, concept: Concept, among: np.ndarray, start: np.ndarray, m: float, room: int, width: int
-    ) -> Beams:
-        positive, shape = pack(concept.positive), (room + 1, width)
-        positives, total = int(np.count_nonzero(concept.positive & among)), int(np.count_nonzero(among))
-        rules, covers = np.empty((*shape, room), np.int64), np.empty((*shape, len(positive)), np.int64)
-        covers[0, 0] = pack(start)
+    def _beams(self, goal: Goal, start: np.ndarray, room: int, width: int) -> Beams:
+        shape = (room + 1, width)
+        rules, covers = np.empty((*shape, room), np.int64), np.empty((*shape, len(start)), np.int64)
         beams = Beams(rules, np.zeros(shape), covers)
-        beam_search(
-            self._table, Goal(positive, positives, total, concept.allowed, m, concept.locations), beams
-        )
+        beams.covers[0, 0] = start
+        beam_search(self._table, goal, beams)
         return beams
+
+
+def _goal(concept: Concept, among: np.ndarray, m: float) -> Goal:
+    return Goal(pack(among), pack(concept.positive), concept.allowed, m, concept.locations)

@@ -1,10 +1,11 @@
 """How every kernel is compiled, and the bit operations that they share."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import boolean, int64, njit
+from numba import int64, njit
 from numba.core import event
 from numba.extending import intrinsic
 
@@ -26,18 +27,11 @@ def count_bits(context: Any, word: Any) -> Any:
     return int64(word), lambda context, builder, signature, inputs: builder.ctpop(inputs[0])
 
 
-@_instruction
-def lowest_bit(context: Any, word: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, inputs: Any) -> Any:
-        return builder.cttz(inputs[0], context.get_constant(boolean, True))
-
-    return int64(word), build
-
-
 def pack(masks: np.ndarray) -> np.ndarray:
     """Booleans along the last axis as bitsets: case i is bit i % 64 of word i // 64."""
-    packed = np.zeros((*masks.shape[:-1], -(-masks.shape[-1] // 64) * 8), dtype=np.uint8)
-    packed[..., : -(-masks.shape[-1] // 8)] = np.packbits(masks, axis=-1, bitorder="little")
+    octets = np.packbits(masks, axis=-1, bitorder="little")
+    packed = np.zeros((*masks.shape[:-1], math.ceil(masks.shape[-1] / 64) * 8), dtype=np.uint8)
+    packed[..., : octets.shape[-1]] = octets
     return packed.view(np.int64)
 
 

@@ -30,9 +30,8 @@ class Encoded(NamedTuple):
 
 
 class Goal(NamedTuple):
-    positive: np.ndarray  # a bitset
-    positives: int
-    total: int
+    among: np.ndarray  # a bitset of the cases to search
+    positive: np.ndarray  # and of those with the conclusion
     allowed: np.ndarray  # masks the candidates
     m: float
     locations: np.ndarray  # Gumbel's, by depth
@@ -118,6 +117,18 @@ def corrected_quality(
 
 
 @kernel
+def count_cases(covered: np.ndarray, positive: np.ndarray, among: np.ndarray) -> tuple[int, int, int, int]:
+    """From masks: `right`, `covered`, `positives` and `total`."""
+    right = inside = positives = total = 0
+    for case in range(len(among)):
+        right += among[case] & covered[case] & positive[case]
+        inside += among[case] & covered[case]
+        positives += among[case] & positive[case]
+        total += among[case]
+    return right, inside, positives, total
+
+
+@kernel
 def _size(bitset: np.ndarray, within: np.ndarray) -> int:
     size = 0
     for word in range(len(bitset)):
@@ -178,7 +189,8 @@ def _offer(table: Encoded, goal: Goal, beams: Beams, entries: np.ndarray, depth:
     Only the best, or neighbouring thresholds would fill the beam.
     """
     bits, conditions, first, half_xlogx = table
-    positive, positives, total, allowed, m, locations = goal
+    among, positive, allowed, m, locations = goal
+    positives, total = _size(among, positive), _size(among, among)
     cover, beam, location = beams.covers[depth - 1, parent], beams.scores[depth], locations[depth]
     parent_right, parent_covered = _size(cover, positive), _size(cover, cover)
     if parent_right == parent_covered:
@@ -313,9 +325,7 @@ def best_cuts(
     A case passes a bound if its rank is at most the cut. Of cuts that cover the same cases, the middle one wins.
     """
     bounds, cases = ranks.shape
-    positives = total = 0.0
-    for case in range(cases):
-        total, positives = total + train[case], positives + (train[case] and positive[case])
+    _, _, positives, total = count_cases(fixed, positive, train)
     for bound in range(bounds):
         cuts[bound] = choices[bound] - 1
     for turn in range(1 if bounds == 1 else 3 * bounds):
@@ -335,7 +345,7 @@ def best_cuts(
         for cut in range(choices[bound]):
             inside, right = inside + counts[0, cut], right + counts[1, cut]
             if m == BY_LIKELIHOOD:
-                score = likelihood_ratio(right, inside, positives, total)
+                score = likelihood_ratio(right, inside, float(positives), float(total))
             else:
                 score = (right + m * positives / total) / (inside + m)
             if counts[0, cut] == 0 and last == cut - 1:

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from abml.evaluate import curves, sign_flip
-from abml.evaluate.auc import delong
+from abml.evaluate.intervals import delong
 from abml.study.evaluation import evaluate
 from benchmarks.intervals import coverage, share_significant
 from tests.evaluate.made_up import patients, study_of

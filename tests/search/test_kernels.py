@@ -29,6 +29,13 @@ def test_statistics_agree_with_scipy(table, location):
     assert kernels.corrected_quality(*table, 2.0, location) == pytest.approx(expected, abs=1e-4)
 
 
+@given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), min_size=1))
+def test_a_contingency_counts_only_the_cases_that_it_is_among(cases):
+    kept = [(covered, positive) for covered, positive, among in cases if among]
+    expected = kept.count((True, True)), sum(c for c, _ in kept), sum(p for _, p in kept), len(kept)
+    assert Contingency.of(*map(np.array, zip(*cases, strict=True))) == expected
+
+
 def encoded(seed, rows, cuts):
     table, labels = mixed_table(seed, rows)
     cases = cases_of(table)
@@ -50,9 +57,9 @@ def test_every_form_of_a_condition_covers_the_same_cases(rows):
 def test_a_wide_beam_finds_what_trying_every_rule_finds(seed, location):
     cases, positive, encoding, _, codes = encoded(seed, 100, 2)
     among = np.random.default_rng(seed).random(100) < 0.8
-    concept = Concept(positive, encoding.usable(True), np.full(3, location or 0.0))
     m = kernels.BY_LIKELIHOOD if location is None else 2.0
-    beams = Search(encoding, 2, 100)._beams(concept, among, among, m, 2, 100)
+    goal = kernels.Goal(pack(among), pack(positive), encoding.usable(True), m, np.full(3, location or 0.0))
+    beams = Search(encoding, 2, 100)._beams(goal, goal.among, 2, 100)
 
     def tally(conditions):
         covered = all_hold(conditions, cases) & among
