@@ -42,6 +42,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     method : "default", or "thesis" for ABCN2 as Groznik's thesis defines it.
     detail : the one setting that trades size for accuracy; above 1 gives more rules, below 1 fewer.
     max_conditions : the longest rule that the learner may make.
+    min_cases : the fewest learning cases that a learned rule may cover.
     beam_width : rules kept at each step of the search.
     m : the m of the m-estimate of a rule's quality.
     evc : extreme value correction. Off, a rule pays less, or nothing, for having been searched for.
@@ -59,6 +60,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     method: str = Settings.method
     detail: float = Settings.detail
     max_conditions: int = Settings.max_conditions
+    min_cases: int = Settings.min_cases
     beam_width: int = Settings.beam_width
     m: float = Settings.m
     evc: bool = Settings.evc

@@ -8,7 +8,7 @@ from abml.learn.columns import Fold
 from abml.learn.covering import covering_rules
 from abml.learn.evc import search_cost
 from abml.learn.statements import Testimony
-from abml.rules.condition import Condition, all_hold
+from abml.rules.condition import Condition
 from abml.rules.rule import Rule
 from abml.search.beam import Concept, Contingency
 from abml.search.kernels import BY_LIKELIHOOD
@@ -33,7 +33,7 @@ def found_rules(fold: Fold, conclusion: str, sign: int) -> list[Searched]:
     found: dict[frozenset[Condition], Searched] = {}
 
     def stands_out(part: tuple[Condition, ...]) -> bool:
-        counts = Contingency.of(all_hold(part, space.cases), concept.positive, fold.among)
+        counts = Contingency.of(fold.covered(part), concept.positive, fold.among)
         return counts.statistic > concept.locations[len(part)]
 
     for rule in covering_rules(space.search, concept, fold.among, _m(fold, fold.real)):
@@ -50,15 +50,10 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
     """The shortest rule that, with exact bounds, covers all the conclusion's cases and no other."""
     space, concept, rows = fold.space, _concept(fold, conclusion), fold.real_rows
     has = concept.positive[rows]
-
-    def mistakes(conditions: tuple[Condition, ...]) -> int:
-        return int(np.count_nonzero(all_hold(conditions, space.cases)[rows] != has))
-
-    for searched, on_grid in space.search.likeliest_rules(concept, fold.among).items():
-        if mistakes(on_grid) > searched * space.grid_step:
-            continue  # more than the grid of thresholds could cause
+    # The grid of thresholds may cause so many mistakes in each condition.
+    for on_grid in space.search.nearly_flawless(concept, fold.among, space.grid_step).values():
         exact = fold.polisher.polished(on_grid, (has - 0.5) * _CERTAIN)
-        if not mistakes(exact):
+        if (fold.covered(exact)[rows] == has).all():
             return searched_rule(fold, exact, conclusion, sign)
     return None
 
@@ -66,9 +61,9 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
 def argued_rules(fold: Fold, testimony: Testimony, sign: int) -> list[Searched]:
     """The argument's rule and then, if some conditions beat chance among its cases, the rule with those."""
     plain = Searched(testimony.arguer.rule(fold.train, BY_LIKELIHOOD), sign, testimony.cost)
-    among = fold.among & plain.rule.covers(fold.space.cases)
-    m, margin = _m(fold, int(among.sum())), fold.constants.search_margin
-    longer = testimony.arguer.extended(plain.rule, among, m, margin)
+    among = fold.covered(plain.rule.conditions)
+    m, margin = _m(fold, int(np.count_nonzero(among))), fold.constants.search_margin
+    longer = testimony.arguer.extended(plain.rule, among, among, m, margin)
     if not longer.added:
         return [plain]
     cost = search_cost(_concept(fold, longer.conclusion).locations[len(longer.added)])
