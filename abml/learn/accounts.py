@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from abml.learn.columns import Fold
-from abml.learn.evc import search_cost
-from abml.learn.forward import SATURATING, best_bargains
+from abml.learn.forward import SATURATING, Quadratic, bargains
 from abml.learn.laplace import Posterior, Prior, posterior
 from abml.learn.polishing import gains_of
 from abml.learn.searched import Searched, searched_rule
 
 _ROUNDS = 3  # of taking in searched rules
-_HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
+HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
 
 
 class Account(NamedTuple):
@@ -56,11 +54,18 @@ class AccountFitter:
         cost = plain.cost + sum(rule.cost for rule in rules)
         return self.of(np.column_stack([plain.design, *values]), prior, cost, start)._replace(rules=rules)
 
-    def with_rules(self, plain: Account, offered: Sequence[Searched], rival: float = -np.inf) -> Account:
+    def with_rules(
+        self,
+        plain: Account,
+        offered: Sequence[Searched],
+        rival: float = -np.inf,
+        start: Account | None = None,
+    ) -> Account:
         """With any of the `offered` rules that gain more than they cost. `rival` is the evidence to beat."""
+        best = start or plain
         if not offered:
-            return plain
-        values, best = np.empty((len(offered), self.fold.real), dtype=np.float32), plain
+            return best
+        values = np.empty((len(offered), self.fold.real), dtype=np.float32)
         for row, searched in zip(values, offered, strict=True):
             row[:] = self.fold.columns.of(searched.rule.conditions).values[self.fold.real_rows]
         costs = np.array([(s.cost, np.inf) if s.sign > 0 else (np.inf, s.cost) for s in offered]).T
@@ -69,7 +74,7 @@ class AccountFitter:
                 break
             costs[:, taken] = np.inf
             account = self.having(plain, [*best.rules, *(offered[place] for place in taken)], best.fitted)
-            if account.evidence > rival - _HOPELESS:
+            if account.evidence > rival - HOPELESS:
                 account = self._polished(plain, account)
             if account.evidence <= best.evidence:
                 break
@@ -81,8 +86,9 @@ class AccountFitter:
         variance = self.fold.constants.rule_scale**2
         bends = np.maximum(products.diagonal(), 0) + 1 / variance
         prices = np.ascontiguousarray(costs + np.log(bends * variance) / 2 + 1e-9)
-        bargains = best_bargains(values @ fitted.residuals, bends, prices, products.__getitem__)
-        return [bargain.column for bargain in takewhile(lambda bargain: bargain.worth > 1, bargains)]
+        quadratic = Quadratic(values @ fitted.residuals, bends, prices, np.empty(products.shape))
+        taken = np.empty(len(values), dtype=np.int64)
+        return taken[: bargains(quadratic, products, taken)].tolist()
 
     def _polished(self, plain: Account, account: Account) -> Account:
         """With exact thresholds, and without the rules that later ones have made needless."""
@@ -105,9 +111,7 @@ class AccountFitter:
             if weight > 0 and not rule.arguments:
                 column = columns.of(rule.conditions)
                 outside = scores - shift * (column.values[rows] + column.share)
-                price = self.fold.constants.spare * search_cost(
-                    self.fold.space.concepts[rule.conclusion].locations[1]
-                )
+                price = self.fold.constants.spare_cost * self.fold.space.condition_cost(rule.conclusion)
                 conditions = self.fold.polisher.polished(
                     rule.conditions, gains_of(self.labels, outside, shift), price
                 )

@@ -1,7 +1,6 @@
 """Rules as columns of numbers, over the searched cases and some mixtures of them."""
 
 import zlib
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,9 @@ from abml.data.cases import Cases
 from abml.learn.constants import Constants
 from abml.learn.polishing import Polisher
 from abml.learn.space import Space
+from abml.learn.truths import Truths
 from abml.rules.condition import Condition
+from abml.search.compiled import kernel
 from abml.search.shapes import Shaper
 from abml.search.signs import Signs
 
@@ -62,38 +63,37 @@ class Columns:
         self.cases, self.parents = mixture.after(space.cases), mixture.parents
         self.signs = Signs.of(space.encoding, mixture.sources, mixture.count)
         self.shaper = Shaper(self.signs, constants.waves, len(space.concepts))
-        self._always = np.ones((2, len(self.cases)), dtype=bool)
-        # Rules share their conditions, and folds their rules. `truth_of` would test each condition anew.
-        self._tests: dict[Condition, np.ndarray] = {}
-        self._columns: dict[tuple[Condition, ...], Column] = {}
+        self.truths = Truths(self.cases)
+        self._columns: dict[tuple[Condition, ...], Column] = {}  # folds mostly meet the same rules
 
     def of(self, conditions: tuple[Condition, ...]) -> Column:
         column = self._columns.get(conditions)
         if column is None:
-            holds, possible = self.tested(conditions)
-            column = self._centred(holds, holds | ~possible, holds)
-            if len(self._columns) * len(holds) < _MOST_CELLS_KEPT:
+            truth, values = self.truths.of(conditions), np.empty(len(self.cases))
+            column = Column(values, _centre(truth, self._real, values), truth[0])
+            if len(self._columns) * len(values) < _MOST_CELLS_KEPT:
                 self._columns[conditions] = column
         return column
 
-    def tested(self, conditions: tuple[Condition, ...]) -> np.ndarray:
-        """Two masks: where all hold, and where they might."""
-        return reduce(np.logical_and, map(self._test, conditions)) if conditions else self._always
-
-    def _test(self, condition: Condition) -> np.ndarray:
-        test = self._tests.get(condition)
-        if test is None:
-            holds = condition.holds(self.cases)
-            test = self._tests[condition] = np.array([holds, holds | condition.is_unknown(self.cases)])
-        return test
-
     def graded(self, met: np.ndarray) -> Column:
         """`met` is from 0 to 1, and NaN where it is unknown."""
-        return self._centred(np.nan_to_num(met), ~np.isnan(met), met == 1)
+        share = float(
+            np.nan_to_num(met[: self._real]).sum() / max(np.count_nonzero(met[: self._real] >= 0), 1)
+        )
+        return Column(np.nan_to_num(met - share), share, met == 1)
 
-    def _centred(self, met: np.ndarray, known: np.ndarray, holds: np.ndarray) -> Column:
-        share = float(met[: self._real].sum() / max(np.count_nonzero(known[: self._real]), 1))
-        return Column(met - share * known, share, holds)
+
+@kernel
+def _centre(truth: np.ndarray, real: int, values: np.ndarray) -> float:
+    """Fill in a `Column`'s values, and give its share."""
+    holding = known = 0
+    for case in range(real):
+        holding += truth[0, case]
+        known += truth[0, case] == truth[1, case]
+    share = holding / max(known, 1)
+    for case in range(len(values)):
+        values[case] = truth[0, case] - share * (truth[0, case] == truth[1, case])
+    return share
 
 
 class Fold:
@@ -107,9 +107,12 @@ class Fold:
         self.rows = np.flatnonzero(np.append(self.among, self.among[columns.parents].all(axis=0)))
         self.real = int(np.count_nonzero(self.among))
         self.real_rows = self.rows[: self.real]
-        space = self.space
+        self.signs, space = columns.signs.take(self.rows), self.space
+        self.sign_counts = self.signs.totals(
+            np.ones(self.real)
+        )  # of the real cases: where each holds, and fails
         self.polisher = Polisher(space.cases, self.real_rows, space.min_cases, space.settings.not_equal)
 
     def covered(self, conditions: tuple[Condition, ...]) -> np.ndarray:
         """Masks the searched training cases for which all hold."""
-        return self.among & self.columns.tested(conditions)[0, : len(self.among)]
+        return self.among & self.columns.truths.of(conditions)[0, : len(self.among)]

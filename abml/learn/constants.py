@@ -20,10 +20,11 @@ class Constants:
     # Searched rules.
     searching_m: float = 0.02  # per case: with a fixed small m, a long table would give pure slivers
     search_margin: float = 3.0  # a rule's cost, beyond what shuffled labels reach
+    spare_cost: float = 2.0  # times that of searching for it: a condition that gains less is left out
     rule_scale: float = 2.5  # of a rule that has paid that
     rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
-    spare: float = 1.0
-    relief: float = 0.0
+    relief: float = 3.0  # so many times that is taken off it, for rules that would explain everything
+    convincing: float = 60.0  # rules that gain less than this get only a part of the relief
     proof: float = 6.0  # waived for rules with no mistake, if the labels hold so many times their search
 
     # The expert.

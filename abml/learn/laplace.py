@@ -1,14 +1,15 @@
 """Bayesian logistic regression by Laplace's approximation, with priors whose scales give way to the cases."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
-from scipy.special import expit
 
-from abml.learn.weights import log_likelihood
+from abml.learn.weights import expit, log_likelihood
+from abml.search.compiled import kernel
 
 _MOST_STEPS = 20
 _TOLERANCE = 0.2  # in log-likelihood: what a further step may still promise
@@ -26,7 +27,9 @@ class Prior(NamedTuple):
     @classmethod
     def of(cls, count: int, scale: float, mean: float | np.ndarray = 0.0) -> "Prior":
         """For columns that have nothing to do with each other."""
-        return cls(np.full(count, mean), np.full(count, scale), np.arange(count), np.zeros(count, dtype=bool))
+        return cls(
+            np.full(count, mean, float), np.full(count, scale), np.arange(count), np.zeros(count, dtype=bool)
+        )
 
     @classmethod
     def pooling(cls, families: np.ndarray, scale: float) -> "Prior":
@@ -56,10 +59,9 @@ class Curvature:
     def __init__(self, design: np.ndarray, deviations: np.ndarray, spreads: np.ndarray) -> None:
         self._by_cases = len(design) < design.shape[1]
         self._design, self.deviations, self._spreads = design, deviations, spreads
-        rows = design * spreads
-        rows *= deviations[:, None]
+        rows = _scaled(design, deviations, spreads)
         gram = rows @ rows.T if self._by_cases else rows.T @ rows
-        gram.flat[:: len(gram) + 1] += 1
+        gram.ravel()[:: len(gram) + 1] += 1
         self._inverse_root = inverse_root(gram)
         self._whitened = self._inverse_root @ rows if self._by_cases else self._inverse_root
 
@@ -127,29 +129,109 @@ def posterior(
 
     Newton's steps for the weights take turns with MacKay's for the scales.
     """
-    families, pooled = prior.families, prior.pooled
-    weights, common, own = prior.means.copy(), 1.0, np.ones(families.max() + 1)
+    weights, own = prior.means.copy(), np.ones(prior.families.max() + 1)
+    common, design = start.common if start else 1.0, np.ascontiguousarray(design)
     if start:
-        weights[: len(start.weights)], common, own[: len(start.own)] = start.weights, start.common, start.own
+        weights[: len(start.weights)], own[: len(start.own)] = start.weights, start.own
     scores = design @ weights
     for turn in range(_MOST_STEPS):
-        stretch = own[families] * common**pooled
-        chances, spreads = expit(scores), prior.scales * np.sqrt(stretch)
-        deviations = np.sqrt(chances * (1 - chances) + 1e-12)
+        spreads, slope, deviations = _slope(design, labels, scores, prior, weights, common, own)
         curvature = Curvature(design, deviations, spreads)
-        slope = (labels - chances) @ design * spreads - (weights - prior.means) / spreads
-        step = curvature.solve(slope)
-        change = design @ (step * spreads)
-        share = _LONGEST_STEP / max(np.abs(change).max(), _LONGEST_STEP)
-        weights, scores = weights + share * step * spreads, scores + share * change
-        squares = ((weights - prior.means) / prior.scales) ** 2
-        if turn and (step @ slope < 2 * _TOLERANCE or turn == _MOST_STEPS - 1):
+        promise = _step(design, spreads, slope, curvature.solve(slope), weights, scores)
+        if turn and (promise < _TOLERANCE or turn == _MOST_STEPS - 1):
             break
-        determined = curvature.determined()
-        common = (squares / own[families] @ pooled + tails) / (determined @ pooled + tails)
-        own = np.bincount(families, squares / common**pooled) + tails
-        own /= np.bincount(families, determined) + tails
-    stretches = np.append(own, common)
-    surprise = (squares / stretch).sum() + tails * (np.log(stretches) + 1 / stretches - 1).sum()
+        common = _rescale(prior, tails, weights, curvature.determined(), common, own)
+    surprise = _surprise(prior, tails, weights, spreads, common, own)
     evidence = log_likelihood(labels, scores) - (surprise + curvature.log_determinant) / 2
     return Posterior(weights, common, own, evidence, scores, labels - expit(scores), curvature)
+
+
+@kernel
+def _slope(
+    design: np.ndarray,
+    labels: np.ndarray,
+    scores: np.ndarray,
+    prior: Prior,
+    weights: np.ndarray,
+    common: float,
+    own: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weights' prior deviations, the log-posterior's slope in those units, and the labels' deviations."""
+    spreads, slope, deviations = np.empty(len(weights)), np.zeros(len(weights)), np.empty(len(labels))
+    for case, chance in enumerate(expit(scores)):
+        deviations[case] = math.sqrt(chance * (1 - chance) + 1e-12)
+        for column in range(len(weights)):
+            slope[column] += (labels[case] - chance) * design[case, column]
+    for column, weight in enumerate(weights):
+        stretch = own[prior.families[column]] * (common if prior.pooled[column] else 1.0)
+        spreads[column] = spread = prior.scales[column] * math.sqrt(stretch)
+        slope[column] = slope[column] * spread - (weight - prior.means[column]) / spread
+    return spreads, slope, deviations
+
+
+@kernel
+def _step(
+    design: np.ndarray,
+    spreads: np.ndarray,
+    slope: np.ndarray,
+    step: np.ndarray,
+    weights: np.ndarray,
+    scores: np.ndarray,
+) -> float:
+    """Move the weights and scores by Newton's step, or as much of it as is safe. Gives what the whole one promises."""
+    promise, longest = 0.0, _LONGEST_STEP
+    for column, spread in enumerate(spreads):
+        promise += step[column] * slope[column] / 2
+        step[column] *= spread
+    changes = design @ step
+    for change in changes:
+        longest = max(longest, abs(change))
+    for column in range(len(weights)):
+        weights[column] += step[column] * _LONGEST_STEP / longest
+    for case, change in enumerate(changes):
+        scores[case] += change * _LONGEST_STEP / longest
+    return promise
+
+
+@kernel
+def _rescale(
+    prior: Prior, tails: float, weights: np.ndarray, determined: np.ndarray, common: float, own: np.ndarray
+) -> float:
+    """MacKay's step: a variance is its weights' squares over how many of them the cases determine. Gives `common`."""
+    means, scales, families, pooled = prior
+    squares = count = tails
+    for column, family in enumerate(families):
+        if pooled[column]:
+            squares += ((weights[column] - means[column]) / scales[column]) ** 2 / own[family]
+            count += determined[column]
+    common, sums = squares / count, np.zeros((2, len(own)))
+    for column, family in enumerate(families):
+        sums[0, family] += ((weights[column] - means[column]) / scales[column]) ** 2 / (
+            common if pooled[column] else 1.0
+        )
+        sums[1, family] += determined[column]
+    for family in range(len(own)):
+        own[family] = (sums[0, family] + tails) / (sums[1, family] + tails)
+    return common
+
+
+@kernel
+def _surprise(
+    prior: Prior, tails: float, weights: np.ndarray, spreads: np.ndarray, common: float, own: np.ndarray
+) -> float:
+    """Minus twice the log of the prior of these weights and variances, but for constants."""
+    surprise = tails * (math.log(common) + 1 / common - 1)
+    for stretch in own:
+        surprise += tails * (math.log(stretch) + 1 / stretch - 1)
+    for column, weight in enumerate(weights):
+        surprise += ((weight - prior.means[column]) / spreads[column]) ** 2
+    return surprise
+
+
+@kernel
+def _scaled(design: np.ndarray, deviations: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    rows = np.empty(design.shape)
+    for case, deviation in enumerate(deviations):
+        for column in range(len(spreads)):
+            rows[case, column] = design[case, column] * deviation * spreads[column]
+    return rows

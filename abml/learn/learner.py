@@ -15,7 +15,7 @@ from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.thesis import ThesisMethod
 from abml.rules.combine import Combiner
-from abml.rules.condition import TRUE, truth_of_each
+from abml.rules.condition import TRUE
 from abml.rules.model import Model, needed_parts
 from abml.rules.privacy import Privacy, rare_values
 
@@ -46,7 +46,7 @@ class Learner:
         rules.sort(
             key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
         )
-        covers = [rule.covers(task.cases) for rule in rules]
+        covers = [self._method.space.truths.of(rule.conditions)[0] for rule in rules]
         counted = [with_record(task, rule, covered) for rule, covered in zip(rules, covers, strict=True)]
         remarked = with_stand_ins(counted, covers, weighted=self.settings.combine == "pilar")
         attributes, needed = needed_parts(rules, task.cases, derivations)
@@ -63,13 +63,13 @@ class Learner:
     def held_out(self, test: np.ndarray) -> np.ndarray:
         """The masked cases' class probabilities, from rules learned without them and their arguments."""
         rules, intercepts = self._method.fit(~test, to_be_read=False)
-        cases = self.task.cases.take(np.flatnonzero(test))
-        truth = truth_of_each((rule.conditions for rule in rules), cases)
+        rows = np.flatnonzero(test)
+        truth = self._method.space.truths.of_each([rule.conditions for rule in rules], rows)
         for rule, row in zip(rules, truth, strict=True):
             # A reason given to exclude this very case is not credited with doing so.
             if dodged := [case for argument in rule.arguments for case in argument.dodged]:
                 lacking = ~self.task.having(rule.conclusion)[test]
-                row[lacking & [str(case) in dodged for case in cases.ids.tolist()]] = TRUE
+                row[lacking & [str(case) in dodged for case in self.task.cases.ids[rows].tolist()]] = TRUE
         return Combiner(self.task.outcomes, intercepts, self.settings.combine).probabilities(rules, truth)
 
 

@@ -21,6 +21,7 @@ def pilar(
         optimism[place] = max((cover & positive[rule.conclusion]).sum() - rule.quality * cover.sum(), 0)
     weights = np.zeros(len(rules))
     intercepts = {name: prior_log_odds(positive[name]) for name in odds.conclusions}
+    odds.start({name: np.zeros(len(positive[name])) for name in odds.conclusions})
     for name in odds.conclusions * (_TURNS if odds.compete else 1):
         sides, target = odds.sides(name), positive[name].astype(float)
         own = [place for place, rule in enumerate(rules) if rule.conclusion in sides]

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.cases import Cases
+from abml.learn.weights import expit
 from abml.rules.condition import IN, NOT_IN, Comparison, Condition, OneOf, all_hold
 from abml.search.compiled import kernel
 from abml.search.encoding import bound_between
 
+_SLIP = 3.5  # any label may be wrong, so no case counts for more, and none gets a condition to itself
 _MOST_LISTED = 30  # values in one set: nobody would read more
 _FEWEST_BEHIND_A_VALUE = 2  # cases, or the set would point at a patient
 
@@ -48,11 +50,9 @@ class Polisher:
     def best_move(self, condition: Condition, others: Iterable[Condition], gains: np.ndarray) -> Move:
         """The best bound on the same side of the same attribute or, for a category, the best of its values."""
         name = condition.attribute
-        values = self.cases.columns[name][self.rows]
-        inside = all_hold(others, self.cases)[self.rows] & ~np.isnan(values)
-        values, gains = values[inside], gains[inside]
         if self.cases.attributes[name].kind == "category":
-            return self._best_values(name, values.astype(np.intp), gains) or Move(condition, 0.0)
+            return self.best_values(name, others, gains) or Move(condition, 0.0)
+        values, gains = self._known(name, others, gains)
         above = condition.side > 0 if condition.side else condition.thresholds == (1,)
         signed = -values.astype(float) if above else values.astype(float)
         inner, outer, benefit = best_cut(signed, signed.argsort(), gains, self.min_cases)
@@ -61,8 +61,10 @@ class Polisher:
         low, high = (-outer, -inner) if above else (inner, outer)
         return Move(bound_between(self.cases, name, above, low, high), benefit)
 
-    def _best_values(self, name: str, positions: np.ndarray, gains: np.ndarray) -> Move | None:
-        values = self.cases.attributes[name].values
+    def best_values(self, name: str, others: Iterable[Condition], gains: np.ndarray) -> Move | None:
+        """Of a category: one value or a set of them, to have or to lack."""
+        values, (cells, gains) = self.cases.attributes[name].values, self._known(name, others, gains)
+        positions = cells.astype(np.intp)
         counts, sums = np.bincount(positions).tolist(), np.bincount(positions, gains).tolist()
         listable = [at for at, count in enumerate(counts) if count >= _FEWEST_BEHIND_A_VALUE]
         best_first, total = sorted(listable, key=sums.__getitem__, reverse=True), sum(sums)
@@ -82,6 +84,14 @@ class Polisher:
             return Move(Comparison(name, "=" if wanted else "!=", values[listed[0]]), worth)
         return Move(OneOf(name, IN if wanted else NOT_IN, tuple(values[at] for at in sorted(listed))), worth)
 
+    def _known(
+        self, name: str, others: Iterable[Condition], gains: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The attribute's values and the gains, where it is known and the other conditions hold."""
+        values = self.cases.columns[name][self.rows]
+        inside = all_hold(others, self.cases)[self.rows] & ~np.isnan(values)
+        return values[inside], gains[inside]
+
     def cost_of_sets(self, conditions: Iterable[Condition]) -> float:
         sets = [condition for condition in conditions if isinstance(condition, OneOf)]
         return sum(listing_cost(len(s.value), len(self.cases.attributes[s.attribute].values)) for s in sets)
@@ -94,7 +104,8 @@ def listing_cost(listed: int, values: int) -> float:
 
 def gains_of(labels: np.ndarray, scores: np.ndarray, weight: float) -> np.ndarray:
     """For each case, the change in log-likelihood if its log-odds rise by `weight`."""
-    return labels * weight - np.log1p(math.expm1(weight) / (1 + np.exp(-scores)))
+    gains = labels * weight - np.log1p(math.expm1(weight) * expit(scores))
+    return np.minimum(np.maximum(gains, -_SLIP), _SLIP)
 
 
 @kernel

@@ -3,135 +3,193 @@
 They are fitted to those and not to the labels, so choosing among many candidates adds little noise.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.forward import SATURATING, Bargain, best_bargains
-from abml.learn.laplace import inverse_root
-from abml.learn.weights import INTERCEPT_RIDGE, LogOdds, curvature, fit_weights, prior_log_odds
-from abml.search.signs import Signs
+from abml.learn.forward import SATURATING, Quadratic, best_buy, take
+from abml.learn.weights import LogOdds, curvature, newton, prior_log_odds
+from abml.search.compiled import kernel
+from abml.search.signs import SignTable, add_up, fill_column
 
 _ROUNDS = 3  # of adding rules, at most
 _TOLERANCE = 0.004  # in log-likelihood, per unit of the target's variance
+_MOST_SIGNS = 100  # for one score, however much `detail` is asked for
 
 
 class Candidates(NamedTuple):
-    """Some whole rules, and after them all the signs."""
+    """The intercept, some whole rules, and after them all the signs."""
 
-    rules: np.ndarray  # by cases
-    signs: Signs
+    rules: np.ndarray  # by cases; the first is the intercept's
+    signs: SignTable
     prices: np.ndarray  # in log-likelihood: a row for weights above 0, and one for those below
     ridges: np.ndarray
+    patience: float  # the more rules there are to read, the more a further one must gain
 
-    def column(self, candidate: int) -> np.ndarray:
-        count = len(self.rules)
-        return self.rules[candidate] if candidate < count else self.signs.column(candidate - count)
 
-    def products(self, values: np.ndarray) -> np.ndarray:
-        return np.concatenate([values @ self.rules.T, self.signs.products(values)], axis=-1)
+class Choice(NamedTuple):
+    """The candidates in use, from the intercept on. Each array has room to spare."""
 
-    def squares(self, values: np.ndarray) -> np.ndarray:
-        return np.concatenate([self.rules**2 @ values, self.signs.squares(values)])
+    candidates: np.ndarray
+    directions: np.ndarray  # 1 or -1
+    weights: np.ndarray  # none below 0, but for the intercept's
+    ridges: np.ndarray
+    columns: np.ndarray  # by cases, each in its direction
 
 
 class Projection:
-    """Of one score. The more rules there are to read, the more a further one must gain."""
+    """Of one score."""
 
-    def __init__(self, candidates: Candidates, target: np.ndarray, patience: float) -> None:
-        self._candidates, self._target, self._patience = candidates, target, patience
+    def __init__(self, candidates: Candidates, target: np.ndarray) -> None:
+        self._candidates, self._target = candidates, target
+        self._tolerance = _TOLERANCE * target.sum() * (1 - target.mean())
         self._is_settled = False  # the last round changed so little that another would find nothing
-        self._chosen: list[Bargain] = []
-        self._columns = np.ones((1, len(target)))  # the intercept's, then the chosen ones in their directions
-        self._weights = np.array([prior_log_odds(target)])
+        room = min(len(candidates.rules) + _MOST_SIGNS, len(candidates.ridges))
+        directions, weights, ridges = np.ones((3, room))
+        columns = np.empty((room, len(target)))
+        self._choice, self._count = Choice(np.zeros(room, np.int64), directions, weights, ridges, columns), 1
+        columns[0], weights[0], ridges[0] = 1, prior_log_odds(target), candidates.ridges[0]
 
     @property
     def scores(self) -> np.ndarray:
-        return self._weights @ self._columns
-
-    @property
-    def intercept(self) -> float:
-        return float(self._weights[0])
+        return self._choice.weights[: self._count] @ self._choice.columns[: self._count]
 
     @property
     def weights(self) -> dict[int, float]:
         """By candidate."""
-        pairs = zip(self._chosen, self._weights[1:].tolist(), strict=True)
-        return {chosen.column: chosen.direction * weight for chosen, weight in pairs}
+        candidates, directions, weights = (part[: self._count] for part in self._choice[:3])
+        return dict(zip(candidates.tolist(), (directions * weights).tolist(), strict=True))
 
     def improve(self, offset: np.ndarray) -> None:
         """Add the rules that are worth their price, and drop those that no longer are."""
         if self._is_settled:
             return
-        before = len(self._chosen)
-        for bargain in self._bargains(self.refit(offset)):
-            if bargain.worth <= self._needed(len(self._chosen) + 1):
-                break
-            column = bargain.direction * self._candidates.column(bargain.column)
-            # A twin in other words would only take half the weight, to spare the ridge.
-            if np.abs(self._columns - column).max(axis=1).min() > 1e-9:
-                self._chosen.append(bargain)
-                self._columns = np.concatenate([self._columns, column[None]])
-                self._weights = np.append(self._weights, 0)
-        self._is_settled = len(self._chosen) - before < 3
-        if len(self._chosen) > before:
-            self._prune(self.refit(offset))
+        before = self._count
+        self._count = _extend(self._candidates, self._choice, before, self._target, self.refit(offset))
+        self._is_settled = self._count - before < 3
+        if self._count > before:
+            self._count = _prune(self._candidates, self._choice, self._count, self.refit(offset))
 
     def refit(self, offset: np.ndarray) -> np.ndarray:
         """Gives the cases' probabilities."""
-        ridges, tolerance = self._ridges(), _TOLERANCE * self._target.sum() * (1 - self._target.mean())
-        self._weights, chances = fit_weights(
-            self._columns, self._target, offset, ridges, np.zeros_like(ridges), self._weights, tolerance
-        )
-        return chances
-
-    def _ridges(self) -> np.ndarray:
-        return np.append(INTERCEPT_RIDGE, self._candidates.ridges[[chosen.column for chosen in self._chosen]])
-
-    def _needed(self, count: int) -> float:
-        return 1 + (count / self._patience) ** 2
-
-    def _bargains(self, chances: np.ndarray) -> Iterator[Bargain]:
-        candidates, variances = self._candidates, chances * (1 - chances)
-        root = inverse_root(curvature(self._columns, chances, self._ridges()))
-        shared = candidates.products(root @ self._columns * variances)  # with the rules chosen already
-        bends = np.maximum(candidates.squares(variances) - (shared**2).sum(axis=0), 0) + candidates.ridges
-        prices = candidates.prices.copy()
-        prices[:, [chosen.column for chosen in self._chosen]] = np.inf
-
-        def products(candidate: int) -> np.ndarray:
-            whole = candidates.products(variances * candidates.column(candidate))
-            return whole - shared[:, candidate] @ shared
-
-        return best_bargains(candidates.products(self._target - chances), bends, prices, products)
-
-    def _prune(self, chances: np.ndarray) -> None:
-        """One by one, the rule that the others can best make up for."""
-        root = inverse_root(curvature(self._columns, chances, self._ridges()))
-        inverse, weights, kept = root.T @ root, self._weights, list(range(1, len(self._weights)))
-        prices = np.array(
-            [0, *(self._candidates.prices[int(c.direction < 0), c.column] for c in self._chosen)]
-        )
-        while kept:
-            worth = (weights * np.abs(weights))[kept] / (2 * inverse.diagonal() * prices)[kept]
-            worth[weights[kept] > SATURATING] = np.inf
-            if worth.min() > self._needed(len(kept)):
-                break
-            gone = kept.pop(int(worth.astype(np.float32).argmin()))
-            shift = inverse[gone] / inverse[gone, gone]
-            weights, inverse = weights - shift * weights[gone], inverse - np.outer(shift, inverse[gone])
-        self._chosen = [self._chosen[position - 1] for position in kept]
-        self._columns, self._weights = self._columns[[0, *kept]], weights[[0, *kept]]
+        weights, ridges, columns = (part[: self._count] for part in self._choice[2:])
+        return newton(columns, self._target, offset, ridges, np.zeros(self._count), weights, self._tolerance)
 
 
 def project(projections: dict[str, Projection], odds: LogOdds) -> None:
     """Classes take turns, so that each needs rules only for what the others' leave open."""
-    for conclusion, projection in projections.items():
-        odds.set(conclusion, projection.scores)
+    odds.start({conclusion: projection.scores for conclusion, projection in projections.items()})
     refits = 2 if odds.compete else 1
     for turn in range(_ROUNDS + refits):
         for conclusion, projection in projections.items():
             step = projection.improve if turn < _ROUNDS else projection.refit
             step(odds.offset(conclusion))
-            odds.set(conclusion, projection.scores)
+            if odds.compete:
+                odds.set(conclusion, projection.scores)
+
+
+@kernel
+def _extend(offered: Candidates, choice: Choice, count: int, target: np.ndarray, chances: np.ndarray) -> int:
+    """Add to the `count` chosen, by forward selection about their fit. Gives the new count."""
+    size, room = len(offered.ridges), len(choice.candidates)
+    variances, values = np.empty(len(target)), np.empty(len(target))
+    for case, chance in enumerate(chances):
+        variances[case], values[case] = chance * (1 - chance), target[case] - chance
+    slopes, bends = _products(offered, values), _squares(offered, variances)
+    quadratic = Quadratic(slopes, bends, offered.prices.copy(), np.empty((room, size)))
+    before = count
+    for taken in range(room):
+        if taken < before:
+            place, candidate = taken, choice.candidates[taken]
+            slopes[candidate] = 0  # it is fitted already
+        else:
+            candidate, worth = best_buy(quadratic)
+            if worth <= _needed(count, offered.patience):
+                break
+            place = count
+            count += _choose(offered, choice, place, candidate, 1.0 if slopes[candidate] > 0 else -1.0)
+        for case, variance in enumerate(variances):
+            values[case] = variance * choice.columns[place, case] * choice.directions[place]
+        take(quadratic, taken, candidate, _products(offered, values))
+    return count
+
+
+@kernel
+def _choose(offered: Candidates, choice: Choice, place: int, candidate: int, direction: float) -> bool:
+    """Put a candidate after the chosen ones. A twin of one would only take half its weight, to spare the ridge."""
+    column, whole = choice.columns[place], len(offered.rules)
+    if candidate >= whole:
+        fill_column(offered.signs, candidate - whole, column)
+    for case in range(len(column)):
+        column[case] = direction * (offered.rules[candidate, case] if candidate < whole else column[case])
+    choice.candidates[place], choice.directions[place] = candidate, direction
+    choice.weights[place], choice.ridges[place] = 0, offered.ridges[candidate]
+    for earlier in range(place):
+        for case in range(len(column)):
+            if abs(choice.columns[earlier, case] - column[case]) > 1e-9:
+                break
+        else:
+            return False
+    return True
+
+
+@kernel
+def _prune(offered: Candidates, choice: Choice, count: int, chances: np.ndarray) -> int:
+    """One by one, drop the rule that the others can best make up for. Gives the new count."""
+    candidates, directions, weights, ridges, columns = choice
+    inverse = np.linalg.inv(curvature(columns[:count], chances, ridges[:count]))
+    dropped = np.zeros(count, np.bool_)
+    for left in range(count - 1, 0, -1):
+        gone, least = 0, _needed(left, offered.patience)
+        for one in range(1, count):
+            price = offered.prices[0 if directions[one] > 0 else 1, candidates[one]]
+            worth = weights[one] * abs(weights[one]) / (2 * inverse[one, one] * price)
+            if not dropped[one] and weights[one] <= SATURATING and worth < least - 1e-6 * abs(least):
+                gone, least = one, worth
+        if not gone:
+            break
+        dropped[gone] = True
+        for one in range(count):
+            if not dropped[one]:
+                shift = inverse[gone, one] / inverse[gone, gone]
+                weights[one] -= shift * weights[gone]
+                for other in range(count):
+                    inverse[one, other] -= shift * inverse[gone, other]
+    kept = 0
+    for one in range(count):
+        if not dropped[one]:
+            candidates[kept], directions[kept] = candidates[one], directions[one]
+            weights[kept], ridges[kept] = weights[one], ridges[one]
+            for case in range(columns.shape[1]):
+                columns[kept, case] = columns[one, case]
+            kept += 1
+    return kept
+
+
+@kernel
+def _needed(rules: int, patience: float) -> float:
+    """The multiple of its price that the last of so many rules must gain."""
+    return 1 + (rules / patience) ** 2
+
+
+@kernel
+def _products(offered: Candidates, values: np.ndarray) -> np.ndarray:
+    """For each candidate, the sum over the cases of its column times their value."""
+    sums = np.empty(len(offered.ridges) + 1)
+    add_up(offered.signs, values, 1, sums[len(offered.rules) :])
+    for rule, product in enumerate(offered.rules @ values):
+        sums[rule] = product
+    return sums[:-1]
+
+
+@kernel
+def _squares(offered: Candidates, variances: np.ndarray) -> np.ndarray:
+    """Each candidate's second derivative, with its ridge."""
+    sums = np.zeros(len(offered.ridges) + 1)
+    add_up(offered.signs, variances, 2, sums[len(offered.rules) :])
+    for rule in range(len(offered.rules)):
+        for case, variance in enumerate(variances):
+            sums[rule] += offered.rules[rule, case] * offered.rules[rule, case] * variance
+    for candidate, ridge in enumerate(offered.ridges):
+        sums[candidate] += ridge
+    return sums[:-1]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
 from abml.learn.arguments import as_law
 from abml.learn.columns import Fold
 from abml.learn.evc import search_cost
 from abml.learn.statements import Testimony
+from abml.learn.weights import expit
 from abml.rules.rule import Rule
 from abml.search.beam import Contingency
 
@@ -23,21 +23,26 @@ def with_qualities(rules: Sequence[Rule], fold: Fold, conclusion: str, left_out:
     space, train, rows = fold.space, fold.train, fold.real_rows
     chances = expit(left_out + space.sampling_shift(train, conclusion))
     stands_for = 1 / space.kept_shares(train, conclusion).take(space.concepts[conclusion].positive[rows])
+    covers = np.array([fold.columns.truths.of(rule.conditions)[0] for rule in rules], dtype=bool)
+    covers = covers.reshape(len(rules), len(fold.columns.cases)).take(rows, axis=1)
     appraised = []
-    for rule in rules:
-        covered = fold.columns.of(rule.conditions).holds[rows]
-        chance = np.average(chances[covered], weights=stands_for[covered]) if covered.any() else 0.5
+    for rule, expected, count in zip(
+        rules, (covers @ (chances * stands_for)).tolist(), (covers @ stands_for).tolist(), strict=True
+    ):
+        chance = expected / count if count else 0.5
         is_for = rule.conclusion == conclusion and not rule.against
-        appraised.append(replace(rule, quality=round(float(chance if is_for else 1 - chance), 3)))
+        appraised.append(replace(rule, quality=round(chance if is_for else 1 - chance, 3)))
     return appraised
 
 
 def with_decisive(rules: Sequence[Rule], fold: Fold, heard: Sequence[Testimony]) -> list[Rule]:
     """Weights alone would drown an expert who states laws, since cases that only one law explains are rare."""
     task, constants, marked = fold.space.task, fold.constants, list(rules)
-    testimonies = {testimony.arguer.argument: testimony for testimony in heard}
+    testimonies = {id(testimony.arguer.argument): testimony for testimony in heard}
     records = {
-        position: Contingency.of(rule.covers(task.cases), task.having(rule.conclusion), fold.train)
+        position: Contingency.of(
+            fold.space.truths.of(rule.conditions)[0], task.having(rule.conclusion), fold.train
+        )
         for position, rule in enumerate(rules)
         if rule.arguments
     }
@@ -45,7 +50,7 @@ def with_decisive(rules: Sequence[Rule], fold: Fold, heard: Sequence[Testimony])
     for position, record in records.items():
         rule = rules[position]
         if not record.wrong and record.prior < 1:
-            unpicked = record.right - _picked(rule, testimonies[rule.arguments[0]], record.prior)
+            unpicked = record.right - _picked(rule, testimonies[id(rule.arguments[0])], record.prior)
             # The expert's other rules give the odds that this is a law, and each case that it gets right adds.
             odds = clean / (len(records) - clean + 1) * (unpicked + 1) * (1 - record.prior)
             if unpicked >= constants.decisive_cases and odds >= constants.decisive_odds:

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from abml.learn.accounts import Account, AccountFitter
+from abml.learn.accounts import HOPELESS, Account, AccountFitter
 from abml.learn.columns import Fold
 from abml.learn.laplace import Posterior, Prior
-from abml.learn.searched import Searched, flawless_rule, found_rules
-from abml.learn.statements import Statements
+from abml.learn.searched import Searched, argued_rules, flawless_rule, found_rules
+from abml.learn.singles import Singles
+from abml.learn.statements import Statements, Testimony
 from abml.learn.weights import INTERCEPT_RIDGE, fit_weights, log_likelihood, prior_log_odds
 
 _INTERCEPT_SCALE = 5.0  # wide enough not to matter
@@ -40,22 +40,31 @@ class Question:
         self.fold, self.conclusion, self.sides, self.constants = fold, conclusion, sides, fold.constants
         columns, concepts = fold.columns, fold.space.concepts
         self.labels = concepts[conclusion].positive[fold.real_rows].astype(float)
-        self.allowed = np.any([columns.signs.among(concepts[side].allowed) for side in sides], axis=0)
+        self.singles = Singles(fold, sides, self.labels)
+        self._argued: dict[Testimony, list[Searched]] = {}
         self._fitter, ones = AccountFitter(fold, self.labels), np.ones((len(fold.rows), 1))
-        self._shapes = columns.shaper.shapes(fold.rows, self.labels, self.allowed)
+        self._shapes = columns.shaper.shapes(fold.rows, self.labels, self.singles.allowed)
         self._intercept = Prior.of(1, _INTERCEPT_SCALE, prior_log_odds(self.labels))
 
-        found = [searched for side, sign in sides.items() for searched in found_rules(fold, side, sign)]
+        found = [
+            searched for side, sign in sides.items() for searched in found_rules(fold, side, sign, fold.among)
+        ]
         signs = np.hstack([ones, self._shapes.values])
         self._signs = self._fitter.of(signs, self._prior(fold.constants.sign_scale), self._shapes.cost)
         with_signs = self._fitter.with_rules(self._signs, found)
         self._found = [*with_signs.rules, *found]  # those that it took have exact bounds by now
         self._unargued = self._beside(with_signs, self._fitter.of(ones, self._intercept))
 
+    def argued_rules(self, testimony: Testimony) -> list[Searched]:
+        if testimony not in self._argued:
+            self._argued[testimony] = argued_rules(self.fold, testimony, self.sides[testimony.conclusion])
+        return self._argued[testimony]
+
     def reference(self, said: Statements | None, argued: Sequence[Searched]) -> Reference:
         """`argued` are the rules that were fitted around what the expert `said`."""
         accounts = [*self._unargued, *(self._trusting(said, [*argued, *self._found]) if said else ())]
-        shares = softmax([account.evidence for account in accounts])
+        evidence = np.array([account.evidence for account in accounts])
+        shares = np.exp(evidence - np.logaddexp.reduce(evidence))
         scores = shares @ np.array([account.design @ account.fitted.weights for account in accounts])
         left_out = shares @ np.array([np.multiply(*account.fitted.left_out) for account in accounts])
         shift, factor = self._calibration(left_out)
@@ -82,15 +91,31 @@ class Question:
         if flawless:
             alone = self._fitter.having(nothing, [min(flawless, key=lambda rule: rule.cost)], nothing.fitted)
         else:
-            alone = self._fitter.with_rules(nothing, self._found, with_signs.evidence)
+            alone = self._rules_alone(nothing, with_signs.evidence)
         if not alone.rules:
             return [nothing, with_signs]
         if self._settles_all(alone, nothing) and -alone.cost > with_signs.evidence:
             # Such rules foresee every label, and so have only their search to pay for.
             return [alone.charged(alone.fitted.evidence)]
-        explained = max(1 - alone.evidence / nothing.evidence, 0)
-        alone = alone.charged(self.constants.rules_alone_cost * (1 - self.constants.relief * explained))
+        alone = alone.charged(self._odds_against(alone, nothing))
         return [max(nothing, alone, key=lambda account: account.evidence), with_signs]
+
+    def _rules_alone(self, nothing: Account, rival: float) -> Account:
+        """While they have a chance against their `rival`, search again among the cases that they leave."""
+        fold, earlier = self.fold, nothing
+        alone = self._fitter.with_rules(nothing, self._found, rival)
+        while alone is not earlier and alone.evidence - self._odds_against(alone, nothing) > rival - HOPELESS:
+            left = fold.among & ~np.any([fold.covered(one.rule.conditions) for one in alone.rules], axis=0)
+            sides = dict.fromkeys((one.rule.conclusion, one.sign) for one in alone.rules)
+            further = [searched for side in sides for searched in found_rules(fold, *side, left)]
+            earlier, alone = alone, self._fitter.with_rules(nothing, further, rival, alone)
+        return alone
+
+    def _odds_against(self, alone: Account, nothing: Account) -> float:
+        """Rules that explain most of a large table are likely to be all that there is. Weak ones are not."""
+        gain, constants = max(alone.evidence - nothing.evidence, 0), self.constants
+        explained = (gain / -nothing.evidence) ** 2 * min(gain / constants.convincing, 1)
+        return constants.rules_alone_cost * (1 - constants.relief * explained)
 
     def _settles_all(self, alone: Account, nothing: Account) -> bool:
         """Without a mistake, and on too many cases for that to be luck."""

@@ -1,5 +1,6 @@
 """Rules that are picked for fitting the labels, each with what it must pay for that."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,16 @@ import numpy as np
 from abml.learn.columns import Fold
 from abml.learn.covering import covering_rules
 from abml.learn.evc import search_cost
+from abml.learn.polishing import gains_of
 from abml.learn.statements import Testimony
-from abml.rules.condition import Condition
+from abml.learn.weights import prior_log_odds
+from abml.rules.condition import Condition, OneOf
 from abml.rules.rule import Rule
 from abml.search.beam import Concept, Contingency
 from abml.search.kernels import BY_LIKELIHOOD
 
+_MANY_VALUES, _MOST_SETS = 6, 2
+_SET_WEIGHT = 2.0  # a guess, to rank a category's values by
 _CERTAIN = 100.0  # a gain beside which no cost counts
 
 
@@ -23,27 +28,53 @@ class Searched(NamedTuple):
 
 
 def searched_rule(fold: Fold, conditions: tuple[Condition, ...], conclusion: str, sign: int) -> Searched:
-    cost = search_cost(_concept(fold, conclusion).locations[len(conditions)])
+    """The shuffles' maxima grow ever less with the length; but an exact bound has more luck than they show."""
+    space, length = fold.space, len(conditions)
+    searching = search_cost(space.concepts[conclusion].locations[length])
+    cost = max(searching, length * space.condition_cost(conclusion))
+    cost += fold.constants.search_margin if space.settings.evc else 0
     return Searched(Rule(conditions, conclusion), sign, cost + fold.polisher.cost_of_sets(conditions))
 
 
-def found_rules(fold: Fold, conclusion: str, sign: int) -> list[Searched]:
-    """The rules of covering, their beginnings, and each with one condition left out; those worth their cost."""
-    space, concept = fold.space, _concept(fold, conclusion)
+def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> list[Searched]:
+    """What a search `among` these cases finds; with each rule, its beginnings and itself less one condition."""
+    concept, m = _concept(fold, conclusion), _m(fold, int(np.count_nonzero(among)))
     found: dict[frozenset[Condition], Searched] = {}
 
-    def stands_out(part: tuple[Condition, ...]) -> bool:
-        counts = Contingency.of(fold.covered(part), concept.positive, fold.among)
-        return counts.statistic > concept.locations[len(part)]
-
-    for rule in covering_rules(space.search, concept, fold.among, _m(fold, fold.real)):
+    def keep_worthy_parts(rule: tuple[Condition, ...]) -> bool:
         beginnings = [rule[:length] for length in range(1, len(rule) + 1)]
         parts = beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]
-        if not (worthy := list(filter(stands_out, parts))):
-            break  # it only looked good among the cases that the earlier rules left
+        worthy = [part for part in parts if _stands_out(fold, concept, part, among)]
         for part in worthy:
-            found.setdefault(frozenset(part), searched_rule(fold, part, conclusion, sign))
+            if (key := frozenset(part)) not in found:
+                found[key] = searched_rule(fold, part, conclusion, sign)
+        return bool(worthy)
+
+    search = fold.space.search
+    for values in _telling_sets(fold, concept, among):
+        start, room = fold.covered((values,)), search.max_conditions - 1
+        keep_worthy_parts((values, *search.best_conditions(concept, among, start, m, room)))
+    for rule in covering_rules(search, concept, among, m):
+        if not keep_worthy_parts(rule):
+            break  # it only looked good among the cases that the earlier rules left
     return list(found.values())
+
+
+def _stands_out(fold: Fold, concept: Concept, conditions: tuple[Condition, ...], among: np.ndarray) -> bool:
+    counts = Contingency.of(fold.covered(conditions), concept.positive, among)
+    return counts.statistic > concept.locations[len(conditions)]
+
+
+def _telling_sets(fold: Fold, concept: Concept, among: np.ndarray) -> list[Condition]:
+    """Of the categories with so many values that none need stand out alone, the sets that stand out most."""
+    if not (names := fold.space.encoding.categories(_MANY_VALUES, concept.allowed)):
+        return []
+    labels = concept.positive[among].astype(float)
+    gains = gains_of(labels, np.array([prior_log_odds(labels) - _SET_WEIGHT / 2]), _SET_WEIGHT)
+    polisher = replace(fold.polisher, rows=np.flatnonzero(among))
+    moves = filter(None, (polisher.best_values(name, (), gains - gains.mean()) for name in names))
+    sets = [move for move in moves if isinstance(move.condition, OneOf) and move.benefit > _SET_WEIGHT]
+    return [move.condition for move in sorted(sets, key=lambda move: -move.benefit)[:_MOST_SETS]]
 
 
 def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:

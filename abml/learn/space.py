@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from abml.learn.constants import SEARCHED_CASES
-from abml.learn.evc import Shuffles
+from abml.learn.evc import Shuffles, search_cost
 from abml.learn.settings import Settings
 from abml.learn.task import Task
+from abml.learn.truths import Truths
 from abml.search.beam import Concept, Search
 from abml.search.encoding import Encoding
 
@@ -26,14 +27,21 @@ class Space:
         self.task, self.settings = task, settings
         self.rows = _searched_rows(task, settings.seed)
         self.is_sample = len(self.rows) < len(task.cases)
-        self.min_cases = settings.min_cases
+        self.truths = Truths(task.cases)
         self.cases, self.labels = task.cases.take(self.rows), task.labels[self.rows]
+        self.min_cases = settings.min_cases
+        if self.is_sample:  # with room for the luck of the draw
+            kept = (
+                np.bincount(self.labels, minlength=task.labels.max() + 1)
+                / np.maximum(np.bincount(task.labels), 1)
+            ).max()
+            self.min_cases = min(settings.min_cases, math.ceil(1.5 * kept * settings.min_cases) + 20)
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
         cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
         cuts = _MOST_EXHAUSTIVE_BITS // len(self.rows) if exhaustive else cuts
         self.encoding = Encoding(self.cases, names, cuts)
         self.grid_step = len(self.rows) / cuts  # about how many cases lie between two thresholds
-        self.search = Search(self.encoding, settings.max_conditions, settings.beam_width)
+        self.search = Search(self.encoding, settings.max_conditions, settings.beam_width, self.min_cases)
         usable = self.encoding.usable(settings.not_equal)
         shuffles = Shuffles(self.search, usable, settings, exhaustive)
         self.concepts: dict[str, Concept] = {}  # by conclusion
@@ -50,6 +58,10 @@ class Space:
             and task.forbidden == own.forbidden
             and not self.is_sample
         )
+
+    def condition_cost(self, conclusion: str) -> float:
+        """In log-likelihood: what the best single condition gains on shuffled labels."""
+        return search_cost(self.concepts[conclusion].locations[1])
 
     def kept_shares(self, train: np.ndarray, conclusion: str) -> np.ndarray:
         """Of the training cases without the conclusion and of those with it, the share that the search sees."""

@@ -18,6 +18,7 @@ class Testimony:
 
     def __init__(self, arguer: Arguer, columns: Columns) -> None:
         self.arguer, argument = arguer, arguer.argument
+        self.conclusion = argument.conclusion
         own = [reason for reason in argument.because if reason not in argument.hinted]
         self.stated = frozenset(own)
         self.statements = {frozenset([reason]): self._column([reason], columns) for reason in own}

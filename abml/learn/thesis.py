@@ -33,7 +33,7 @@ class ThesisMethod:
         # Whatever was searched, qualities and weights come from all the training cases.
         covers = [rule.covers(task.cases) for rule in rules]
         rules = [self._with_quality(rule, cover, train) for rule, cover in zip(rules, covers, strict=True)]
-        odds = LogOdds(task.outcomes, int(train.sum()))
+        odds = LogOdds(task.outcomes)
         if space.settings.combine == "pilar":
             positive = {name: task.having(name)[train] for name in space.concepts}
             weighed, intercepts = pilar(rules, [cover[train] for cover in covers], positive, odds)

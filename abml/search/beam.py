@@ -61,11 +61,11 @@ class Contingency(NamedTuple):
 
 
 class Search:
-    def __init__(self, encoding: Encoding, max_conditions: int, width: int) -> None:
+    def __init__(self, encoding: Encoding, max_conditions: int, width: int, min_cases: int = 1) -> None:
         self.encoding, self.max_conditions, self.width = encoding, max_conditions, width
         halves = np.arange(2 * encoding.length + 1) / 2
         half_xlogx = halves * np.log(np.maximum(halves, 0.5))
-        self._table = Encoded(encoding.bits, encoding.conditions, encoding.first, half_xlogx)
+        self._table = Encoded(encoding.bits, encoding.conditions, encoding.first, half_xlogx, min_cases)
 
     def best_conditions(
         self, concept: Concept, among: np.ndarray, start: np.ndarray, m: float, room: int

@@ -1,22 +1,37 @@
 """How every kernel is compiled, and the bit operations that they share."""
 
 import math
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import int64, njit
 from numba.core import event
+from numba.core.dispatcher import Dispatcher
 from numba.extending import intrinsic
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """No fastmath, so that a replay is the same everywhere; no lock, so that folds can share the cores."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # numba's cache watches only the kernel's own file, so its name there must tell of those that it draws on.
+    kernels = [other for other in function.__globals__.values() if isinstance(other, Dispatcher)]
+    for path in sorted(
+        {other.py_func.__code__.co_filename for other in kernels} - {function.__code__.co_filename}
+    ):
+        function.__qualname__ += f"_{_checksum(path):x}"
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # a read-only install with no writable home has nowhere to cache
         return njit(**options)(function)
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
 
 
 _instruction: Callable[[Any], Callable[[Any], int]] = intrinsic

@@ -5,7 +5,6 @@ Within `search`, a condition is one integer: `attribute << 32 | rank << 2 | test
 
 import math
 from collections.abc import Iterable
-from decimal import ROUND_HALF_EVEN, Decimal
 
 import numpy as np
 
@@ -70,6 +69,11 @@ class Encoding:
         wanted = set(names)
         return np.array([name in wanted for name in self.names], dtype=bool)[self.owners].repeat(2)
 
+    def categories(self, fewest_values: int, allowed: np.ndarray) -> list[str]:
+        """Those with so many values, of which some candidate is `allowed`."""
+        many = np.flatnonzero(~self.ordered & (self.sizes >= fewest_values)).tolist()
+        return [self.names[at] for at in many if allowed[2 * self.first[at] : 2 * self.first[at + 1]].any()]
+
     def true_of(self, case: int) -> np.ndarray:
         """The candidates that hold for a case."""
         passes = (self.bits[case >> 6] >> (case & 63) & 1).astype(bool)
@@ -111,17 +115,16 @@ def bound_between(cases: Cases, name: str, above: bool, low: float, high: float)
 
 def shortest_between(low: float, high: float) -> float:
     """The shortest decimal that is at least `low` and below `high`; of several, the most central."""
+    low, high = float(low), float(high)
     if low <= 0 < high:
         return 0.0
-    middle = Decimal(low / 2 + high / 2)
-    place = math.floor(math.log10(min(high - low, 1e308))) + 1
+    middle, place = low / 2 + high / 2, math.floor(math.log10(min(high - low, 1e307))) + 1
     # At most one multiple of a step wider than the gap fits, and any shorter decimal is that same number.
-    for step in (Decimal(1).scaleb(place - finer) for finer in range(3)):
-        nearest = (middle / step).to_integral_value(ROUND_HALF_EVEN)
-        fitting = [n for shift in (0, -1, 1) if low <= (n := float((nearest + shift) * step)) < high]
-        if fitting:
-            return fitting[0]
-    return float(low)
+    for power in range(place, place - 3, -1):
+        for shift in (0, -1, 1):
+            if low <= (near := round(middle + shift * 10.0**power, -power)) < high:
+                return near
+    return low
 
 
 @kernel

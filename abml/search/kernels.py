@@ -1,7 +1,7 @@
 """The beam search and the statistics that steer it. One search serves plain, argued and shuffled labels.
 
 Throughout, a rule covers `right` cases with its conclusion among `covered`; the table has `positives`
-among `total`. Kernels that call each other stay in this file, since numba's cache watches only one.
+among `total`.
 """
 
 import math
@@ -27,6 +27,7 @@ class Encoded(NamedTuple):
     conditions: np.ndarray
     first: np.ndarray
     half_xlogx: np.ndarray  # at `i`, `x log x` for `x = i / 2`
+    min_cases: int  # that a rule must cover
 
 
 class Goal(NamedTuple):
@@ -188,7 +189,7 @@ def _offer(table: Encoded, goal: Goal, beams: Beams, entries: np.ndarray, depth:
 
     Only the best, or neighbouring thresholds would fill the beam.
     """
-    bits, conditions, first, half_xlogx = table
+    bits, conditions, first, half_xlogx, min_cases = table
     among, positive, allowed, m, locations = goal
     positives, total = _size(among, positive), _size(among, among)
     cover, beam, location = beams.covers[depth - 1, parent], beams.scores[depth], locations[depth]
@@ -216,7 +217,7 @@ def _offer(table: Encoded, goal: Goal, beams: Beams, entries: np.ndarray, depth:
                 hopeless = excess * abs(excess) <= least * (covered * (total - covered))
                 if hopeless or not (by_likelihood or right + m * prior > best * (covered + m)):
                     continue
-                if covered == parent_covered or not allowed[2 * np.int64(column) + negated]:
+                if not min_cases <= covered < parent_covered or not allowed[2 * np.int64(column) + negated]:
                     continue
                 base = margin - half_xlogx[2 * covered] - half_xlogx[2 * (total - covered)]
                 score = statistic = 2 * (base + _cells(2 * right - 1, covered, positives, total, half_xlogx))

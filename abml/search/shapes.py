@@ -74,7 +74,7 @@ class Shaper:
     ) -> tuple[np.ndarray, float]:
         """As many of the strongest as repay the cost of picking them, and that cost. A scale counts once."""
         table, real, share = self._table, self._signs.take(rows), labels.mean()
-        spreads = real.squares(np.full(len(rows), share * (1 - share)))[signs] + 1e-9
+        spreads = real.products(np.full(len(rows), share * (1 - share)), power=2)[signs] + 1e-9
         owners = table.owners[signs]
         on_scale = table.ordered[owners]
         # The best of a scale's thresholds gains about this much by chance.

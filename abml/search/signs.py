@@ -5,13 +5,24 @@ value is unknown. So a gap speaks for neither side.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from abml.rules.condition import Condition
 from abml.search.compiled import kernel
 from abml.search.encoding import Encoding
+
+
+class SignTable(NamedTuple):
+    """`Signs` as kernels take them."""
+
+    bins: np.ndarray
+    first: np.ndarray
+    ordered: np.ndarray
+    owners: np.ndarray
+    shares: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +36,22 @@ class Signs:
     @classmethod
     def of(cls, encoding: Encoding, sources: Callable[[str], np.ndarray], further: int) -> "Signs":
         """The encoding's cases, then `further` ones that take each attribute from the cases that `sources` gives."""
-        rows = np.array(list(map(sources, encoding.names)), dtype=np.intp).reshape(
-            len(encoding.names), further
+        rows = np.array(list(map(sources, encoding.names)), dtype=np.intp)
+        mixed = np.take_along_axis(encoding.bins, rows.reshape(len(encoding.names), further), axis=1)
+        bins = np.ascontiguousarray(np.hstack([encoding.bins, mixed]).T)
+        holding, failing = cls(encoding, bins, np.zeros(len(encoding.conditions))).totals(
+            np.ones(encoding.length)
         )
-        bins = np.vstack([encoding.bins.T, np.take_along_axis(encoding.bins, rows, axis=1).T])
-        unshared = cls(encoding, np.ascontiguousarray(bins), np.zeros(len(encoding.conditions)))
-        true = unshared.products((np.arange(len(bins)) < encoding.length).astype(float))
-        return replace(unshared, shares=true / np.maximum(true[encoding.first[encoding.owners]], 1))
+        return cls(encoding, bins, holding / np.maximum(holding + failing, 1))
+
+    @property
+    def table(self) -> SignTable:
+        return SignTable(
+            self.bins, self.encoding.first, self.encoding.ordered, self.encoding.owners, self.shares
+        )
 
     def take(self, rows: np.ndarray) -> "Signs":
-        return replace(self, bins=self.bins[rows])
+        return Signs(self.encoding, self.bins.take(rows, axis=0), self.shares)
 
     def among(self, candidates: np.ndarray) -> np.ndarray:
         """A mask over the encoding's candidates as one over the signs."""
@@ -49,55 +66,52 @@ class Signs:
         owner = self.encoding.owners[sign]
         return not self.encoding.ordered[owner] and self.encoding.sizes[owner] != 2
 
-    def products(self, values: np.ndarray) -> np.ndarray:
-        """For each sign, the sum over the cases of the sign times their value. `values` may have several rows."""
-        return self._sums(values, 1)
+    def products(self, values: np.ndarray, power: int = 1) -> np.ndarray:
+        """For each sign, the sum over the cases of the sign, or of its square, times their value.
 
-    def squares(self, values: np.ndarray) -> np.ndarray:
-        """The same for the sign's square."""
-        return self._sums(values, 2)
+        There may be `values` for the first cases only.
+        """
+        sums = np.empty(len(self.shares) + 1)
+        add_up(self.table, values, power, sums)
+        return sums[:-1]
 
-    def column(self, sign: int) -> np.ndarray:
-        table = self.encoding
-        owner = table.owners[sign]
-        by_bin = np.zeros(len(self.shares) + 1)
-        by_bin[table.first[owner] : table.first[owner + 1]] = -self.shares[sign]
-        by_bin[table.first[owner] + 1 if table.ordered[owner] else sign : sign + 1] += 1
-        return by_bin.take(self.bins[:, owner])
-
-    def _sums(self, values: np.ndarray, power: int) -> np.ndarray:
-        rows, table = values.reshape(-1, values.shape[-1]), self.encoding
-        sums = np.zeros((len(rows), len(self.shares) + 1))
-        add_up(self.bins, rows, table.first, table.ordered, self.shares, power, sums)
-        return sums[:, :-1] if values.ndim > 1 else sums[0, :-1]
+    def totals(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each sign, the sum of the values of the cases where it holds, and of those where it fails."""
+        holding = Signs(self.encoding, self.bins, np.zeros(len(self.shares))).products(values)
+        return holding, holding[self.encoding.first[self.encoding.owners]] - holding
 
 
 @kernel
-def add_up(
-    bins: np.ndarray,
-    values: np.ndarray,
-    first: np.ndarray,
-    ordered: np.ndarray,
-    shares: np.ndarray,
-    power: int,
-    sums: np.ndarray,
-) -> None:
-    """Sort each row of values into the cases' bins, and from those work out its sum with each sign or its square."""
-    for row in range(len(values)):
-        own = sums[row]
-        for case in range(bins.shape[0]):
-            value = values[row, case]
-            for attribute in range(bins.shape[1]):
-                own[bins[case, attribute]] += value
-        for attribute in range(len(ordered)):
-            start, end, passed = first[attribute], first[attribute + 1], 0.0
-            for column in range(start + 1, end):
-                passed += own[column]
-                if ordered[attribute]:
-                    own[column] = passed
-            own[start] = known = own[start] + passed
-            for column in range(start, end):
-                holding, failing = 1 - shares[column], -shares[column]
-                if power == 2:
-                    holding, failing = holding * holding, failing * failing
-                own[column] = holding * own[column] + failing * (known - own[column])
+def add_up(signs: SignTable, values: np.ndarray, power: int, sums: np.ndarray) -> None:
+    """Sort the values into the cases' bins, and from those work out their sum with each sign or its square.
+
+    `sums` has one place to spare, for the unknown values.
+    """
+    bins, first, ordered, _, shares = signs
+    for column in range(len(sums)):
+        sums[column] = 0
+    for case, value in enumerate(values):
+        for attribute in range(bins.shape[1]):
+            sums[bins[case, attribute]] += value
+    for attribute in range(len(ordered)):
+        start, end, passed = first[attribute], first[attribute + 1], 0.0
+        for column in range(start + 1, end):
+            passed += sums[column]
+            if ordered[attribute]:
+                sums[column] = passed
+        sums[start] = known = sums[start] + passed
+        for column in range(start, end):
+            holding, failing = 1 - shares[column], -shares[column]
+            if power == 2:
+                holding, failing = holding * holding, failing * failing
+            sums[column] = holding * sums[column] + failing * (known - sums[column])
+
+
+@kernel
+def fill_column(signs: SignTable, sign: int, column: np.ndarray) -> None:
+    bins, first, ordered, owners, shares = signs
+    owner = owners[sign]
+    lowest = first[owner] + 1 if ordered[owner] else sign
+    for case in range(len(column)):
+        place = bins[case, owner]
+        column[case] = ((lowest <= place) & (place <= sign)) - shares[sign] * (place < len(shares))

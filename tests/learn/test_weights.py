@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
-from abml.learn.forward import best_bargains
 from abml.learn.laplace import Curvature, Prior, posterior
 from abml.learn.weights import fit_weights
 
