@@ -43,18 +43,15 @@ def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[Critical
     found: dict[int, CriticalCase] = {}
     for problem in problems[np.argsort(-snapshot.errors[problems], kind="stable")].tolist():
         row, blamed = problem, None
-        explain = sorted(
-            np.flatnonzero(task.positive[:, problem]).tolist(), key=lambda held: beliefs[problem, held]
-        )
-        for rule, conclusion, covers in suspects:
+        held = np.flatnonzero(task.positive[:, problem])
+        explain = held[np.argsort(beliefs[problem, held], kind="stable")].tolist()
+        for rule, covers in suspects:
+            conclusion = outcomes.conclusions.index(rule.conclusion)
             if covers[problem] and not task.positive[conclusion, problem]:
                 others = np.flatnonzero(covers & task.positive[conclusion] & offered)
                 if len(others):
-                    row, blamed, explain = (
-                        int(others[beliefs[others, conclusion].argmin()]),
-                        rule,
-                        [conclusion],
-                    )
+                    row = int(others[beliefs[others, conclusion].argmin()])
+                    blamed, explain = rule, [conclusion]
                     break
         if explain and row not in found:
             found[row] = CriticalCase(
@@ -73,13 +70,8 @@ def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[Critical
     return list(found.values())
 
 
-def _suspects(snapshot: Snapshot) -> list[tuple[Rule, int, np.ndarray]]:
+def _suspects(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:
     """Learned rules, strongest first. An argued rule is the expert's, and no other argument would replace it."""
-    task = snapshot.state.task
-    learned = sorted(
-        (r for r in snapshot.model.rules if not (r.arguments or r.against)),
-        key=lambda r: (-r.weight, -r.quality),
-    )
-    return [
-        (rule, task.outcomes.conclusions.index(rule.conclusion), rule.covers(task.cases)) for rule in learned
-    ]
+    learned = [rule for rule in snapshot.model.rules if not (rule.arguments or rule.against)]
+    learned.sort(key=lambda rule: (-rule.weight, -rule.quality))
+    return [(rule, rule.covers(snapshot.task.cases)) for rule in learned]

@@ -19,14 +19,11 @@ def remedies(session: Session, rule: Rule, words: str = "") -> Remedies:
 def _retractions(session: Session, rule: Rule, words: str) -> Remedies:
     state = session.state
     argued = [number for number, step in state.in_force.items() if step.argued_case]
-    sources = {
-        n: "argument"
-        for n, (_, own) in zip(argued, state.task.arguments, strict=True)
-        if own in rule.arguments
-    }
-    sources |= {
-        j.number: "judgement" for j in state.judgements if j.exception and j.exception.key == rule.key
-    }
+    arguments = zip(argued, state.task.arguments, strict=True)
+    sources = {number: "argument" for number, (_, own) in arguments if own in rule.arguments}
+    for judgement in state.judgements:
+        if judgement.exception and judgement.exception.key == rule.key:
+            sources[judgement.number] = "judgement"
     return {
         f"undo step {number}, the {source} behind it": partial(session.retract, number, words)
         for number, source in sources.items()
@@ -46,18 +43,16 @@ def _arguments(session: Session, rule: Rule) -> Remedies:
     is_used = task.argued[rows] | np.isin(rows, list(session.state.skipped))
     row = rows[(model.combiner.beliefs(model.rules, truth)[:, conclusion] + is_used).argmin()]
     case = str(task.cases.ids[row])
-    take_up = partial(session.take_up, case, [rule.conclusion], f"you object to {rule}, which covers it.")
-    return {
-        f"argue {case} ({task.label(row)}), which it covers, so that a better rule may replace it": take_up
-    }
+    remedy = f"argue {case} ({task.label(row)}), which it covers, so that a better rule may replace it"
+    why = f"you object to {rule}, which covers it."
+    return {remedy: partial(session.take_up, case, [rule.conclusion], why)}
 
 
 def _bans(session: Session, rule: Rule, words: str) -> Remedies:
     scopes = {rule.conclusion: f"in rules for {rule.conclusion}", "": "in all rules"}
+    note = words or f"Objected to {rule}"
     return {
-        f"forbid {name} {where}": partial(
-            session.record, {"forbid": name, "for": scope}, words or f"Objected to {rule}"
-        )
+        f"forbid {name} {where}": partial(session.record, {"forbid": name, "for": scope}, note)
         for name in attributes_of(rule.added if rule.arguments else rule.conditions)
         for scope, where in scopes.items()
     }

@@ -25,9 +25,8 @@ class Probing:
         state = self._session.study.preview(step).state
         task, judgement = state.task, state.judgements[-1]
         rows = np.flatnonzero(all_hold(judgement.because, task.cases)).tolist() if judgement.because else ()
-        return [
-            f"{task.cases.ids[row]} ({task.label(row)})" for row in rows if task.label(row) != judgement.label
-        ]
+        others = [row for row in rows if task.label(row) != judgement.label]
+        return [f"{task.cases.ids[row]} ({task.label(row)})" for row in others]
 
     def judge(self, step: Mapping[str, Any], words: str = "") -> None:
         """Its reasons are written out in full, so that the record says what they meant."""
@@ -36,6 +35,5 @@ class Probing:
         session.record({**step, "because": list(map(str, because))}, words)
         del self.waiting[0]
         if because:  # the remaining probes were made for the rules and the possibilities as they stood
-            self.waiting = [
-                probe for probe in audit(session.study).probes if probe.findings not in self._passed
-            ]
+            probes = audit(session.study).probes
+            self.waiting = [probe for probe in probes if probe.findings not in self._passed]

@@ -33,10 +33,12 @@ def named_but_absent(text: str, state: State, row: int) -> Iterator[str]:
 
 def mentioning(words: str, state: State) -> list[str]:
     """The attributes whose name or description has all the words."""
-    texts = {
-        name: f"{name} {attribute.description}".casefold() for name, attribute in state.attributes.items()
-    }
-    return [name for name, text in texts.items() if all(word in text for word in words.casefold().split())]
+    wanted = words.casefold().split()
+    return [name for name, text in _searchable(state).items() if all(word in text for word in wanted)]
+
+
+def _searchable(state: State) -> dict[str, str]:
+    return {name: f"{name} {about.description}".casefold() for name, about in state.attributes.items()}
 
 
 def _spaced(name: str) -> str:
@@ -83,16 +85,12 @@ def _what_was_meant(text: str, error: UnknownName, state: State) -> str:
         if len(names) > 1 and pair and words[: len(pair)] == pair and not {"left", "right"} & set(words):
             return f"name a side ({' or '.join(names)}), or type `derive {stem(title)}` for either side"
     stems = {word[:5] for word in words if len(word) > 3} - {"high", "missi"}
-    hits = {
-        name: sum(part in f"{name} {attribute.description}".casefold() for part in stems)
-        for name, attribute in state.attributes.items()
-    }
+    hits = {name: sum(part in about for part in stems) for name, about in _searchable(state).items()}
     most = max(hits.values(), default=0)
     best = [name for name, count in hits.items() if count == most > 0]
     is_part = any(error.typed.casefold() in name.casefold() for name in best)
-    if (close := closest(error.typed, state.task.cases.attributes)) and not (
-        best and (" " in error.typed or is_part)
-    ):
+    is_described = best and (" " in error.typed or is_part)
+    if not is_described and (close := closest(error.typed, state.task.cases.attributes)):
         best = [close]
     if best:
         return f"did you mean {listing((f'`{name}`' for name in best), 5)}?"

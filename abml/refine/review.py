@@ -9,7 +9,6 @@ import numpy as np
 from abml.data.likeness import distances
 from abml.display import Displayed
 from abml.errors import listing
-from abml.rules.argument import Argument
 from abml.rules.condition import Reason, all_hold
 from abml.rules.rule import Rule
 from abml.study.snapshot import Snapshot
@@ -26,9 +25,8 @@ class Hint:
     def __str__(self) -> str:
         if self.action == "drop":
             return f"{self.reason} adds nothing: without it there is no further counter-example."
-        return (
-            f"{self.reason} would exclude {listing(self.excludes, 5)}, and lose {self.loses} rightly covered."
-        )
+        excluded = listing(self.excludes, 5)
+        return f"{self.reason} would exclude {excluded}, and lose {self.loses} rightly covered."
 
 
 class Review(Displayed):
@@ -36,8 +34,7 @@ class Review(Displayed):
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self._task = snapshot, snapshot.state.task
-        self._row = self._task.arguments[-1][0]
-        self.argument: Argument = self._task.arguments[-1][1]
+        self._row, self.argument = self._task.arguments[-1]
         self.rule: Rule = next(rule for rule in snapshot.model.rules if self.argument in rule.arguments)
         self._positive = self._task.positive[self._task.outcomes.conclusions.index(self.rule.conclusion)]
         self._covered = self.rule.covers(self._task.cases)
@@ -66,9 +63,8 @@ class Review(Displayed):
     @cached_property
     def hidden(self) -> list[str]:
         """Counter-examples to the expert's own reasons that only the learner's additions exclude, nearest first."""
-        return self._task.cases.ids[
-            self._nearest_first(self._own & ~self._covered & ~self._positive)
-        ].tolist()
+        rows = self._nearest_first(self._own & ~self._covered & ~self._positive)
+        return self._task.cases.ids[rows].tolist()
 
     @cached_property
     def hints(self) -> list[Hint]:
@@ -86,10 +82,9 @@ class Review(Displayed):
         cases, counter_rows = self._task.cases, self._nearest_first(self._own & ~self._positive)
         for condition in self._task.hints(self._row, self.argument).offered(self._own):
             fails = ~condition.holds(cases)
-            excluded, lost = counter_rows[fails[counter_rows]], self._own & self._positive & fails
-            yield Hint(
-                "add", str(condition), condition.attribute, tuple(cases.ids[excluded]), int(lost.sum())
-            )
+            excluded = tuple(cases.ids[counter_rows[fails[counter_rows]]])
+            lost = int((self._own & self._positive & fails).sum())
+            yield Hint("add", str(condition), condition.attribute, excluded, lost)
 
     def _idle_reasons(self) -> Iterator[Hint]:
         because = self.argument.because

@@ -74,9 +74,8 @@ class Session:
 
     def require_no_draft(self) -> None:
         if self.draft:
-            raise AbmlError(
-                f"your argument for {self.draft.case} is not saved", "`accept` or `abandon` it first"
-            )
+            cause = f"your argument for {self.draft.case} is not saved"
+            raise AbmlError(cause, "`accept` or `abandon` it first")
 
     # Choosing the case
 
@@ -84,22 +83,19 @@ class Session:
         """Ask about `first`, then about the case's other conclusions that have no argument yet."""
         self.require_no_draft()
         task, row = self.state.task, self.row_of(case)
-        held = task.outcomes.conclusions_of(task.label(row))
+        label = task.label(row)
+        held = task.outcomes.conclusions_of(label)
         if not held:
-            raise AbmlError(
-                f"{case} is {task.label(row)}, which has none of the components", "argue another case"
-            )
+            raise AbmlError(f"{case} is {label}, which has none of the components", "argue another case")
         if not set(first) <= set(held):
-            raise AbmlError(f"{case} is {task.label(row)}", "argue it for what it has, or `relabel` it first")
+            raise AbmlError(f"{case} is {label}", "argue it for what it has, or `relabel` it first")
         conclusions = tuple(dict.fromkeys([*first, *self._unargued(row)])) or held
         self.turn = Turn(str(task.cases.ids[row]), conclusions, lead, why, begun=lead != "critical")
 
     def argue(self, case: str, conclusions: Sequence[str] = ()) -> None:
         """Take up any case; a critical one as the loop would have offered it."""
-        name, first = (
-            self.state.task.cases.ids[self.row_of(case)],
-            tuple(map(self.state.task.outcomes.find_conclusion, conclusions)),
-        )
+        name = self.state.task.cases.ids[self.row_of(case)]
+        first = tuple(map(self.state.task.outcomes.find_conclusion, conclusions))
         critical = next((found for found in self.study.critical_cases(10) if found.case == name), None)
         self.take_up(case, first or (critical.explain if critical else ()), critical.why if critical else "")
 
@@ -111,7 +107,8 @@ class Session:
     def pass_over(self) -> None:
         """Put the case, or this part of it, off."""
         self.require_no_draft()
-        self.put_off |= {self.turn.case} if self.turn else set()
+        if self.turn:
+            self.put_off.add(self.turn.case)
         self._move_on()
 
     # The argument in the making
@@ -124,16 +121,13 @@ class Session:
         turn, row = self.require_turn(), self.row_of()
         draft = self.draft or Draft(turn.case, turn.conclusions[0])
         fors = read_reasons(because, self.state, row) if because or not despite else []
-        revised = draft.adding(
-            fors, [reason for text in despite for reason in read_reasons(text, self.state, row)]
-        )
+        againsts = [reason for text in despite for reason in read_reasons(text, self.state, row)]
+        revised = draft.adding(fors, againsts)
         if not revised.because:
-            raise AbmlError(
-                "an argument starts with a reason for it", "give one, and then what it holds despite"
-            )
-        hinted = [
-            r for r in revised.because if r not in draft.because and turn.hints.intersection(r.attributes)
-        ]
+            fix = "give one, and then what it holds despite"
+            raise AbmlError("an argument starts with a reason for it", fix)
+        new = [reason for reason in revised.because if reason not in draft.because]
+        hinted = [reason for reason in new if turn.hints.intersection(reason.attributes)]
         self.revise(replace(revised, hinted=(*draft.hinted, *hinted)).noting(words))
 
     def drop(self, reasons: Collection[Reason]) -> list[Condition]:
@@ -237,9 +231,8 @@ class Session:
         undone = self.study.steps[int(number) - 1]
         if isinstance(undone, Argue | Skip) and not self.draft and self._unargued(self.row_of(undone.case)):
             asked = [undone.conclusion] if isinstance(undone, Argue) and undone.conclusion else []
-            self.take_up(
-                undone.case, list(map(self.state.task.outcomes.find_conclusion, asked)), lead="undone"
-            )
+            first = list(map(self.state.task.outcomes.find_conclusion, asked))
+            self.take_up(undone.case, first, lead="undone")
         else:
             self._carry_on()
 

@@ -17,11 +17,9 @@ def most_telling(
 ) -> dict[str, tuple[str, ...]]:
     """The attributes, with left and right together; unknown ones come last."""
     task, positive = state.task, _having(state.task, row, conclusion)
-    groups = {
-        title: names
-        for title, names in paired(state.attributes).items()
-        if not only or set(names) & set(only)
-    }
+    groups = paired(state.attributes)
+    if only:
+        groups = {title: names for title, names in groups.items() if set(names) & set(only)}
 
     def telling(title: str) -> float:
         known = [name for name in groups[title] if not np.isnan(task.cases.columns[name][row])]
@@ -35,9 +33,8 @@ def most_telling(
 def speaking_for(task: Task, row: int, conclusion: str) -> list[str]:
     """The attributes open to the learner whose value speaks for the conclusion, the strongest first."""
     positive, barred = _having(task, row, conclusion), task.barred(conclusion)
-    weights = {
-        name: _evidence(task, name, row, positive) for name in task.cases.attributes if name not in barred
-    }
+    allowed = [name for name in task.cases.attributes if name not in barred]
+    weights = {name: _evidence(task, name, row, positive) for name in allowed}
     return sorted((name for name in weights if weights[name] > 0), key=weights.__getitem__, reverse=True)
 
 
@@ -86,10 +83,8 @@ def _evidence(task: Task, name: str, row: int, positive: np.ndarray) -> float:
         cuts = np.sort(values)[(_CUTS * len(values)).astype(np.intp)][:, None]
         alike = np.concatenate([(values <= cuts) == (own <= cuts), (values < cuts) == (own < cuts)])
     share = alike.mean(axis=1)  # each class starts from two cases' worth of the overall share
-    counts = [
-        (alike[:, side].sum(axis=1) + 2 * share + 1e-9, side.sum() + 2) for side in (positive, ~positive)
-    ]
-    (right, positives), (wrong, negatives) = counts
+    right, wrong = (alike[:, side].sum(axis=1) + 2 * share + 1e-9 for side in (positive, ~positive))
+    positives, negatives = positive.sum() + 2, (~positive).sum() + 2
     ratios = np.log(right / positives) - np.log(wrong / negatives)
     errors = np.sqrt(np.abs(1 / right - 1 / positives) + np.abs(1 / wrong - 1 / negatives))
     strengths = np.where(share > 0, np.maximum(np.abs(ratios) - errors, np.abs(ratios) / 100), 0)
