@@ -19,7 +19,8 @@ def as_markdown(document: Document, figure_folder: str) -> tuple[str, dict[str, 
         parts += [f"## {number}. {_text(title)}"] if title else []
         for block in _flat(content):
             if isinstance(block, blocks.Figure):
-                figures[name := f"{slug(block.name)}.svg"] = block.svg
+                name = f"{slug(block.name)}.svg"
+                figures[name] = block.svg
                 parts.append(f"![{_text(block.name)}]({quote(figure_folder)}/{name})")
             parts.append(_block(block))
     return "\n\n".join(parts) + "\n", figures
@@ -84,7 +85,7 @@ def _span(span: Span, in_table: bool) -> str:
     if span.style == "break":
         return "<br>"
     if span.style == "code":
-        ticks, pad = _ticks(text), " " * ("`" in text)
+        ticks, pad = _ticks(text), " " if "`" in text else ""
         return ticks + pad + (text.replace("|", "\\|") if in_table else text) + pad + ticks
     text = _SYNTAX.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
     mark = {"strong": "**", "added": "*"}.get(span.style)

@@ -10,22 +10,8 @@ from rich import box, table, text
 from rich.console import Console
 
 from abml.errors import inert
-from abml.views.blocks import (
-    BREAK,
-    Aside,
-    Band,
-    Block,
-    Bullets,
-    Heading,
-    Lines,
-    Notice,
-    Paragraph,
-    Table,
-    Text,
-    soft,
-    spans,
-    strong,
-)
+from abml.views import blocks
+from abml.views.blocks import BREAK, Aside, Band, Block, Table, Text, soft, spans, strong
 
 _STYLES = {
     "strong": "bold",
@@ -47,21 +33,27 @@ class Piece(NamedTuple):
 
 def pieces(block: Block, console: Console) -> Iterator[Piece]:
     match block:
-        case Paragraph(words) | Notice(words):
+        case blocks.Paragraph(words) | blocks.Notice(words):
             yield Piece(wrapped(words, console))
-        case Heading(title, aside):
+        case blocks.Heading(title, aside):
             yield Piece([_heading(title, aside, min(console.width, _WIDEST_RULE))])
-        case Lines(lines):
+        case blocks.Lines(lines):
             yield from (Piece(wrapped(line, console, indent=4)) for line in lines)
-        case Bullets(items, title):
-            yield from [Piece(wrapped(strong(title), console))] if title else ()
+        case blocks.Bullets(items, title):
+            if title:
+                yield Piece(wrapped(strong(title), console))
             yield from (Piece(wrapped(item, console, indent=2)) for item in items)
         case Table():
-            yield from [Piece(wrapped(block.caption, console))] if block.caption else ()
+            if block.caption:
+                yield Piece(wrapped(block.caption, console))
             for columns in _columns_that_fit(block, min(console.width, _WIDEST_TABLE)):
                 yield from _rows(block, columns, console)
         case _:
             raise TypeError(block)
+
+
+def lines_of(block: Block, console: Console) -> list[text.Text]:
+    return [line for piece in pieces(block, console) for line in piece.lines]
 
 
 def styled(words: Text) -> text.Text:
@@ -84,8 +76,7 @@ def wrapped(words: Text, console: Console, indent: int = 0) -> list[text.Text]:
     return lines
 
 
-def write(lines: Iterable[text.Text], console: Console) -> None:
-    lines = list(lines)
+def write(lines: Sequence[text.Text], console: Console) -> None:
     for line in lines:
         line.rstrip()
     if lines:
@@ -96,9 +87,8 @@ def progress_bar(results: Iterable[Any], total: int, title: str) -> Iterable[Any
     """On stderr, where that is a terminal."""
     from rich.progress import track
 
-    return track(
-        results, title, total, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    )
+    console = Console(stderr=True)
+    return track(results, title, total, console=console, transient=True, disable=not sys.stderr.isatty())
 
 
 def _heading(title: str, aside: str, width: int) -> text.Text:
@@ -125,9 +115,8 @@ def _columns_that_fit(block: Table, width: int) -> list[list[int]]:
 
 def _rows(block: Table, columns: list[int], console: Console) -> Iterator[Piece]:
     """rich lays the cells out. It has no row across all columns, so those are put between its rows."""
-    grid = table.Table(
-        box=box.HORIZONTALS, show_edge=False, show_lines=True, padding=0, header_style="underline"
-    )
+    grid = table.Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, padding=0)
+    grid.header_style = "underline"
     for column in columns:
         is_words = column < block.words
         justify = "left" if is_words else block.align
@@ -135,9 +124,8 @@ def _rows(block: Table, columns: list[int], console: Console) -> Iterator[Piece]
     for row in block.rows:
         if not isinstance(row, Band | Aside):
             grid.add_row(*(styled(row[column]) for column in columns))
-    rendered = console.render_lines(
-        grid, console.options.update_width(min(console.width, _WIDEST_TABLE)), pad=False
-    )
+    options = console.options.update_width(min(console.width, _WIDEST_TABLE))
+    rendered = console.render_lines(grid, options, pad=False)
     lines = (text.Text.assemble(*((part.text, part.style or "") for part in line)) for line in rendered)
     header, *laid_out = (list(group) for is_rule, group in groupby(lines, _is_rule) if not is_rule)
     rows, found = iter(laid_out), list[list[text.Text]]()

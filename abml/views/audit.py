@@ -1,6 +1,7 @@
 """What an audit found in the rules, and what a discovery found beyond them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import ceil
 
 from abml.audit import MASKED, UNTESTED, Audit
 from abml.audit.checks import CHECKS
@@ -17,10 +18,9 @@ from abml.views.rules import named_rule, rule_code
 
 def audit_view(audit: Audit, most: int | None, patients: bool) -> list[Block]:
     """At most `most` items of each kind. Without `patients`, no case is named and no probe's findings are shown."""
-    found = {
-        title: [f.sentence(patients) for f in audit.flaws if f.check == check]
-        for check, title in CHECKS.items()
-    }
+    found: dict[str, list[str]] = {title: [] for title in CHECKS.values()}
+    for flaw in audit.flaws:
+        found[CHECKS[flaw.check]].append(flaw.sentence(patients))
     found |= {UNTESTED: list(map(str, audit.untested)), MASKED: list(map(str, audit.masked))}
     clean = "; ".join(title.lower() for title in CHECKS.values() if not found[title])
     probes = [_probe_entry(number, probe, patients) for number, probe in enumerate(audit.probes, 1)]
@@ -48,17 +48,14 @@ def probe_view(probe: Probe, snapshot: Snapshot, width: int) -> list[Block]:
     """One probe, to be judged."""
     findings = finding_texts(probe.findings)
     count = max(width // (max(map(len, findings)) + 2), 1)
-    height = -(-len(findings) // count)
+    height = ceil(len(findings) / count)
     rows = [[*findings[row::height], *[""] * count][:count] for row in range(height)]
     is_whole = len(findings) == len(snapshot.state.cohort.task.cases.attributes)
     remarks = [*([] if is_whole else ["All else is unknown."]), *_probe_remarks(probe)]
     fired = [named_rule(snapshot.model, position) for position in probe.fired]
     table = Table([""] * count, rows, words=count)
-    return [
-        table,
-        *map(Paragraph, remarks),
-        Bullets(fired, "Rules that fire:" if fired else "No rule fires."),
-    ]
+    title = "Rules that fire:" if fired else "No rule fires."
+    return [table, *map(Paragraph, remarks), Bullets(fired, title)]
 
 
 def finding_texts(findings: Mapping[str, str]) -> list[str]:
@@ -86,12 +83,8 @@ def _probe_entry(number: int, probe: Probe, patients: bool) -> Text:
     # The findings are drawn from the real cases, and may be one patient's own values.
     if patients:
         nearest = f"The nearest real case is {probe.nearest}, at distance {probe.distance:.2f}."
-        details = [
-            f"Findings: {', '.join(finding_texts(probe.findings))}",
-            *_probe_remarks(probe),
-            *details,
-            nearest,
-        ]
+        findings = f"Findings: {', '.join(finding_texts(probe.findings))}"
+        details = [findings, *_probe_remarks(probe), *details, nearest]
     return entry(f"{number}. The rules answer {probe.answer} ({probe.probability:.2f}).", *details)
 
 
@@ -102,10 +95,8 @@ def discovery_view(
     blocks: list[Block] = [Paragraph(discovery.summary)]
     for standing, title in STANDINGS.items():
         own = [r for r in (discovery.distinct if most else discovery.regularities) if r.standing == standing]
-        entries = [
-            entry(say(regularity.rule), _regularity_figures(regularity, patients)) for regularity in own
-        ]
-        blocks += [_some(title, entries, most, "discover")] if own else []
+        if entries := [entry(say(found.rule), _regularity_figures(found, patients)) for found in own]:
+            blocks.append(_some(title, entries, most, "discover"))
     return blocks
 
 

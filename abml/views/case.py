@@ -12,23 +12,8 @@ from abml.refine.session import Turn
 from abml.refine.telling import most_telling
 from abml.rules.condition import TRUE
 from abml.study.snapshot import Snapshot
-from abml.views.blocks import (
-    Aside,
-    Band,
-    Block,
-    Bullets,
-    Heading,
-    Paragraph,
-    Span,
-    Table,
-    TableRow,
-    Text,
-    advice,
-    entry,
-    joined,
-    soft,
-    strong,
-)
+from abml.views import blocks
+from abml.views.blocks import Block, Bullets, Paragraph, Text, advice, entry, joined, soft, strong
 from abml.views.rules import named_rule, rule_entry
 from abml.views.strips import strips, value_text
 
@@ -52,13 +37,13 @@ def case_view(snapshot: Snapshot, row: int, width: int, turn: Turn | None = None
 
 def why_view(snapshot: Snapshot, row: int) -> list[Block]:
     belief, fired = _belief(snapshot, row)
-    blocks = [_title(snapshot, row, "why"), Paragraph([belief, "."])]
+    beliefs = [Paragraph([belief, "."])]
     if not np.isnan(snapshot.errors[row]):
-        blocks.append(
-            Paragraph(["Left out of learning, it gets ", _shares(snapshot, snapshot.held_out[row], row), "."])
-        )
+        shares = _shares(snapshot, snapshot.held_out[row], row)
+        beliefs.append(Paragraph(["Left out of learning, it gets ", shares, "."]))
+    entries = [rule_entry(snapshot.model, position) for position in fired]
     title = "These rules cover it, the strongest first:" if fired else "No rule covers it."
-    return [*blocks, Bullets([rule_entry(snapshot.model, position) for position in fired], title)]
+    return [_title(snapshot, row, "why"), *beliefs, Bullets(entries, title)]
 
 
 def critical_view(cases: Sequence[CriticalCase]) -> list[Block]:
@@ -67,13 +52,10 @@ def critical_view(cases: Sequence[CriticalCase]) -> list[Block]:
     entries = []
     for case in cases:
         task = f" is {case.label}; error {case.error:.2f}. Argue for {' and '.join(case.explain)}."
-        chosen = (
-            f" It is chosen for {case.problem}, whose error is {case.problem_error:.2f}."
-            if case.blamed
-            else ""
-        )
-        entries.append(entry([strong(case.case), task, chosen], case.why))
-    return [Heading("The cases most worth arguing", "worst mistake first"), Bullets(entries)]
+        if case.blamed:
+            task += f" It is chosen for {case.problem}, whose error is {case.problem_error:.2f}."
+        entries.append(entry([strong(case.case), task], case.why))
+    return [blocks.Heading("The cases most worth arguing", "worst mistake first"), Bullets(entries)]
 
 
 def values_view(
@@ -82,35 +64,30 @@ def values_view(
     """The most telling first, each beside its place in the case's own class and the likeliest others."""
     task, cases = snapshot.task, snapshot.task.cases
     groups = most_telling(snapshot.state, row, conclusion, only)
-    texts = {
-        title: [value_text(cases, name, row) for name in names]
-        for title, names in islice(groups.items(), _MOST_ATTRIBUTES)
-    }
+    shown = islice(groups.items(), _MOST_ATTRIBUTES)
+    texts = {title: [value_text(cases, name, row) for name in names] for title, names in shown}
     likeliest = np.argsort(-np.nan_to_num(snapshot.held_out[row]), kind="stable").tolist()
     labels = sorted(list(dict.fromkeys([task.labels[row], *likeliest]))[:_MOST_CLASSES])
     classes = [(task.labels == label) & (np.arange(len(cases)) != row) for label in labels]
     sides = ["left", "right"] if any(len(own) > 1 for own in texts.values()) else ["value"]
-    taken = sum(
-        max(map(len, column)) + 1
-        for column in zip_longest(*([t, *own] for t, own in texts.items()), fillvalue="")
-    )
+    columns = zip_longest(*([title, *own] for title, own in texts.items()), fillvalue="")
+    taken = sum(max(map(len, column)) + 1 for column in columns)
     strip = int(np.clip((width - taken) // len(labels) - 2, 7, 13))
-    rows: list[TableRow] = []
+    rows: list[blocks.TableRow] = []
     for title, own in texts.items():
         values: list[Text] = [*map(strong, own), ""]
         rows.append([title, *values[: len(sides)], *strips(cases, groups[title], row, classes, strip)])
         if meaning := describe(*(cases.attributes[name] for name in groups[title])):
-            rows.append(Aside(meaning))
+            rows.append(blocks.Aside(meaning))
     if len(groups) > len(texts):
-        rows.append(Band(f"And {len(groups) - len(texts):,} that tell less; `find` looks one up."))
+        rows.append(blocks.Band(f"And {len(groups) - len(texts):,} that tell less; `find` looks one up."))
     header = ["attribute", *sides, *(task.outcomes.classes[label][:strip] for label in labels)]
-    return [Table(header, rows, words=1 + len(sides), align="left")]
+    return [blocks.Table(header, rows, words=1 + len(sides), align="left")]
 
 
 def _title(snapshot: Snapshot, row: int, aside: str) -> Block:
-    return Heading(
-        f"{snapshot.task.cases.ids[row]} is {snapshot.model.class_words(snapshot.task.label(row))}", aside
-    )
+    label = snapshot.model.class_words(snapshot.task.label(row))
+    return blocks.Heading(f"{snapshot.task.cases.ids[row]} is {label}", aside)
 
 
 def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
@@ -129,6 +106,5 @@ def _belief(snapshot: Snapshot, row: int) -> tuple[Text, list[int]]:
 def _shares(snapshot: Snapshot, probabilities: np.ndarray, row: int) -> Text:
     model, likeliest = snapshot.model, np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES]
     first, *others = (f"{model.class_words(model.classes[c])} {probabilities[c]:.0%}" for c in likeliest)
-    return joined(
-        [Span(first, "good" if likeliest[0] == snapshot.task.labels[row] else "bad"), *others], ", "
-    )
+    is_right = likeliest[0] == snapshot.task.labels[row]
+    return joined([blocks.Span(first, "good" if is_right else "bad"), *others], ", ")

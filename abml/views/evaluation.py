@@ -106,7 +106,9 @@ def _rows(
     twice = any(result.stage == "before" and result.learner != RULES for result in evaluation.results)
 
     def band(result: Result) -> str:
-        return RULES if result.learner == RULES else _OTHERS[result.stage] if twice else "Others"
+        if result.learner == RULES:
+            return RULES
+        return _OTHERS[result.stage] if twice else "Others"
 
     rows: list[TableRow] = []
     for title, members in groupby(results, band):
@@ -139,23 +141,24 @@ def confusion(evaluation: Evaluation) -> Table:
 
 def costs(evaluation: Evaluation) -> Table | None:
     model = evaluation.study.model
-    rows = [
-        [name, *map(number_text, row)] for name, row in zip(model.classes, model.cost_matrix(), strict=True)
-    ]
+    if not model.costs:
+        return None
+    by_class = zip(model.classes, model.cost_matrix(), strict=True)
+    rows = [[name, *map(number_text, row)] for name, row in by_class]
     header = ["True class", *(f"Answer {name}" for name in model.classes)]
-    return Table(header, rows, "The cost of each answer.") if model.costs else None
+    return Table(header, rows, "The cost of each answer.")
 
 
 def answered(evaluation: Evaluation) -> Table:
     rows = []
     for least, cases, share, accuracy in evaluation.answered:
         chosen = bool(least) and least == evaluation.min_confidence
-        name = strong(f"{least:g} (chosen)") if chosen else f"{least:g}" if least else "none"
-        rows.append([name, count(cases), percent(share), figure(accuracy, True, chosen)])
+        name = f"{least:g}" if least else "none"
+        title = strong(f"{name} (chosen)") if chosen else name
+        rows.append([title, count(cases), percent(share), figure(accuracy, True, chosen)])
     caption = 'Accuracy against share answered, if answers with a lower probability become "undecided".'
-    return Table(
-        ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"], rows, caption
-    )
+    header = ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"]
+    return Table(header, rows, caption)
 
 
 def withholding(evaluation: Evaluation) -> str:

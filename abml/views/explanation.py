@@ -35,9 +35,8 @@ def workings_view(steps: Sequence[Working]) -> Iterator[Block]:
 
 def _answer(explanation: Explanation) -> list[str]:
     model, probabilities = explanation.model, explanation.probabilities
-    likeliest, chosen = (
-        model.classes[c] for c in (probabilities.argmax(), model.decide(probabilities[None])[0])
-    )
+    likeliest = model.classes[probabilities.argmax()]
+    chosen = model.classes[model.decide(probabilities[None])[0]]
     remarks = [shares_text(model, probabilities)]
     if explanation.no_grounds:
         return [*remarks, f"There are no grounds for an answer: {explanation.no_grounds}."]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from abml.evaluate.intervals import Estimate
 from abml.rules.arithmetic import exact
-from abml.views.blocks import Span, Text, soft, strong
+from abml.views.blocks import Text, soft, strong
 
 NONE = "–"
 
@@ -53,4 +53,4 @@ def difference(estimate: Estimate | None, as_share: bool = False) -> Text:
     scale, places = (100, 0) if as_share else (1, 2)
     rounded = (round(number * scale, places) for number in estimate)
     value, low, high = (f"{number:+.{places}f}".replace("-", "−") if number else "0" for number in rounded)
-    return [value, " ", Span(f"({low} to {high})", "soft")]
+    return [value, " ", soft(f"({low} to {high})")]

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -50,11 +51,9 @@ def plot(draw: Callable[[Figure, Any], None], subject: Any, title: str, wide: bo
 
 def shown_classes(scores: Scores) -> list[int]:
     """The largest classes, less any too small to make a curve."""
-    counts = scores.truth.counts
-    enough = [
-        label for label in scores.truth.present if counts[label] >= _FEWEST_CASES
-    ] or scores.truth.present
-    return sorted(sorted(enough, key=lambda label: -counts[label])[:_MOST_CLASSES])
+    counts, present = scores.truth.counts, scores.truth.present
+    enough = [label for label in present if counts[label] >= _FEWEST_CASES]
+    return sorted(sorted(enough or present, key=lambda label: -counts[label])[:_MOST_CLASSES])
 
 
 def roc(figure: Figure, scores: Scores) -> None:
@@ -71,10 +70,9 @@ def calibration(figure: Figure, scores: Scores) -> None:
     for turn, label in _sides(scores):
         predicted, observed = zip(*curves.calibration(scores, label), strict=True)
         share, low, high = np.array(observed).T
-        axes.vlines(predicted, low, high, color=_COLOURS[turn], linewidth=1, alpha=0.4)
-        axes.plot(
-            predicted, share, _MARKERS[turn], color=_COLOURS[turn], markersize=5, label=_name(scores, label)
-        )
+        colour = _COLOURS[turn]
+        axes.vlines(predicted, low, high, color=colour, linewidth=1, alpha=0.4)
+        axes.plot(predicted, share, _MARKERS[turn], color=colour, markersize=5, label=_name(scores, label))
     figure.legend(loc="outside upper center", ncols=3)
 
 
@@ -82,16 +80,14 @@ def confusion(figure: Figure, scores: Scores) -> None:
     axes, matrix = figure.subplots(), scores.confusion
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.15, edgecolors="white", linewidth=1.5)
+    ticks = [label + 0.5 for label in range(len(matrix))]
+    names = [_name(scores, label) for label in range(len(matrix))]
+    size = 12 if len(matrix) < 5 else 8
     for (row, column), cases in np.ndenumerate(matrix):
         colour = "white" if shares[row, column] > 0.6 else "black"
-        size = 12 if len(matrix) < 5 else 8
-        axes.text(
-            column + 0.5, row + 0.5, count(cases), ha="center", va="center", color=colour, fontsize=size
-        )
-    ticks, names = np.arange(len(matrix)) + 0.5, [_name(scores, label) for label in range(len(matrix))]
-    slanted: dict[str, Any] = (
-        {"rotation": 35, "ha": "right"} if max(map(len, names)) * len(names) > 36 else {}
-    )
+        axes.text(ticks[column], ticks[row], count(cases), ha="center", va="center", color=colour, size=size)
+    is_crowded = max(map(len, names)) * len(names) > 36
+    slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
     axes.set_xticks(ticks, names, **slanted)
     axes.set_yticks(ticks, names)
     axes.set(xlabel="Answer", ylabel="True class", ylim=(len(matrix), 0))
@@ -131,14 +127,8 @@ def history(figure: Figure, points: Sequence[Point]) -> None:
     axes, steps = figure.subplots(), [point.step for point in points]
     learning = [point.learning.accuracy if point.learning else np.nan for point in points]
     if points[0].sealed is not None:
-        axes.plot(
-            steps,
-            [p.sealed or 0.0 for p in points],
-            "o-",
-            color=_COLOURS[0],
-            markersize=3.5,
-            label="Sealed cases",
-        )
+        sealed = [point.sealed or 0.0 for point in points]
+        axes.plot(steps, sealed, "o-", color=_COLOURS[0], markersize=3.5, label="Sealed cases")
     axes.plot(steps, learning, "s--", color=_GREY, markersize=3, label="Learning cases (optimistic)")
     axes.set(xlabel="Step", ylabel="Accuracy", ylim=(min(0.5, axes.get_ylim()[0]), 1.02))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -156,11 +146,9 @@ def _name(scores: Scores, label: int) -> str:
 def _sides(scores: Scores) -> list[tuple[int, int]]:
     """Each shown class with its turn of colour. Of two classes the rarer will do: the other mirrors it."""
     sides = list(enumerate(shown_classes(scores)))
-    return (
-        [min(sides, key=lambda side: scores.truth.counts[side[1]])]
-        if len(scores.truth.classes) == 2
-        else sides
-    )
+    if len(scores.truth.classes) == 2:
+        return [min(sides, key=lambda side: scores.truth.counts[side[1]])]
+    return sides
 
 
 def _square(figure: Figure, across: str, up: str) -> Axes:
@@ -172,6 +160,6 @@ def _square(figure: Figure, across: str, up: str) -> Axes:
 
 def _panels(figure: Figure, scores: Scores) -> list[tuple[int, int, Axes]]:
     labels = shown_classes(scores)
-    rows, columns = -(-len(labels) // 3), 2 if len(labels) == 4 else min(len(labels), 3)
+    rows, columns = ceil(len(labels) / 3), 2 if len(labels) == 4 else min(len(labels), 3)
     figure.set_figheight(figure.get_figheight() * rows * 0.9)
     return [(turn, label, figure.add_subplot(rows, columns, turn + 1)) for turn, label in enumerate(labels)]

@@ -16,21 +16,15 @@ _ROOM_FOR_MEANINGS = 110  # characters of width
 def review_view(review: Review, beside: Sequence[str] = (), width: int = _ROOM_FOR_MEANINGS) -> list[Block]:
     rule, case, beside = review.rule, review.argument.case, beside or review.nearest(3)
     wrong = Span(f"{rule.wrong} wrong", "bad" if rule.wrong else "plain")
-    covers: Text = [
-        f"Covers {counted(rule.covered, 'case')}: ",
-        Span(f"{rule.right} right", "good"),
-        ", ",
-        wrong,
-    ]
+    right = Span(f"{rule.right} right", "good")
+    covers: Text = [f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong]
     remarks: list[Text] = [[covers, f". {_standing(review)}"], *support_remarks(rule)]
     if review.counter_examples:
         remarks.append(f"Counter-examples: {listing(review.counter_examples, 6)}.")
     if rule.added:
-        hidden = (
-            f"{counted(len(review.hidden), 'counter-example')} to your reasons: {listing(review.hidden, 3)}"
-        )
-        remedy = advice("Type {exactly} to remove that part.")
-        remarks.append([Span(f"The learner's part hides {hidden}. ", "added"), remedy])
+        hidden = counted(len(review.hidden), "counter-example")
+        hides = f"The learner's part hides {hidden} to your reasons: {listing(review.hidden, 3)}. "
+        remarks.append([Span(hides, "added"), advice("Type {exactly} to remove that part.")])
     blocks = [Heading(f"Your rule from {case}", "not saved yet"), _reasons(review), *map(Paragraph, remarks)]
     return [*blocks, _differences(review, beside, width)] if beside else blocks
 

@@ -22,8 +22,8 @@ def rule_code(rule: Rule) -> Text:
 def rule_sentence(rule: Rule, model: Model, attributes: Mapping[str, Attribute]) -> Text:
     """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
     parts = [Span(c.words(attributes), "added" if c in rule.added else "strong") for c in rule.conditions]
-    verb = "the answer is" if rule.exception else "that speaks against" if rule.against else "that points to"
-    outcome = f"{verb} {model.class_words(rule.conclusion)}."
+    verb = "that speaks against" if rule.against else "that points to"
+    outcome = f"{'the answer is' if rule.exception else verb} {model.class_words(rule.conclusion)}."
     return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
 
 
@@ -42,7 +42,9 @@ def rule_figures(rule: Rule, model: Model) -> str:
 
 
 def firmness(rule: Rule) -> str:
-    return "a law" if rule.is_law else "decisive" if rule.decisive else ""
+    if rule.is_law:
+        return "a law"
+    return "decisive" if rule.decisive else ""
 
 
 def argument_remarks(rule: Rule, say: Callable[[Reason], str] = str) -> list[str]:
@@ -79,16 +81,15 @@ def rule_groups(model: Model) -> dict[str, list[int]]:
     groups: dict[str, list[int]] = {}
     for position, rule in enumerate(model.rules):
         title = f"Rules {'against' if rule.against else 'for'} {model.conclusion_words(rule.conclusion)}"
-        groups.setdefault("Exceptions, which overrule the rest" if rule.exception else title, []).append(
-            position
-        )
+        if rule.exception:
+            title = "Exceptions, which overrule the rest"
+        groups.setdefault(title, []).append(position)
     return groups
 
 
 def shares_text(model: Model, probabilities: np.ndarray) -> str:
-    return ", ".join(
-        f"P({name}) {share:.3f}" for name, share in zip(model.classes, probabilities, strict=True)
-    )
+    shares = zip(model.classes, probabilities, strict=True)
+    return ", ".join(f"P({name}) {share:.3f}" for name, share in shares)
 
 
 def model_view(model: Model) -> list[Block]:
@@ -99,8 +100,5 @@ def model_view(model: Model) -> list[Block]:
         blocks.append(Paragraph(f"Intercepts: {', '.join(f'{name} {start:.2f}' for name, start in starts)}."))
     answer, probabilities = model.default
     default = f"Where all is known and no rule fires, the answer is {quote_value(answer)}"
-    return [
-        *blocks,
-        Paragraph(f"{default}: {shares_text(model, probabilities)}."),
-        *map(Paragraph, model.remarks),
-    ]
+    closing = [f"{default}: {shares_text(model, probabilities)}.", *model.remarks]
+    return [*blocks, *map(Paragraph, closing)]

@@ -7,32 +7,19 @@ from abml.rules.privacy import Privacy
 from abml.study.change import Change
 from abml.study.score import HELPED, HURT, Score
 from abml.study.state import State
-from abml.views.blocks import (
-    BREAK,
-    Block,
-    Bullets,
-    Paragraph,
-    Span,
-    Style,
-    Text,
-    advice,
-    entry,
-    joined,
-    strong,
-)
+from abml.views import blocks
+from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Span, Text, advice, entry, joined, strong
 from abml.views.rules import rule_code, rule_figures, support_remarks
 
 _TREND_LENGTH = 6
-_VERDICT_STYLES: dict[str, Style] = {HELPED: "good", HURT: "bad"}
+_VERDICT_STYLES: dict[str, blocks.Style] = {HELPED: "good", HURT: "bad"}
 
 
 def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = None) -> list[Block]:
     """With `most`, only so many rules gained, the expert's first, and as many lost; without it, their figures too."""
     gained, items = sorted(change.gained, key=lambda rule: not rule.arguments), list[Text]()
-    for sign, word, rules in (
-        (Span("+ ", "good"), "gained", gained),
-        (Span("- ", "bad"), "lost", change.lost),
-    ):
+    sides = (Span("+ ", "good"), "gained", gained), (Span("- ", "bad"), "lost", change.lost)
+    for sign, word, rules in sides:
         for rule in rules[:most]:
             details = [rule_figures(rule, change.model), *support_remarks(rule)]
             items.append(entry([sign, rule_code(rule)], *(details if rules is gained and not most else ())))
@@ -42,13 +29,10 @@ def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = 
     total = counted(len(change.model.rules), "rule")
     title = f"{total}: {len(gained)} gained, {len(change.lost)} lost." if items else f"The same {total}."
     score = trend_text(trend or list(filter(None, [change.score_before, change.score])))
-    verdict: Text = [
-        BREAK,
-        "This step: ",
-        Span(change.verdict, _VERDICT_STYLES.get(change.verdict, "strong")),
-        ".",
-    ]
-    return [Bullets(items, title), Paragraph([score, verdict if change.verdict else ""])]
+    if change.verdict:
+        verdict = Span(change.verdict, _VERDICT_STYLES.get(change.verdict, "strong"))
+        score = [score, BREAK, "This step: ", verdict, "."]
+    return [Bullets(items, title), Paragraph(score)]
 
 
 def step_view(change: Change) -> list[Block]:

@@ -50,9 +50,8 @@ def by_class_view(task: Task, name: str) -> Bullets:
 
 def _summary(attribute: Attribute, known: np.ndarray) -> Text:
     if attribute.kind == "number":
-        low, first, median, third, high = map(
-            _rounded, np.quantile(known, np.linspace(0, 1, 5), method="nearest")
-        )
+        quartiles = np.quantile(known, np.linspace(0, 1, 5), method="nearest")
+        low, first, median, third, high = map(_rounded, quartiles)
         return f"median {median}, middle half {first} to {third}, range {low} to {high}"
     counts = np.bincount(known.astype(int), minlength=len(attribute.values))
     texts = [f"{value} {count}" for value, count in zip(attribute.values, counts, strict=True)]

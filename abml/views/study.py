@@ -25,13 +25,10 @@ def study_view(study: History) -> list[Block]:
 def new_study_view(new: NewStudy) -> list[Block]:
     summary, rows = new.as_json(), []
     for attribute in summary["attributes"]:
-        values = (
-            " < ".join(attribute["values"])
-            if attribute["kind"] == "ordinal"
-            else listing(attribute["values"], 5)
-        )
+        kind, named = attribute["kind"], attribute["values"]
+        values = " < ".join(named) if kind == "ordinal" else listing(named, 5)
         span = " to ".join(map(number_text, attribute.get("range", ())))
-        rows.append([attribute["name"], attribute["kind"], str(attribute["unknown"]), span or values])
+        rows.append([attribute["name"], kind, str(attribute["unknown"]), span or values])
     blocks: list[Block] = [Table(["attribute", "kind", "unknown", "values"], rows, words=4)]
     if new.kept_out:
         title = "Kept out of the rules (to undo it, change the column's `kind` in the study):"
