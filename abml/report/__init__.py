@@ -1,5 +1,46 @@
-"""What a report says, and its formats."""
+"""From a study to a report's file."""
 
-from abml.report.writing import write_report
+import os
+from pathlib import Path
 
-__all__ = ["write_report"]
+from abml.evaluate.running import Runner
+from abml.outputs import PLOT, REPORT
+from abml.render.markdown import as_markdown
+from abml.report.findings import Findings
+from abml.study.evaluation import evaluate
+from abml.study.history import History
+from abml.views.blocks import Document
+
+
+def write_report(
+    study: History,
+    path: str | os.PathLike[str],
+    *,
+    patients: bool = False,
+    protocol: str | None = None,
+    min_confidence: float = 0.0,
+    runner: Runner = Runner(),  # noqa: B008 - it is frozen
+) -> Findings:
+    """Write HTML or Markdown, by the path's ending. Only with `patients` does it name cases or show their values."""
+    from abml.render.html import as_html
+    from abml.report.sections import compose
+
+    path = Path(path)
+    REPORT.check(path, [study.path, *study.cohort.sources])
+    evaluation = evaluate(study, protocol, min_confidence=min_confidence, runner=runner)
+    findings = Findings(evaluation, patients, runner)
+    if path.suffix.lower() in (".html", ".htm"):
+        REPORT.write(path, as_html(compose(findings)))
+    else:
+        _write_markdown(compose(findings), path)
+    return findings
+
+
+def _write_markdown(document: Document, path: Path) -> None:
+    folder = path.with_name(f"{path.stem}-figures")
+    text, figures = as_markdown(document, folder.name)
+    for name in figures:  # all first, so that a refusal leaves the earlier report whole
+        PLOT.check(folder / name)
+    for name, svg in figures.items():
+        PLOT.write(folder / name, svg)
+    REPORT.write(path, text)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 from abml.evaluate.running import Runner
 from abml.rules.model import Model
@@ -27,7 +26,7 @@ class Findings:
     def study(self) -> History:
         return self.evaluation.study
 
-    @cached_property
+    @property
     def model(self) -> Model:
         return self.study.model
 

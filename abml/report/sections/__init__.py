@@ -4,31 +4,21 @@ from collections.abc import Callable
 
 from abml.report.findings import Findings
 from abml.report.redaction import redacted
-from abml.report.sections import (
-    audit,
-    by_hand,
-    cohort,
-    history,
-    mistakes,
-    performance,
-    record,
-    rules,
-    summary,
-)
+from abml.report.sections import audit, cohort, history, mistakes, performance, rules, summary
 from abml.views.blocks import Document, Section
 
 # Each gives None where it has nothing to say.
 SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
     performance.performance,
     rules.rules,
-    by_hand.by_hand,
+    rules.by_hand,
     mistakes.mistakes,
     audit.audit,
     audit.regularities,
     history.history,
     cohort.derived,
     cohort.cohort,
-    record.record,
+    history.provenance,
 )
 
 

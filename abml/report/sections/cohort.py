@@ -15,6 +15,7 @@ from abml.views.numbers import NONE, count, percent
 
 FEWEST = 5  # cases behind any mean or named value
 _MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
+_DERIVED = "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
 
 
 def derived(findings: Findings) -> Section | None:
@@ -31,11 +32,8 @@ def derived(findings: Findings) -> Section | None:
         replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
         rows.append([strong(_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
         rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
-    guide = (
-        "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
-    )
     table = Table(["Attribute", "In rules", "Unknown, learning"], rows)
-    return Section("Derived attributes", [Paragraph(guide), table])
+    return Section("Derived attributes", [Paragraph(_DERIVED), table])
 
 
 def cohort(findings: Findings) -> Section:
@@ -90,12 +88,12 @@ def _summary(attribute: Attribute, column: np.ndarray) -> Text:
     if len(known) < FEWEST:
         return NONE
     if attribute.kind == "number":
-        mean, deviation = (
-            number_text(float(f"{number:.3g}")) for number in (known.mean(), known.std(ddof=1))
-        )
-        return f"{mean} ({deviation})"
+        mean, deviation = (float(f"{number:.3g}") for number in (known.mean(), known.std(ddof=1)))
+        return f"{number_text(mean)} ({number_text(deviation)})"
     counts = np.bincount(known.astype(np.intp))
     common = [value for value in np.argsort(-counts, kind="stable")[:_MOST_VALUES] if counts[value] >= FEWEST]
+    if not common:
+        return "no common value"
     parts = [f"{value_words(attribute.values[value], attribute)} {counts[value]:,}" for value in common]
     rest = len(known) - counts[common].sum()
-    return ", ".join([*parts, f"other {rest:,}"] if rest else parts) if parts else "no common value"
+    return ", ".join([*parts, f"other {rest:,}"] if rest else parts)

@@ -1,12 +1,30 @@
-"""What the expert's steps changed."""
+"""How the rules came about: what the expert's steps changed, and what a reader needs to check the report."""
 
+import hashlib
+import platform
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from abml import __version__
 from abml.errors import counted
 from abml.report.findings import Findings
 from abml.rules.model import Model
 from abml.study.evidence import history_points
-from abml.views import plots
-from abml.views.blocks import Block, Bullets, Figure, Heading, Section, SideBySide, soft
+from abml.views import blocks, plots
+from abml.views.blocks import Block, Bullets, Paragraph, Section, Span, Table, Text, soft
 from abml.views.steps import step_entries
+
+_METHODS = (
+    "Rules are learned by argument-based CN2 (Možina, Žabkar and Bratko, 2007). Everything, thresholds and "
+    "preprocessing included, is fitted without the cases it is tested on. The other learners are scikit-learn's, "
+    "untuned, with numbers standardised and gaps filled by the median and flagged. Intervals are Wilson's for shares, "
+    "rest on DeLong's variance for AUC, and are Student's otherwise; they cover the choice of the scored cases, not "
+    "of the learning cases. Accuracies are compared by a sign-flip test of the mean lead, which without groups or "
+    "repeats is McNemar's. AUC is the mean of each class against the rest, within each fold, "
+    "and the Brier score is summed over classes. "
+    "The figures hold for cases like these, and are no validation for clinical use."
+)
 
 
 def history(findings: Findings) -> Section | None:
@@ -21,18 +39,16 @@ def history(findings: Findings) -> Section | None:
         caption += " To pick a step by its score on the sealed cases would flatter too."
     plot = plots.plot(plots.history, points, findings.title, wide=True)
     before, after = study.at(0).model, findings.model
-    lists = [
-        _rules(findings, "Before", before, after, "dropped"),
-        _rules(findings, "After", after, before, "new"),
-    ]
-    blocks: list[Block] = [
-        Figure("The score along the history", plot, caption, wide=True),
-        Heading("The rules before and after"),
-        SideBySide(lists),
-        Heading("The steps"),
+    earlier = _rules(findings, "Before", before, after, "dropped")
+    later = _rules(findings, "After", after, before, "new")
+    content: list[Block] = [
+        blocks.Figure("The score along the history", plot, caption, wide=True),
+        blocks.Heading("The rules before and after"),
+        blocks.SideBySide([earlier, later]),
+        blocks.Heading("The steps"),
         Bullets(step_entries(study.state, findings.privacy)),
     ]
-    return Section("What the expert changed", blocks)
+    return Section("What the expert changed", content)
 
 
 def _rules(findings: Findings, title: str, model: Model, other: Model, mark: str) -> Block:
@@ -42,3 +58,27 @@ def _rules(findings: Findings, title: str, model: Model, other: Model, mark: str
         for rule in model.rules
     ]
     return Bullets(items, f"{title}: {counted(len(items), 'rule')}")
+
+
+def provenance(findings: Findings) -> Section:
+    study, evaluation = findings.study, findings.evaluation
+    settings = asdict(study.header.settings)
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
+    command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
+    command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""
+    files = dict.fromkeys([*study.cohort.sources, study.path])
+    rows: list[list[Text]] = [
+        *([f"SHA-256 of {path.name}", _hash(path)] for path in files),
+        ["Seed", str(settings.pop("seed"))],
+        ["Settings", ", ".join(f"{name} {str(value).lower()}" for name, value in settings.items())],
+        ["Version", f"abml {__version__}, Python {platform.python_version()}, {libraries}"],
+        ["To make it again", Span(f"{command} --patients" if findings.patients else command, "code")],
+    ]
+    return Section("Methods and provenance", [Paragraph(_METHODS), Table(["Item", "Value"], rows, words=2)])
+
+
+def _hash(path: Path) -> Text:
+    if not path.is_file():
+        return "the file has moved since it was read"
+    with path.open("rb") as file:
+        return Span(hashlib.file_digest(file, "sha256").hexdigest(), "code")

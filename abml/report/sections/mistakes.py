@@ -39,7 +39,7 @@ def mistakes(findings: Findings) -> Section:
     if findings.patients:
         named = _listing(model, found, fired, cases)
     opening = Paragraph(_opening(evaluation, len({mistake.row for mistake in found})))
-    return Section(title, [opening, _kinds(findings, found, fired), named, *_still_to_argue(findings)])
+    return Section(title, [opening, _kinds(model, found, fired), named, *_still_to_argue(findings)])
 
 
 def _opening(evaluation: Evaluation, wrong: int) -> str:
@@ -76,23 +76,22 @@ def _mistakes(findings: Findings) -> list[_Mistake]:
     return sorted(found, key=lambda mistake: -mistake.confidence)
 
 
-def _kinds(findings: Findings, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
+def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
     kinds: dict[tuple[str, str], list[_Mistake]] = {}
     for mistake in found:
         kinds.setdefault((mistake.label, mistake.answer), []).append(mistake)
     rows: list[Sequence[Text]] = []
     for (label, answer), alike in sorted(kinds.items(), key=lambda kind: -sum(m.share for m in kind[1])):
         confident = sum(mistake.share for mistake in alike if mistake.confidence >= CONFIDENT)
-        cause = _cause(findings, label, answer, fired[:, [mistake.row for mistake in alike]].sum(axis=1))
+        cause = _cause(model, label, answer, fired[:, [mistake.row for mistake in alike]].sum(axis=1))
         rows.append([label, answer, cause, count(sum(mistake.share for mistake in alike)), count(confident)])
     header = ["True class", "Taken for", "Likely cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
     caption = f"The {_MOST_KINDS} commonest mistakes." if len(rows) > _MOST_KINDS else ""
     return Table(header, rows[:_MOST_KINDS], caption, words=3)
 
 
-def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> str:
+def _cause(model: Model, label: str, answer: str, times: np.ndarray) -> str:
     """The one rule that pushed most towards the wrong answer. More would describe the patients."""
-    model = findings.model
     if label not in model.classes:
         return "No learning case has this class"
     true, given = model.classes.index(label), model.classes.index(answer)
@@ -104,11 +103,8 @@ def _cause(findings: Findings, label: str, answer: str, times: np.ndarray) -> st
     if pushes:
         position = -max(pushes)[2]
         return f"Rule {rule_name(position)} points the wrong way in {times[position]:,}"
-    lacking = [
-        findings.model.class_words(c)
-        for c in model.outcomes.conclusions_of(label)
-        if c not in model.outcomes.conclusions_of(answer)
-    ]
+    held, taken = (model.outcomes.conclusions_of(name) for name in (label, answer))
+    lacking = [model.class_words(conclusion) for conclusion in held if conclusion not in taken]
     return f"Too little evidence for {' and '.join(lacking)}" if lacking else NONE
 
 

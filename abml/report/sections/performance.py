@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import abml.views.evaluation as scoreboard
 from abml.errors import listing
 from abml.report.findings import Findings
 from abml.views import plots
-from abml.views.blocks import Block, Figure, Heading, Paragraph, Section, SideBySide
+from abml.views.blocks import Block, Figure, Heading, Paragraph, Section, SideBySide, Text
+from abml.views.evaluation import answered, classes, comparisons, confusion, learners, method, warnings
 
 _MOST_CLASSES_IN_A_MATRIX = 12
 
@@ -16,13 +16,13 @@ _MOST_CLASSES_IN_A_MATRIX = 12
 def performance(findings: Findings) -> Section:
     evaluation = findings.evaluation
     blocks = [
-        Paragraph(f"{scoreboard.method(evaluation)} Answers are scored against the table's original labels."),
-        *(scoreboard.warnings(evaluation) if evaluation.headline.optimism else []),
-        scoreboard.classes(evaluation),
+        Paragraph(f"{method(evaluation)} Answers are scored against the table's original labels."),
+        *(warnings(evaluation) if evaluation.headline.optimism else []),
+        classes(evaluation),
         *_figures(findings),
         Heading("Beside other learners"),
-        scoreboard.learners(evaluation),
-        scoreboard.comparisons(evaluation),
+        learners(evaluation),
+        comparisons(evaluation),
     ]
     return Section("How well it does", list(filter(None, blocks)))
 
@@ -33,19 +33,15 @@ def _figures(findings: Findings) -> list[Block]:
     scores = replace(scores, truth=replace(scores.truth, classes=names))
     title = findings.title + (" (may be optimistic)" if evaluation.headline.optimism else "")
 
-    def figure(name: str, draw: Callable[..., Any], caption: str, wide: bool = False) -> Figure:
+    def figure(name: str, draw: Callable[..., Any], caption: Text, wide: bool = False) -> Figure:
         return Figure(name, plots.plot(draw, scores, title, wide), caption, wide)
 
-    first: list[Block] = [scoreboard.answered(evaluation)]
-    if len(scores.truth.classes) <= _MOST_CLASSES_IN_A_MATRIX:
-        first.insert(
-            0, figure("Confusion matrix", plots.confusion, str(scoreboard.confusion(evaluation).caption))
-        )
+    first: list[Block] = [answered(evaluation)]
+    if len(names) <= _MOST_CLASSES_IN_A_MATRIX:
+        first.insert(0, figure("Confusion matrix", plots.confusion, confusion(evaluation).caption))
     if scores.auc is None:
-        return [
-            SideBySide(first),
-            Paragraph("No cases of different classes are scored together, so there are no curves to draw."),
-        ]
+        no_curves = "No cases of different classes are scored together, so there are no curves to draw."
+        return [SideBySide(first), Paragraph(no_curves)]
     undrawn = [scores.truth.classes[c] for c in scores.truth.present if c not in plots.shown_classes(scores)]
     some = f" Smaller classes are not drawn: {listing(undrawn)}." if undrawn else ""
     roc = f"A class against the rest. The nearer the top left, the better; the diagonal is chance.{some}"
@@ -55,11 +51,10 @@ def _figures(findings: Findings) -> list[Block]:
         "Net benefit of acting on a class once its probability reaches the threshold. The rules help where their "
         "line is above both acting on everyone (dashed) and on no one (dotted)."
     )
+    curves = [figure("ROC curves", plots.roc, roc), figure("Calibration", plots.calibration, calibration)]
     return [
         SideBySide(first),
-        SideBySide(
-            [figure("ROC curves", plots.roc, roc), figure("Calibration", plots.calibration, calibration)]
-        ),
+        SideBySide(curves),
         figure("Predicted probability by class", plots.probabilities, spread, wide=True),
         figure("Decision curves", plots.decision_curve, decision, wide=True),
     ]

@@ -1,11 +1,21 @@
-"""Each rule with what speaks for it."""
+"""Each rule with what speaks for it, and how to work out a patient's probabilities with a calculator."""
 
+import numpy as np
+
+from abml.data.words import findings_words
 from abml.report.findings import Findings
-from abml.rules.arithmetic import exact
+from abml.rules.arithmetic import exact, workings
+from abml.rules.condition import TRUE, UNKNOWN
+from abml.rules.model import Model
+from abml.rules.predictions import answer_names
 from abml.rules.rule import Rule, rule_name
+from abml.rules.supposing import invented_case
 from abml.study.evidence import Evidence, Tally, rule_evidence
-from abml.views.blocks import BREAK, Aside, Band, Paragraph, Section, Table, TableRow, Text, entry, soft
-from abml.views.numbers import NONE, figure, percent
+from abml.views import blocks
+from abml.views.blocks import BREAK, Paragraph, Section, Table, Text, entry, soft, strong
+from abml.views.evaluation import costs
+from abml.views.explanation import workings_view
+from abml.views.numbers import NONE, figure, listed, percent, signed
 from abml.views.rules import argument_remarks, firmness, rule_code, rule_groups, support_remarks
 
 
@@ -13,12 +23,12 @@ def rules(findings: Findings) -> Section | None:
     model = findings.model
     if not model.rules:
         return None
-    evidence, rows = rule_evidence(findings.study, findings.runner), list[TableRow]()
+    evidence, rows = rule_evidence(findings.study, findings.runner), list[blocks.TableRow]()
     cells = [_cells(findings, position, found) for position, found in enumerate(evidence)]
     for title, positions in rule_groups(model).items():
-        rows.append(Band(title))
+        rows.append(blocks.Band(title))
         for position in positions:
-            rows += [list(cells[position].values()), Aside(_origin(findings, model.rules[position]))]
+            rows += [list(cells[position].values()), blocks.Aside(_origin(findings, model.rules[position]))]
     runs = max(found.resamples for found in evidence)
     guide = (
         "The cases that each rule covers, how many bear it out (right) and how many do not (wrong), and the "
@@ -61,3 +71,42 @@ def _origin(findings: Findings, rule: Rule) -> Text:
     shown = findings.privacy.rule(rule) if findings.privacy else rule
     remarks = argument_remarks(shown, lambda reason: reason.words(findings.model.attributes))
     return [" ".join(remarks + support_remarks(shown)), BREAK, rule_code(shown)]
+
+
+def by_hand(findings: Findings) -> Section:
+    model, least = findings.model, findings.evaluation.min_confidence
+    case = invented_case(model)
+    truth = model.truth(case)[:, 0]
+    known = findings_words(case, [name for name, column in case.columns.items() if not np.isnan(column[0])])
+    firing, still_open = (
+        listed([rule_name(position) for position in np.flatnonzero(truth == state).tolist()]) or "none"
+        for state in (TRUE, UNKNOWN)
+    )
+    opening = (
+        "The printed numbers are the whole model. A rule fires when all its conditions hold. If none fails "
+        "but some rest on unknown findings, the rule is open, and adds only its weight if unknown."
+    )
+    tables = [_weights(model) if model.is_weighted else None, costs(findings.evaluation)]
+    patient = f"{'; '.join(known)}. All else is unknown" if known else "Nothing is known"
+    facts = f" {patient}. Rules that fire: {firing}. Open: {still_open}."
+    example = Paragraph([strong("An invented patient."), facts])
+    content = [Paragraph(opening), *filter(None, tables), example, *workings_view(workings(model, truth))]
+    if least:
+        answer = answer_names(model, model.probabilities(truth[:, None]), least)[0]
+        withheld = f"An answer with a probability below {least:g} is withheld, so it is {answer}."
+        content.append(Paragraph(withheld))
+    return Section("Working out a patient by hand", content)
+
+
+def _weights(model: Model) -> Table:
+    rows = []
+    for conclusion, start in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
+        weights = [
+            f"{rule_name(position)}\u00a0{signed(rule.weight)}"
+            + (f" ({signed(rule.if_unknown)}\u00a0if unknown)" if rule.if_unknown else "")
+            + (f" ({firmness(rule)}, quality {exact(rule.quality, 3)})" if rule.decisive else "")
+            for position, rule in enumerate(model.learned.rules)
+            if rule.conclusion == conclusion
+        ]
+        rows.append([conclusion, exact(start), ", ".join(weights) or NONE])
+    return Table(["Score", "Start", "Weights"], rows, words=3)

@@ -2,25 +2,15 @@
 
 import numpy as np
 
-import abml.views.evaluation as scoreboard
 from abml.errors import counted
 from abml.evaluate.baselines import NO_FINDINGS
 from abml.report.findings import Findings
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.evaluation import RULES, Evaluation
-from abml.views.blocks import (
-    Block,
-    Bullets,
-    KeyFigures,
-    Notice,
-    Paragraph,
-    SideBySide,
-    Span,
-    Text,
-    soft,
-    strong,
-)
+from abml.views import blocks
+from abml.views.blocks import Block, Bullets, KeyFigures, Paragraph, Span, Text, soft, strong
+from abml.views.evaluation import always_commonest, method, warnings, withholding
 from abml.views.numbers import count, decimal, interval, listed, percent, signed
 from abml.views.rules import firmness, rule_groups
 
@@ -34,9 +24,9 @@ def summary(findings: Findings) -> list[Block]:
     if findings.patients:
         notices.append([strong("Confidential."), " This report names patients and shows their values."])
     return [
-        *map(Notice, notices),
-        Paragraph([strong("Question."), f" {_question(findings)} {scoreboard.method(evaluation)}"]),
-        *scoreboard.warnings(evaluation),
+        *map(blocks.Notice, notices),
+        Paragraph([strong("Question."), f" {_question(findings)} {method(evaluation)}"]),
+        *warnings(evaluation),
         _key_figures(evaluation),
         Paragraph([strong("Result."), " ", _verdict(evaluation)]),
         *(Paragraph([strong("Caution."), f" {note}"]) for note in evaluation.notes),
@@ -76,21 +66,19 @@ def _key_figures(evaluation: Evaluation) -> KeyFigures:
 
 def _verdict(evaluation: Evaluation) -> str:
     scores, model = evaluation.headline.scores, evaluation.study.model
-    rights = zip(scores.confusion.diagonal(), scores.by_class, strict=True)
-    found = [
-        _of_class(f"{count(right)} of {row.cases:,}", row.name, model) for right, row in rights if row.cases
-    ]
+    rights = zip(map(count, scores.confusion.diagonal()), scores.by_class, strict=True)
+    found = [_of_class(f"{right} of {row.cases:,}", row.name, model) for right, row in rights if row.cases]
     if len(found) > _MOST_CLASSES_NAMED:
         found = [f"{count(scores.right.sum())} of {len(scores.right):,} cases"]
     text = f"The rules recognised {listed(found)}{', on average' if evaluation.folds.repeats > 1 else ''}."
     for result in evaluation.results:
         if (result.learner, result.stage) == (RULES, "before"):
             text += f" Before the expert's steps, accuracy was {percent(result.scores.accuracy.value)}."
-    return f"{text} {_rivals(evaluation)} {scoreboard.withholding(evaluation)}"
+    return f"{text} {_rivals(evaluation)} {withholding(evaluation)}"
 
 
 def _rivals(evaluation: Evaluation) -> str:
-    scores, text = evaluation.headline.scores, scoreboard.always_commonest(evaluation)
+    scores, text = evaluation.headline.scores, always_commonest(evaluation)
     others = [result for result in evaluation.results if result.learner not in (RULES, NO_FINDINGS)]
     if not others:
         return text
@@ -124,7 +112,7 @@ def _rules(findings: Findings) -> list[Block]:
         "cases that it fits, against that share among all of them."
     )
     key.append(f"Where all is known and no rule fits, the answer is {default}.")
-    return [Paragraph([strong("Rules."), scope]), SideBySide(lists), Paragraph(key)]
+    return [Paragraph([strong("Rules."), scope]), blocks.SideBySide(lists), Paragraph(key)]
 
 
 def _rule(findings: Findings, position: int) -> Text:
