@@ -23,9 +23,9 @@ _LAST_NAME = re.compile(r"(?:`[^`]*`|[^`])*?(`[^`]*|\w*)")
 def complete(typed: str, state: State, row: int | None, rules: Sequence[str] = ()) -> list[Offer]:
     """For the main prompt. `row` is the case being argued."""
     entry, rest = split_command(typed)
+    commands = {command.name: command.summary for command in distinct_commands()}
     if entry is None or not re.search(r"\S\s", typed):
-        commands = {c.name: c.summary for c in distinct_commands()}
-        return [*(starting(typed.lstrip(), commands)), *complete_reason(typed, state, row)]
+        return [*starting(typed.lstrip(), commands), *complete_reason(typed, state, row)]
     task, last = state.task, re.split(r"\s", rest)[-1]
     match entry.takes:
         case "reasons":
@@ -40,17 +40,13 @@ def complete(typed: str, state: State, row: int | None, rules: Sequence[str] = (
         case "rule":
             return starting(rest, {f"R{number}": rule for number, rule in enumerate(rules, 1)})
         case "command":
-            return starting(rest, {c.name: c.summary for c in distinct_commands()})
+            return starting(rest, commands)
     return []
 
 
 def starting(typed: str, meanings: Mapping[str, str]) -> list[Offer]:
-    key = typed.casefold()
-    return [
-        Offer(text, len(typed), meaning)
-        for text, meaning in meanings.items()
-        if text.casefold().startswith(key)
-    ]
+    found = [text for text in meanings if text.casefold().startswith(typed.casefold())]
+    return [Offer(text, len(typed), meanings[text]) for text in found]
 
 
 def complete_name(typed: str, state: State, row: int | None = None) -> list[Offer]:

@@ -8,11 +8,12 @@ from abml.terminal.completion import starting
 from abml.terminal.keyboard import Keyboard, Offers
 from abml.terminal.registry import split_command
 from abml.terminal.screen import Screen
-from abml.views.blocks import Bullets, Span, advice, soft, strong
+from abml.views.blocks import Bullets, Span, Text, advice, soft, strong
 from abml.views.case import LEGEND, case_view, critical_view
 from abml.views.review import review_view
 from abml.views.steps import change_view
 
+_CASE_WIDTH, _MOST_BESIDE = 20, 3  # characters for a case's column; counter-examples beside the argued case
 _LEADS = {
     "critical": "Next is {case}, which is {label}. ",
     "other part": "Now the other part of {case}: {conclusion}. ",
@@ -47,12 +48,10 @@ class Dialogue:
 
     def choose(self, question: str, options: Mapping[str, str]) -> str:
         """One of the keys, which may be shortened. No answer cancels, and so does a command, which then runs."""
-        self.screen.tell(
-            [Bullets([[Span(key, "typed"), f"  {text}"] for key, text in options.items() if text])]
-        )
-        while typed := self.keyboard.read(
-            f"{question} ({'/'.join(options)})> ", lambda t: starting(t, options)
-        ):
+        meanings: list[Text] = [[Span(key, "typed"), f"  {text}"] for key, text in options.items() if text]
+        self.screen.tell([Bullets(meanings)])
+        prompt = f"{question} ({'/'.join(options)})> "
+        while typed := self.keyboard.read(prompt, lambda typed: starting(typed, options)):
             found = [offer.text for offer in starting(typed, options)]
             found = [key for key in found if len(key) == len(typed)] or found
             if len(found) == 1:
@@ -103,11 +102,8 @@ class Dialogue:
             self.screen.say(advice("Only the cases that you put off are left; {cases} lists them."))
             return
         self.screen.tell(critical_view([]))
-        self.screen.say(
-            advice(
-                "You may read the {rules}, {argue} any case, judge {probes}, write the {report}, or {quit}."
-            )
-        )
+        choices = "You may read the {rules}, {argue} any case, judge {probes}, write the {report}, or {quit}."
+        self.screen.say(advice(choices))
 
     def show_turn(self) -> None:
         turn, self.case_waits = self.session.begin(), False
@@ -117,12 +113,9 @@ class Dialogue:
 
     def show_answer(self, beside: Sequence[str] = ()) -> None:
         review, width, self.case_waits = self.session.review(), self.screen.width, False
-        beside = beside or review.nearest(3 if width >= 80 else 2 if width >= 60 else 1)
+        beside = beside or review.nearest(min(max(width // _CASE_WIDTH - 1, 1), _MOST_BESIDE))
         self.session.meet(beside)
-        foot = (
-            ["What sets this case apart? If one of them is in the wrong class, {relabel} it."]
-            if beside
-            else []
-        )
-        foot.append("Add a reason, {drop} a number, {hint}, {accept} (with your own words), or {abandon}.")
+        foot = ["Add a reason, {drop} a number, {hint}, {accept} (with your own words), or {abandon}."]
+        if beside:
+            foot.insert(0, "What sets this case apart? If one of them is in the wrong class, {relabel} it.")
         self.screen.show(review_view(review, beside, width), *map(advice, foot))

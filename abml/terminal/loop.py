@@ -68,9 +68,8 @@ def _alone(path: Path) -> Iterator[None]:
     try:
         held = FileLock(real.with_name(f".{real.name}.refine.lock")).acquire(timeout=0)
     except Timeout:
-        raise AbmlError(
-            "another `abml refine` has this study open", "quit that one first", str(path)
-        ) from None
+        cause = "another `abml refine` has this study open"
+        raise AbmlError(cause, "quit that one first", str(path)) from None
     except OSError as error:
         cause = f"nothing can be saved in its folder ({error.strerror})"
         raise AbmlError(cause, "copy the study and its table to a folder of your own", str(path)) from None
@@ -117,9 +116,8 @@ def _read(dialogue: Dialogue) -> str:
         return complete(typed, session.state, row, [str(rule) for rule in session.study.model.rules])
 
     because = "also because" if session.draft else "because"
-    return dialogue.keyboard.read(
-        f"{turn.case} is {turn.conclusions[0]} {because}> " if turn else "abml> ", offers
-    )
+    prompt = f"{turn.case} is {turn.conclusions[0]} {because}> " if turn else "abml> "
+    return dialogue.keyboard.read(prompt, offers)
 
 
 def _try(dialogue: Dialogue, typed: str) -> None:
@@ -142,7 +140,8 @@ def _act(dialogue: Dialogue, typed: str) -> None:
     _take_in_edits(dialogue)
     entry, rest = split_command(typed)
     now = dialogue.session.turn
-    if turn and not (now and now.case == turn.case) and typed and not (entry and entry.name == "quit"):
+    is_quitting = entry is not None and entry.name == "quit"
+    if turn and not (now and now.case == turn.case) and typed and not is_quitting:
         raise Cancelled  # the line may have been meant for the case that the edit took away
     attributes = dialogue.session.state.task.cases.attributes
     # A table may well have a column called `history` or `note`.

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from rich import text
 from rich.console import Console
 
-from abml.render.terminal import Piece, pieces, wrapped, write
+from abml.render.terminal import Piece, lines_of, pieces, wrapped, write
 from abml.views.blocks import Block, Paragraph, Span, Text, advice
 
 _FEWEST_PIECES = 2  # on a page, however low the window
@@ -31,31 +31,24 @@ class Screen:
 
     def tell(self, blocks: Iterable[Block]) -> None:
         """All at once."""
-        self._write(
-            [line for block in blocks for piece in pieces(block, self.console) for line in piece.lines]
-        )
+        self._write([line for block in blocks for line in lines_of(block, self.console)])
 
     def show(self, blocks: Iterable[Block], *foot: Text) -> None:
         """As far as the window has room, with `foot` under each page."""
-        self._rest, self._foot = (
-            deque(piece for block in blocks for piece in pieces(block, self.console)),
-            foot,
-        )
+        self._rest = deque(piece for block in blocks for piece in pieces(block, self.console))
+        self._foot = foot
         self.show_more()
 
     def show_more(self) -> bool:
         """The next page, if there is one. Where the output is no terminal, nothing scrolls away, so it has all."""
         if not self._rest:
             return False
-        foot = [line for text in self._foot for line in wrapped(text, self.console)]
+        foot = [line for words in self._foot for line in wrapped(words, self.console)]
         room = self.console.height - self._said - len(foot) - 2  # with the count of the rest, and the prompt
         lines, shown = list(self._rest[0].header), 0
         while self._rest:
-            if (
-                self.console.is_terminal
-                and shown >= _FEWEST_PIECES
-                and len(lines) + len(self._rest[0].lines) > room
-            ):
+            is_full = shown >= _FEWEST_PIECES and len(lines) + len(self._rest[0].lines) > room
+            if is_full and self.console.is_terminal:
                 lines += wrapped(advice(f"… {len(self._rest)} more: press {{Enter}}"), self.console)
                 break
             lines, shown = lines + self._rest.popleft().lines, shown + 1
@@ -68,6 +61,6 @@ class Screen:
     def forget_rest(self) -> None:
         self._rest.clear()
 
-    def _write(self, lines: list[Any]) -> None:
+    def _write(self, lines: list[text.Text]) -> None:
         self._said += len(lines)
         write(lines, self.console)

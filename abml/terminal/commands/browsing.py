@@ -19,9 +19,8 @@ def more(dialogue: Dialogue, _: str) -> None:
     if dialogue.session.turn and dialogue.case_waits:
         dialogue.show_turn()
     elif dialogue.keyboard.is_live:
-        dialogue.screen.say(
-            advice("That is all. {show} brings the case back, and {help} lists the commands.")
-        )
+        reminder = "That is all. {show} brings the case back, and {help} lists the commands."
+        dialogue.screen.say(advice(reminder))
 
 
 @command("cases", TOPIC, aliases="top critical")
@@ -71,11 +70,9 @@ def why(dialogue: Dialogue, typed: str) -> None:
 @command("find WORD", TOPIC, "attributes", aliases="search")
 def find_word(dialogue: Dialogue, typed: str) -> None:
     """Look an attribute up by its name or description"""
-    session, turn = dialogue.session, dialogue.session.require_turn()
+    session, screen, turn = dialogue.session, dialogue.screen, dialogue.session.require_turn()
     words = " ".join((typed or dialogue.ask("Which word")).replace("`", "").replace("*", " ").split())
     if not (names := mentioning(words, session.state)):
         raise AbmlError(f"no attribute mentions `{words}`", "try part of the word, or `show` for all")
-    view = values_view(
-        dialogue.study.at(), session.row_of(), turn.conclusions[0], dialogue.screen.width, names
-    )
-    dialogue.screen.show([Heading(f"{turn.case}: {words}"), *view], soft(LEGEND))
+    view = values_view(dialogue.study.at(), session.row_of(), turn.conclusions[0], screen.width, names)
+    screen.show([Heading(f"{turn.case}: {words}"), *view], soft(LEGEND))

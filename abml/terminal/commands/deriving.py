@@ -13,7 +13,8 @@ from abml.views.blocks import Heading, advice
 from abml.views.strips import by_class_view, value_text
 
 _DEFINITION = re.compile(r"(`[^`]*`|.*?)(?:(?:\s+as\s+|\s*=\s*)(.*))?", re.I)
-_EXAMPLES = (
+_GUIDE = (
+    "How is it worked out? {Tab} completes names. For example:",
     "  either side   {any(a_left > 0, a_right > 0)}",
     "  the worse     {max(a_left, a_right)}",
     "  asymmetry     {abs(a_left - a_right)}",
@@ -42,25 +43,17 @@ def derive(dialogue: Dialogue, typed: str) -> None:
     else:
         formula, after = _ask_formula(dialogue, name)
     derivation, session = after.derivations[-1], dialogue.session
-    dialogue.screen.tell(
-        [Heading(f"{name} in each class", "not saved yet"), by_class_view(after.task, derivation.name)]
-    )
+    heading = Heading(f"{name} in each class", "not saved yet")
+    dialogue.screen.tell([heading, by_class_view(after.task, derivation.name)])
     if session.turn:
         value = value_text(after.task.cases, derivation.name, session.row_of())
         dialogue.screen.say(f"{session.turn.case} has {name} = {value}.")
-    options = {
-        "yes": "keep it",
-        "replace": f"keep it, and retire {listing(derivation.inputs, 4)}",
-        "no": "forget it",
-    }
-    answer = dialogue.choose("Keep it?", options)
+    retire = f"keep it, and retire {listing(derivation.inputs, 4)}"
+    answer = dialogue.choose("Keep it?", {"yes": "keep it", "replace": retire, "no": "forget it"})
     if answer == "no":
         raise Cancelled
-    step = {
-        "derive": derivation.name,
-        "as": formula,
-        "replaces": derivation.inputs if answer == "replace" else (),
-    }
+    replaces = derivation.inputs if answer == "replace" else ()
+    step = {"derive": derivation.name, "as": formula, "replaces": replaces}
     session.record({**step, "description": description or pair_description(derivation, after.attributes)})
     dialogue.go_on()
 
@@ -70,9 +63,7 @@ def _ask_formula(dialogue: Dialogue, name: str) -> tuple[str, State]:
     if match(name.strip("`"), state.task.cases.attributes):
         raise AbmlError(f"the name `{name}` is taken", "choose another")
     row = dialogue.session.row_of() if dialogue.session.turn else None
-    dialogue.screen.say(
-        *map(advice, ["How is it worked out? {Tab} completes names. For example:", *_EXAMPLES])
-    )
+    dialogue.screen.say(*map(advice, _GUIDE))
     formula = either_side(name, state.attributes)
     while True:
         formula = dialogue.ask(f"{name} as", lambda typed: complete_name(typed, state, row), formula)

@@ -53,12 +53,8 @@ def show_help(dialogue: Dialogue, typed: str) -> None:
 @command("quit", TOPIC, aliases="exit q")
 def leave(dialogue: Dialogue, _: str) -> None:
     """Leave; all that you accepted is saved already"""
-    draft = dialogue.session.draft
-    if (
-        draft
-        and dialogue.keyboard.is_live
-        and dialogue.confirm(f"Accept your argument for {draft.case} first?")
-    ):
+    draft, is_live = dialogue.session.draft, dialogue.keyboard.is_live
+    if draft and is_live and dialogue.confirm(f"Accept your argument for {draft.case} first?"):
         dialogue.session.accept()
         dialogue.tell_saved()
     raise EOFError

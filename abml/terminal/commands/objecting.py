@@ -15,10 +15,8 @@ TOPIC = "The model and the record"
 def rules(dialogue: Dialogue, _: str) -> None:
     """List the model's rules"""
     model = dialogue.study.model
-    foot = (
-        [advice("Disagree with one? Type {object} and its name, as in {object R1}.")] if model.rules else []
-    )
-    dialogue.screen.show([Heading(counted(len(model.rules), "rule")), *model_view(model)], *foot)
+    foot = ["Disagree with one? Type {object} and its name, as in {object R1}."] if model.rules else []
+    dialogue.screen.show([Heading(counted(len(model.rules), "rule")), *model_view(model)], *map(advice, foot))
 
 
 @command("object RULE", TOPIC, "rule")

@@ -49,14 +49,13 @@ def probes(dialogue: Dialogue, _: str) -> None:
 
 def _judge(dialogue: Dialogue, probing: Probing) -> None:
     """After a mistake, the same probe is asked about again."""
+    steps = {"right": _right, "wrong": _wrong, "impossible": _impossible}
     while True:
         verdict, rest, words = _read_verdict(dialogue)
         if verdict == "next":
             return probing.pass_over()
         try:
-            step, more_words = {"right": _right, "wrong": _wrong, "impossible": _impossible}[verdict](
-                dialogue, probing, rest
-            )
+            step, more_words = steps[verdict](dialogue, probing, rest)
             probing.judge(step, f"{words} {more_words}".strip())
             return dialogue.tell_saved()
         except AbmlError as error:
@@ -72,12 +71,12 @@ def _read_verdict(dialogue: Dialogue) -> tuple[str, str, str]:
         if typed.casefold() in ("", "more") and dialogue.screen.show_more():
             continue
         text, words = split_note(typed)
-        parts = _ANSWER.fullmatch(text)
-        found = [offer.text for offer in starting(parts[1], _VERDICTS)] if parts and parts[1] else []
+        word, rest = _ANSWER.findall(text)[0]
+        found = [offer.text for offer in starting(word, _VERDICTS)]
         if found == ["stop"]:
             raise Cancelled
-        if parts and len(found) == 1:
-            return found[0], parts[2], words
+        if len(found) == 1:
+            return found[0], rest, words
         if split_command(typed)[0]:
             dialogue.keyboard.put_back(typed)
             raise Cancelled
@@ -95,20 +94,17 @@ def _wrong(dialogue: Dialogue, probing: Probing, rest: str) -> tuple[dict[str, A
     others = dict.fromkeys((name for name in outcomes.classes if name != probe.answer), "")
     typed, *given = split_outside_quotes(f"{rest} ", r"(?:^|,?\s)because\s")
     if not typed and len(others) > 1:
-        typed = dialogue.ask(
-            f"It is not {probe.answer}, but ({listing(others)})", lambda t: starting(t, others)
-        )
+        question = f"It is not {probe.answer}, but ({listing(others)})"
+        typed = dialogue.ask(question, lambda typed: starting(typed, others))
     label = outcomes.find_class(re.sub(r"(?i)^it(?: is|'s) ", "", typed) or next(iter(others)))
     if label == probe.answer:
         raise AbmlError(f"the rules answer {label} already", "type `right`, or name another class")
-    text, words = split_note(
-        " because ".join(given) or _ask_reasons(dialogue, probe, f"It is {label} because")
-    )
+    reasons = " because ".join(given) or _ask_reasons(dialogue, probe, f"It is {label} because")
+    text, words = split_note(reasons)
     step = probe.wrong(label, [text])
     # An exception overrules everything, so the expert sees first which real cases it would get wrong.
     while cases := probing.contradicting(step):
-        wrong = f"{counted(len(cases), 'real case')}: {listing(cases, 5)}"
-        dialogue.screen.say(f"This exception would give the wrong answer for {wrong}.")
+        dialogue.screen.say(f"This exception would give the wrong answer for {_real(cases)}.")
         options = {"add": "give a further reason", "save": "keep it as it is", "cancel": "forget it"}
         if (choice := dialogue.choose("What now?", options)) == "cancel":
             raise Cancelled
@@ -124,12 +120,14 @@ def _impossible(dialogue: Dialogue, probing: Probing, rest: str) -> tuple[dict[s
     text, words = split_note(given or _ask_reasons(dialogue, probe, question, optional=True))
     step = probe.impossible([text] if text else [])
     if cases := probing.contradicting(step):
-        dialogue.screen.say(
-            f"They occur together in {counted(len(cases), 'real case')}: {listing(cases, 5)}."
-        )
+        dialogue.screen.say(f"They occur together in {_real(cases)}.")
         if not dialogue.confirm("Call them impossible all the same?"):
             raise Cancelled
     return step, words
+
+
+def _real(cases: list[str]) -> str:
+    return f"{counted(len(cases), 'real case')}: {listing(cases, 5)}"
 
 
 def _ask_reasons(dialogue: Dialogue, probe: Probe, question: str, optional: bool = False) -> str:

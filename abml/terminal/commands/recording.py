@@ -23,14 +23,16 @@ def forbid(dialogue: Dialogue, typed: str) -> None:
     (text, words), state = split_note(typed), dialogue.session.state
     text = text or dialogue.ask("Which attribute", lambda typed: complete_name(typed, state))
     attributes = state.task.cases.attributes
-    listed, *scope = [text] if match(text, attributes) else split_outside_quotes(text, r"\sfor\s")
+
+    def split(text: str, pattern: str) -> list[str]:
+        """An attribute's name stays whole, whatever is in it."""
+        return [text] if match(text, attributes) else split_outside_quotes(text, pattern)
+
+    listed, *scope = split(text, r"\sfor\s")
     pairs = {key: names for title, names in paired(attributes).items() for key in (title, stem(title))}
-    parts = (
-        [listed] if match(listed, attributes) else filter(None, split_outside_quotes(listed, r",|\sand\s"))
-    )
-    names = [
-        name for part in parts for name in ([part] if match(part, attributes) else pairs.get(part, [part]))
-    ]
+    names: list[str] = []
+    for part in filter(None, split(listed, r",|\sand\s")):
+        names += [part] if match(part, attributes) else pairs.get(part, [part])
     dialogue.session.record({"forbid": names, "for": " for ".join(scope)}, words)
     dialogue.go_on()
 
@@ -46,9 +48,8 @@ def relabel(dialogue: Dialogue, typed: str) -> None:
         case, *label = text.split(maxsplit=1)
     row, classes = dialogue.session.row_of(case), dict.fromkeys(task.outcomes.classes, "")
     question = f"{task.cases.ids[row]} is {task.label(row)}, but should be"
-    dialogue.session.relabel(
-        case, " to ".join(label) or dialogue.ask(question, lambda t: starting(t, classes)), words
-    )
+    new_label = " to ".join(label) or dialogue.ask(question, lambda typed: starting(typed, classes))
+    dialogue.session.relabel(case, new_label, words)
     dialogue.go_on()
 
 
