@@ -5,45 +5,32 @@ import sys
 import warnings
 from typing import Annotated
 
-import typer
+from typer import Exit, Option, Typer
 
 from abml import __version__
-from abml.cli import (
-    audit,
-    critical,
-    demo,
-    discover,
-    evaluate,
-    explain,
-    init,
-    learn,
-    predict,
-    refine,
-    replay,
-    report,
-    series,
-    spiral,
-)
+from abml.cli import series, spiral
+from abml.cli.audit import audit
+from abml.cli.critical import critical
+from abml.cli.demo import demo
+from abml.cli.discover import discover
+from abml.cli.evaluate import evaluate
+from abml.cli.explain import explain
+from abml.cli.init import init
+from abml.cli.learn import learn
 from abml.cli.output import show, tell
+from abml.cli.predict import predict
+from abml.cli.refine import refine
+from abml.cli.replay import replay
+from abml.cli.report import report
 from abml.errors import AbmlError, AbmlWarning
 
 # Plain help, since rich alone would take most of the time allowed for a start.
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-app.command()(demo.demo)
-app.command()(init.init)
-app.command()(refine.refine)
-app.command()(replay.replay)
-app.command()(critical.critical)
-app.command()(learn.learn)
-app.command()(predict.predict)
-app.command()(explain.explain)
-app.command()(evaluate.evaluate)
-app.command()(report.report)
-app.command()(audit.audit)
-app.command()(discover.discover)
+_ARGUING = (demo, init, refine, replay, critical)
+_USING_THE_RULES = (learn, predict, explain, evaluate, report, audit, discover)
+for command in _ARGUING + _USING_THE_RULES:
+    app.command()(command)
 app.add_typer(spiral.app, name="spiral")
 app.add_typer(series.app, name="series")
 
@@ -51,14 +38,12 @@ app.add_typer(series.app, name="series")
 def _show_version(wanted: bool) -> None:
     if wanted:
         show(f"abml {__version__}")
-        raise typer.Exit
+        raise Exit
 
 
 @app.callback()
 def options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Learn readable rules from a table, and argue with them. Start with `abml demo`."""
 

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.output import JsonFlag, show, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
 
-Top = Annotated[int, typer.Option(min=1, help="How many of each kind to list.")]
-AllFlag = Annotated[bool, typer.Option("--all", help="List everything.")]
+Top = Annotated[int, Option(min=1, help="How many of each kind to list.")]
+AllFlag = Annotated[bool, Option("--all", help="List everything.")]
 
 
 def audit(study: StudyPath, top: Top = 5, everything: AllFlag = False, as_json: JsonFlag = False) -> None:
@@ -27,9 +27,7 @@ def audit(study: StudyPath, top: Top = 5, everything: AllFlag = False, as_json: 
     if as_json:
         show_json(result.as_json())
         return
-    rules = Bullets(
-        [named_rule(result.model, position) for position in range(len(result.model.rules))], "Rules"
-    )
-    show_view([rules, *audit_view(result, None if everything else top, patients=True)])
+    rules = [named_rule(result.model, position) for position in range(len(result.model.rules))]
+    show_view([Bullets(rules, "Rules"), *audit_view(result, None if everything else top, patients=True)])
     if result.probes:
         show("\nTo judge the probes, start `abml refine` and type `probes`.")

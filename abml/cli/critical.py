@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
@@ -10,7 +10,7 @@ from abml.cli.studies import StudyPath, open_study
 
 def critical(
     study: StudyPath,
-    top: Annotated[int, typer.Option(min=1, help="How many cases to list.")] = 5,
+    top: Annotated[int, Option(min=1, help="How many cases to list.")] = 5,
     as_json: JsonFlag = False,
 ) -> None:
     """List the cases most worth arguing now.

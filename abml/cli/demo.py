@@ -4,20 +4,17 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument
 
-from abml.cli.evaluate import runner
 from abml.cli.output import show
 from abml.cli.replay import show_replay
-from abml.cli.studies import open_study
+from abml.cli.studies import open_study, runner
 from abml.outputs import REPORT
 
+Folder = Annotated[Path, Argument(metavar="DIR", help="Where to put the example.")]
 
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the example.")] = Path(
-        "abml-demo"
-    ),
-) -> None:
+
+def demo(folder: Folder = Path("abml-demo")) -> None:
     """Copy the simulated tremor example, replay it, and write its report.
 
     Example: abml demo
@@ -33,8 +30,7 @@ def demo(
     show_replay(study)
     findings = write_report(study, report, runner=runner())
     table, argued, fresh, model = (shlex.quote(p.as_posix()) for p in (*example, folder / "model.json"))
-    show(
-        f"""
+    show(f"""
 {headline(findings.evaluation)}
 The patients and the arguments are simulated, and are no clinical evidence.
 This cohort gains more from its history than most do; docs/benchmarks.md has the means, and real tables.
@@ -46,5 +42,4 @@ Try next:
   abml evaluate {argued}
   abml learn {argued} --out {model}
   abml predict {model} {table}
-  abml init YOUR-TABLE.csv --target COLUMN --out study.yaml"""
-    )
+  abml init YOUR-TABLE.csv --target COLUMN --out study.yaml""")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.audit import AllFlag, Top
 from abml.cli.output import JsonFlag, show_json, show_view
@@ -11,27 +11,19 @@ from abml.cli.studies import StudyPath, open_study
 
 def discover(
     study: StudyPath,
-    length: Annotated[
-        int, typer.Option("--length", "--max-conditions", help="The most conditions in a rule.")
-    ] = 3,
+    length: Annotated[int, Option("--length", "--max-conditions", help="The most conditions in a rule.")] = 3,
     conclusion: Annotated[
-        str | None,
-        typer.Option("--conclusion", "--for", metavar="NAME", help="Only rules for this conclusion."),
+        str | None, Option("--conclusion", "--for", metavar="NAME", help="Only rules for this conclusion.")
     ] = None,
     attributes: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Only rules that use nothing but these attributes."),
+        list[str] | None, Option(metavar="A,B", help="Only rules that use nothing but these attributes.")
     ] = None,
     involving: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Only rules that use all of these attributes.")
+        list[str] | None, Option(metavar="A,B", help="Only rules that use all of these attributes.")
     ] = None,
-    min_probability: Annotated[
-        float, typer.Option(metavar="P", help="Only rules at least this probable.")
-    ] = 0.0,
-    alpha: Annotated[
-        float, typer.Option(help="The chance allowed of finding anything in pure noise.")
-    ] = 0.05,
-    cuts: Annotated[int, typer.Option(help="About how many thresholds to try on each number.")] = 9,
+    min_probability: Annotated[float, Option(metavar="P", help="Only rules at least this probable.")] = 0.0,
+    alpha: Annotated[float, Option(help="The chance allowed of finding anything in pure noise.")] = 0.05,
+    cuts: Annotated[int, Option(help="About how many thresholds to try on each number.")] = 9,
     top: Top = 10,
     everything: AllFlag = False,
     as_json: JsonFlag = False,

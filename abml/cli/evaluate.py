@@ -1,44 +1,34 @@
 """`abml evaluate`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.predict import MinConfidence
-from abml.cli.studies import StudyPath, open_study
-
-if TYPE_CHECKING:
-    from abml.evaluate.running import Runner
+from abml.cli.studies import StudyPath, open_study, runner
 
 Protocol = Annotated[
     str | None,
-    typer.Option(
+    Option(
         metavar="sealed|thesis|folds",
         help="Test on the sealed cases; in folds over them, with the learning cases always trained on; or in "
         "repeated folds over the learning cases. By default sealed, or folds where no case is sealed.",
     ),
 ]
-Jobs = Annotated[int, typer.Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
-
-
-def runner(jobs: int = 1) -> "Runner":
-    from abml.evaluate.running import Runner
-    from abml.render.terminal import progress_bar
-
-    return Runner(jobs, progress_bar)
+Jobs = Annotated[int, Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
 
 
 def evaluate(
     study: StudyPath,
     protocol: Protocol = None,
     folds: Annotated[
-        int | None, typer.Option(min=2, max=1000, metavar="N", help="By default 10 for thesis, 5 for folds.")
+        int | None, Option(min=2, max=1000, metavar="N", help="By default 10 for thesis, 5 for folds.")
     ] = None,
     repeats: Annotated[
-        int | None, typer.Option(min=1, max=100, metavar="N", help="By default 1 for thesis, 2 for folds.")
+        int | None, Option(min=1, max=100, metavar="N", help="By default 1 for thesis, 2 for folds.")
     ] = None,
-    baselines: Annotated[bool, typer.Option(help="Score the other learners too.")] = True,
+    baselines: Annotated[bool, Option(help="Score the other learners too.")] = True,
     min_confidence: MinConfidence = 0.0,
     jobs: Jobs = 1,
     as_json: JsonFlag = False,

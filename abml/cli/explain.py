@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.output import JsonFlag, show_json, show_view
 from abml.cli.predict import IdColumn, MinConfidence, ModelPath, TablePath
@@ -11,7 +11,7 @@ from abml.cli.predict import IdColumn, MinConfidence, ModelPath, TablePath
 def explain(
     model: ModelPath,
     table: TablePath,
-    case: Annotated[str, typer.Option(metavar="ID", help="The case, as `abml predict` names it.")],
+    case: Annotated[str, Option(metavar="ID", help="The case, as `abml predict` names it.")],
     id_column: IdColumn = None,
     min_confidence: MinConfidence = 0.0,
     as_json: JsonFlag = False,

@@ -4,28 +4,27 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from abml.cli.output import JsonFlag, show_json, show_view, tell
+from abml.cli.predict import IdColumn
 from abml.errors import AbmlError
 
 
 def init(
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, Excel, Parquet, SPSS, ARFF or .tab.")],
-    target: Annotated[str, typer.Option(metavar="COL", help="The column of classes, such as diagnoses.")],
-    out: Annotated[Path, typer.Option(metavar="STUDY", help="The study file to write.")] = Path("study.yaml"),
-    id_column: Annotated[
-        str | None, typer.Option("--id", metavar="COL", help="The column that names cases.")
-    ] = None,
+    table: Annotated[Path, Argument(metavar="TABLE", help="CSV, Excel, Parquet, SPSS, ARFF or .tab.")],
+    target: Annotated[str, Option(metavar="COL", help="The column of classes, such as diagnoses.")],
+    out: Annotated[Path, Option(metavar="STUDY", help="The study file to write.")] = Path("study.yaml"),
+    id_column: IdColumn = None,
     group: Annotated[
-        str | None, typer.Option(metavar="COL", help="Keeps rows together, such as one patient's visits.")
+        str | None, Option(metavar="COL", help="Keeps rows together, such as one patient's visits.")
     ] = None,
     component: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=A,B", help="A condition that can occur with others, and its classes."),
+        Option(metavar="NAME=A,B", help="A condition that can occur with others, and its classes."),
     ] = None,
-    holdout: Annotated[str, typer.Option(metavar="SHARE", help="The share to seal; 0 for none.")] = "0.25",
-    seed: Annotated[int, typer.Option(help="Seeds the choice of sealed cases, and the learner.")] = 0,
+    holdout: Annotated[str, Option(metavar="SHARE", help="The share to seal; 0 for none.")] = "0.25",
+    seed: Annotated[int, Option(help="Seeds the choice of sealed cases, and the learner.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Start a study from a table, and show what was inferred.

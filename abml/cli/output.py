@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option
 
 from abml.errors import inert
 
 if TYPE_CHECKING:
     from abml.views.blocks import Block
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
 def show(text: object = "") -> None:
@@ -23,12 +23,12 @@ def show_view(blocks: Iterable["Block"], spaced: bool = True) -> None:
     """Lines are wrapped only in a terminal, so that a program finds a rule on one line."""
     from rich.console import Console
 
-    from abml.render.terminal import pieces, styled, write
+    from abml.render.terminal import lines_of, styled, write
 
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
-    parts = [[line for piece in pieces(block, console) for line in piece.lines] for block in blocks]
+    parts = [part for block in blocks if (part := lines_of(block, console))]
     gap = [styled("")] if spaced else []
-    write([line for part in parts if part for line in (*gap, *part)][len(gap) :], console)
+    write([line for part in parts for line in (*gap, *part)][len(gap) :], console)
 
 
 def show_json(result: object) -> None:

@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from abml.cli.output import JsonFlag, show_json
 
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by `abml learn`.")]
-TablePath = Annotated[Path, typer.Argument(metavar="TABLE", help="The cases; columns are matched by name.")]
-IdColumn = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that names cases.")]
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model saved by `abml learn`.")]
+TablePath = Annotated[Path, Argument(metavar="TABLE", help="The cases; columns are matched by name.")]
+IdColumn = Annotated[str | None, Option("--id", metavar="COL", help="The column that names cases.")]
 MinConfidence = Annotated[
-    float, typer.Option(metavar="P", help='Answer "undecided" where the answer\'s probability is below this.')
+    float, Option(metavar="P", help='Answer "undecided" where the answer\'s probability is below this.')
 ]
 
 

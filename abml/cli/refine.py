@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from abml.cli.studies import StudyPath, open_study
 
@@ -10,7 +10,7 @@ from abml.cli.studies import StudyPath, open_study
 def refine(
     study: StudyPath,
     by: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who is arguing, for the record. [default: your login]")
+        str | None, Option(metavar="NAME", help="Who is arguing, for the record. [default: your login]")
     ] = None,
 ) -> None:
     """Argue the cases that the model gets wrong, one at a time.

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Exit, Option
 
 from abml.cli.output import JsonFlag, show, show_json, show_view
 from abml.cli.studies import StudyPath, open_study
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def replay(
     study: StudyPath,
-    until: Annotated[int | None, typer.Option(metavar="STEP", help="Stop after this step.")] = None,
+    until: Annotated[int | None, Option(metavar="STEP", help="Stop after this step.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run the history with no prompts, and show what each step changed.
@@ -33,7 +33,7 @@ def replay(
     else:
         show_replay(opened, until)
     if not all(retest.passed for retest in retests):
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def show_replay(study: "Study", until: int | None = None) -> None:

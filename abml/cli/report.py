@@ -3,19 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from abml.cli.evaluate import Jobs, Protocol, runner
+from abml.cli.evaluate import Jobs, Protocol
 from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import MinConfidence
-from abml.cli.studies import StudyPath, open_study
+from abml.cli.studies import StudyPath, open_study, runner
 
 
 def report(
     study: StudyPath,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it: .html or .md.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write it: .html or .md.")],
     patients: Annotated[
-        bool, typer.Option("--patients", help="Name cases, and show the findings of the misclassified ones.")
+        bool, Option("--patients", help="Name cases, and show the findings of the misclassified ones.")
     ] = False,
     protocol: Protocol = None,
     min_confidence: MinConfidence = 0.0,
@@ -29,13 +29,9 @@ def report(
     from abml.report import write_report
     from abml.views.evaluation import headline
 
+    opened = open_study(study)
     findings = write_report(
-        open_study(study),
-        out,
-        patients=patients,
-        protocol=protocol,
-        min_confidence=min_confidence,
-        runner=runner(jobs),
+        opened, out, patients=patients, protocol=protocol, min_confidence=min_confidence, runner=runner(jobs)
     )
     if as_json:
         show_json({"report": str(out), "patients": patients, **findings.evaluation.as_json()})

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from abml.cli.output import JsonFlag, show_json, tell
 from abml.errors import listing
@@ -13,31 +13,29 @@ from abml.outputs import DESCRIPTIONS
 if TYPE_CHECKING:
     from abml.series.long_table import FeatureTable
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="From any series to attributes.")
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="From any series to attributes.")
 
 Descriptions = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FILE", help="Also write what each attribute means, as a study's `attributes:` block."
-    ),
+    Option(metavar="FILE", help="Also write what each attribute means, as a study's `attributes:` block."),
 ]
 
 
 @app.command()
 def features(
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A long table: a row for each moment.")],
+    table: Annotated[Path, Argument(metavar="TABLE", help="A long table: a row for each moment.")],
     id_column: Annotated[
-        str | None, typer.Option("--id", metavar="COL", help="The column that says whose series a row is.")
+        str | None, Option("--id", metavar="COL", help="The column that says whose series a row is.")
     ] = None,
-    time: Annotated[str | None, typer.Option(metavar="COL", help="The column that orders the rows.")] = None,
+    time: Annotated[str | None, Option(metavar="COL", help="The column that orders the rows.")] = None,
     channel: Annotated[
         list[str] | None,
-        typer.Option(metavar="COL", help="A column to measure; repeat for more. By default, all that vary."),
+        Option(metavar="COL", help="A column to measure; repeat for more. By default, all that vary."),
     ] = None,
     phase: Annotated[
-        str | None, typer.Option(metavar="COL", help="Fit the coefficients for each value of this column.")
+        str | None, Option(metavar="COL", help="Fit the coefficients for each value of this column.")
     ] = None,
-    order: Annotated[int, typer.Option(help="The number of autoregressive coefficients.")] = 3,
+    order: Annotated[int, Option(help="The number of autoregressive coefficients.")] = 3,
     descriptions: Descriptions = None,
     as_json: JsonFlag = False,
 ) -> None:

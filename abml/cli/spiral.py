@@ -3,26 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
-from abml.cli.output import JsonFlag, show, show_json, show_view, tell
+from abml.cli.learn import ModelOut, save_and_show
+from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import ModelPath
 from abml.cli.series import Descriptions, write_features
 from abml.errors import AbmlError, located
 from abml.outputs import DESCRIPTIONS, MODEL, PICTURE
 
-app = typer.Typer(
+app = Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
     help="From drawn spirals to rules. A research tool, not a medical device.",
 )
 
 ManifestPath = Annotated[
-    Path,
-    typer.Argument(metavar="MANIFEST", help="A table of recordings, with the columns id, test and file."),
+    Path, Argument(metavar="MANIFEST", help="A table of recordings, with the columns id, test and file.")
 ]
 Healthy = Annotated[
-    str | None, typer.Option(metavar="CLASS", help="The healthy class, unless its name makes that plain.")
+    str | None, Option(metavar="CLASS", help="The healthy class, unless its name makes that plain.")
 ]
 
 
@@ -31,8 +31,7 @@ def features(
     manifest: ManifestPath,
     descriptions: Descriptions = None,
     groups: Annotated[
-        bool,
-        typer.Option("--groups", help="Add a column `group`, the same for people who share a recording."),
+        bool, Option("--groups", help="Add a column `group`, the same for people who share a recording.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -54,10 +53,9 @@ def features(
 @app.command()
 def learn(
     manifest: ManifestPath,
-    out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Save the model here, as JSON.")] = None,
+    out: ModelOut = None,
     target: Annotated[
-        str | None,
-        typer.Option(metavar="COL", help="The manifest's column of classes; `diagnosis` by default."),
+        str | None, Option(metavar="COL", help="The manifest's column of classes; `diagnosis` by default.")
     ] = None,
     healthy: Healthy = None,
     as_json: JsonFlag = False,
@@ -66,11 +64,9 @@ def learn(
 
     Example: abml spiral learn manifest.csv --target diagnosis --healthy control --out model.json
     """
-    from abml.rules.model_file import model_as_json, save_model
     from abml.series.manifest import read_manifest
     from abml.series.people import spiral_features
     from abml.series.screening import learn_screening
-    from abml.views.rules import model_view
 
     listed = read_manifest(manifest)
     if out:
@@ -78,26 +74,17 @@ def learn(
     with located(str(manifest)):
         labels = listed.labels(target)
         model = learn_screening(spiral_features(listed).measured, labels, healthy)
-    if out:
-        save_model(model, out)
-    if as_json:
-        show_json(model_as_json(model))
-    else:
-        show_view(model_view(model))
-    if out:
-        tell(f"Saved the model to {out}")
+    save_and_show(model, out, as_json)
 
 
 @app.command()
 def explain(
     model: ModelPath,
     manifest: ManifestPath,
-    case: Annotated[str, typer.Option(metavar="ID", help="The person to explain.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="PICTURE", help="Draw it here: .png, .svg or .pdf.")
-    ] = None,
+    case: Annotated[str, Option(metavar="ID", help="The person to explain.")],
+    out: Annotated[Path | None, Option(metavar="PICTURE", help="Draw it here: .png, .svg or .pdf.")] = None,
     healthy: Healthy = None,
-    all_ill: Annotated[bool, typer.Option("--all-ill", help="No class of the model is healthy.")] = False,
+    all_ill: Annotated[bool, Option("--all-ill", help="No class of the model is healthy.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Say why a person got their answer, and mark the evidence on their drawings.
@@ -117,9 +104,8 @@ def explain(
     with located(str(manifest)):
         case = listed.find_case(case)
     with located(str(model)):
-        explanation = explain_spirals(
-            loaded, listed, case, None if all_ill else healthy_class_of(loaded, healthy)
-        )
+        healthy = None if all_ill else healthy_class_of(loaded, healthy)
+        explanation = explain_spirals(loaded, listed, case, healthy)
     if out:
         from abml.series.picture import picture
 

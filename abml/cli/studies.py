@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument
 
 from abml.cli.output import tell
 
 if TYPE_CHECKING:
+    from abml.evaluate.running import Runner
     from abml.refine.study import Study
 
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
+StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
 
 
 def open_study(path: Path) -> "Study":
@@ -20,9 +21,15 @@ def open_study(path: Path) -> "Study":
     return Study.open(path)
 
 
+def runner(jobs: int = 1) -> "Runner":
+    from abml.evaluate.running import Runner
+    from abml.render.terminal import progress_bar
+
+    return Runner(jobs, progress_bar)
+
+
 def announce_compilation() -> None:
     from abml.search.compiled import on_first_compilation
 
-    on_first_compilation(
-        lambda: tell("Compiling part of abml for this machine. It is kept, so this wait comes only once.")
-    )
+    notice = "Compiling part of abml for this machine. It is kept, so this wait comes only once."
+    on_first_compilation(lambda: tell(notice))
