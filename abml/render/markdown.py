@@ -47,15 +47,15 @@ def _block(block: Block) -> str:
             return "\n".join([fence, *map(printable, lines), fence])
         case blocks.KeyFigures(figures):
             cells: list[Text] = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
-            return _table(blocks.Table([name for name, _, _ in figures], [cells], words=len(cells)))
+            return _table(blocks.Tabular([name for name, _, _ in figures], [cells], words=len(cells)))
         case blocks.Figure(name, _, caption):
             return _text([Span(f"{name}.", "strong"), " ", caption])
-        case blocks.Table():
+        case blocks.Tabular():
             return _table(block)
     raise TypeError(block)
 
 
-def _table(table: blocks.Table) -> str:
+def _table(table: blocks.Tabular) -> str:
     width = len(table.header)
     rows = _rows(table)
     lines = [f"| {' | '.join(_text(cell, in_table=True) for cell in row)} |" for row in [table.header, *rows]]
@@ -63,7 +63,7 @@ def _table(table: blocks.Table) -> str:
     return (f"{_text(table.caption)}\n\n" if table.caption else "") + "\n".join(lines)
 
 
-def _rows(table: blocks.Table) -> list[list[Text]]:
+def _rows(table: blocks.Tabular) -> list[list[Text]]:
     """Markdown has no cell that spans columns, so an aside joins the last cell of words above it."""
     rows: list[list[Text]] = []
     for row in table.rows:

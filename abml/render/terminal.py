@@ -11,7 +11,7 @@ from rich.console import Console
 
 from abml.errors import inert
 from abml.views import blocks
-from abml.views.blocks import BREAK, Aside, Band, Block, Table, Text, soft, spans, strong
+from abml.views.blocks import BREAK, Aside, Band, Block, Tabular, Text, soft, spans, strong
 
 _STYLES = {
     "strong": "bold",
@@ -43,7 +43,7 @@ def pieces(block: Block, console: Console) -> Iterator[Piece]:
             if title:
                 yield Piece(wrapped(strong(title), console))
             yield from (Piece(wrapped(item, console, indent=2)) for item in items)
-        case Table():
+        case Tabular():
             if block.caption:
                 yield Piece(wrapped(block.caption, console))
             for columns in _columns_that_fit(block, min(console.width, _WIDEST_TABLE)):
@@ -99,7 +99,7 @@ def _heading(title: str, aside: str, width: int) -> text.Text:
     return line
 
 
-def _columns_that_fit(block: Table, width: int) -> list[list[int]]:
+def _columns_that_fit(block: Tabular, width: int) -> list[list[int]]:
     """Figures are never cut. Those that do not fit go on in a further table, beside the words again."""
     cells = [block.header, *(row for row in block.rows if not isinstance(row, Band | Aside))]
     widths = [max(styled(cell).cell_len for cell in column) + 1 for column in zip(*cells, strict=True)]
@@ -113,7 +113,7 @@ def _columns_that_fit(block: Table, width: int) -> list[list[int]]:
     return [words + part for part in parts]
 
 
-def _rows(block: Table, columns: list[int], console: Console) -> Iterator[Piece]:
+def _rows(block: Tabular, columns: list[int], console: Console) -> Iterator[Piece]:
     """rich lays the cells out. It has no row across all columns, so those are put between its rows."""
     grid = table.Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, padding=0)
     grid.header_style = "underline"

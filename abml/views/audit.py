@@ -12,7 +12,7 @@ from abml.data.quoting import quote_name, quote_value
 from abml.rules.rule import Rule, rule_name
 from abml.study.judgement import Retest
 from abml.study.snapshot import Snapshot
-from abml.views.blocks import Block, Bullets, Notice, Paragraph, Span, Table, Text, entry
+from abml.views.blocks import Block, Bullets, Notice, Paragraph, Span, Tabular, Text, entry
 from abml.views.rules import named_rule, rule_code
 
 
@@ -53,7 +53,7 @@ def probe_view(probe: Probe, snapshot: Snapshot, width: int) -> list[Block]:
     is_whole = len(findings) == len(snapshot.state.cohort.task.cases.attributes)
     remarks = [*([] if is_whole else ["All else is unknown."]), *_probe_remarks(probe)]
     fired = [named_rule(snapshot.model, position) for position in probe.fired]
-    table = Table([""] * count, rows, words=count)
+    table = Tabular([""] * count, rows, words=count)
     title = "Rules that fire:" if fired else "No rule fires."
     return [table, *map(Paragraph, remarks), Bullets(fired, title)]
 

@@ -64,7 +64,7 @@ class Aside:
 
 
 @dataclass(frozen=True)
-class Table:
+class Tabular:
     header: Sequence[str]
     rows: Sequence["TableRow"]
     caption: Text = ""
@@ -93,7 +93,7 @@ class SideBySide:
 
 
 TableRow = Sequence[Text] | Band | Aside
-Block = Paragraph | Notice | Heading | Bullets | Lines | Table | KeyFigures | Figure | SideBySide
+Block = Paragraph | Notice | Heading | Bullets | Lines | Tabular | KeyFigures | Figure | SideBySide
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def values_view(
     if len(groups) > len(texts):
         rows.append(blocks.Band(f"And {len(groups) - len(texts):,} that tell less; `find` looks one up."))
     header = ["attribute", *sides, *(task.outcomes.classes[label][:strip] for label in labels)]
-    return [blocks.Table(header, rows, words=1 + len(sides), align="left")]
+    return [blocks.Tabular(header, rows, words=1 + len(sides), align="left")]
 
 
 def _title(snapshot: Snapshot, row: int, aside: str) -> Block:

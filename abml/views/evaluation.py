@@ -10,7 +10,7 @@ from abml.errors import counted
 from abml.evaluate.baselines import NO_FINDINGS
 from abml.study.evaluation import RULES, Evaluation, Result
 from abml.study.optimism import seen_by_the_expert
-from abml.views.blocks import Band, Block, Notice, Paragraph, Table, TableRow, Text, strong
+from abml.views.blocks import Band, Block, Notice, Paragraph, TableRow, Tabular, Text, strong
 from abml.views.numbers import count, difference, figure, interval, percent
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
@@ -58,7 +58,7 @@ def warnings(evaluation: Evaluation) -> list[Block]:
     return [Notice([strong(opening.strip()), text])] if opening else []
 
 
-def learners(evaluation: Evaluation) -> Table:
+def learners(evaluation: Evaluation) -> Tabular:
     header = ["Learner", "Accuracy", "Balanced accuracy", "AUC", "Brier"]
     caption = (
         "All learners on the same cases, with 95% intervals. Balanced accuracy is the mean of the classes' "
@@ -77,10 +77,10 @@ def learners(evaluation: Evaluation) -> Table:
         return (shares + others)[: len(header) - 1]
 
     shown = [r for r in evaluation.results if (r.learner, r.stage) != (NO_FINDINGS, "before")]
-    return Table(header, _rows(evaluation, shown, cells), caption)
+    return Tabular(header, _rows(evaluation, shown, cells), caption)
 
 
-def comparisons(evaluation: Evaluation) -> Table | None:
+def comparisons(evaluation: Evaluation) -> Tabular | None:
     headline = evaluation.headline
 
     def cells(result: Result) -> list[Text]:
@@ -96,7 +96,7 @@ def comparisons(evaluation: Evaluation) -> Table | None:
         "not adjusted for the number of comparisons."
     )
     header = ["Against", "Accuracy", "p", "Balanced accuracy", "AUC", "Brier"]
-    return Table(header, _rows(evaluation, others, cells), caption) if others else None
+    return Tabular(header, _rows(evaluation, others, cells), caption) if others else None
 
 
 def _rows(
@@ -120,7 +120,7 @@ def _rows(
     return rows
 
 
-def classes(evaluation: Evaluation) -> Table:
+def classes(evaluation: Evaluation) -> Tabular:
     rows = [
         [row.name, count(row.cases), *(figure(share, True) for share in row[2:5]), figure(row.auc)]
         for row in evaluation.headline.scores.by_class
@@ -128,28 +128,28 @@ def classes(evaluation: Evaluation) -> Table:
     caption = (
         "The final rules, each class against the rest. Predictive value is how often that answer is right."
     )
-    return Table(["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"], rows, caption)
+    return Tabular(["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"], rows, caption)
 
 
-def confusion(evaluation: Evaluation) -> Table:
+def confusion(evaluation: Evaluation) -> Tabular:
     names, matrix = evaluation.headline.scores.truth.classes, evaluation.headline.scores.confusion
     rows = [[name, *map(count, row)] for name, row in zip(names, matrix, strict=True)]
     mean = ", as a mean over the repeats" if evaluation.folds.repeats > 1 else ""
     caption = f"Cases by their true class (rows) and the rules' answer (columns){mean}."
-    return Table(["True class", *names], rows, caption)
+    return Tabular(["True class", *names], rows, caption)
 
 
-def costs(evaluation: Evaluation) -> Table | None:
+def costs(evaluation: Evaluation) -> Tabular | None:
     model = evaluation.study.model
     if not model.costs:
         return None
     by_class = zip(model.classes, model.cost_matrix(), strict=True)
     rows = [[name, *map(number_text, row)] for name, row in by_class]
     header = ["True class", *(f"Answer {name}" for name in model.classes)]
-    return Table(header, rows, "The cost of each answer.")
+    return Tabular(header, rows, "The cost of each answer.")
 
 
-def answered(evaluation: Evaluation) -> Table:
+def answered(evaluation: Evaluation) -> Tabular:
     rows = []
     for least, cases, share, accuracy in evaluation.answered:
         chosen = bool(least) and least == evaluation.min_confidence
@@ -158,7 +158,7 @@ def answered(evaluation: Evaluation) -> Table:
         rows.append([title, count(cases), percent(share), figure(accuracy, True, chosen)])
     caption = 'Accuracy against share answered, if answers with a lower probability become "undecided".'
     header = ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"]
-    return Table(header, rows, caption)
+    return Tabular(header, rows, caption)
 
 
 def withholding(evaluation: Evaluation) -> str:

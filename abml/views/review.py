@@ -6,7 +6,7 @@ from abml.data.sides import describe
 from abml.errors import counted, listing
 from abml.refine.review import Review
 from abml.refine.telling import most_different
-from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Table, Text, advice, soft, strong
+from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Tabular, Text, advice, soft, strong
 from abml.views.rules import support_remarks
 from abml.views.strips import value_text
 
@@ -69,4 +69,4 @@ def _differences(review: Review, beside: Sequence[str], width: int) -> Block:
     which = f"The nearest {len(beside)} of {count}" if count > len(beside) else f"Beside {case}"
     if not lines:
         return Paragraph(f"{which}: they agree in every attribute.")
-    return Table(header, lines, f"{which}, in what differs (· is the same, ? unknown):", words=len(header))
+    return Tabular(header, lines, f"{which}, in what differs (· is the same, ? unknown):", words=len(header))

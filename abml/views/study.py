@@ -4,7 +4,7 @@ from abml.data.attributes import number_text
 from abml.errors import counted, listing
 from abml.study.history import History
 from abml.study.starting.new_study import NewStudy
-from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Table, joined, strong
+from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Tabular, joined, strong
 from abml.views.rules import model_view
 from abml.views.steps import step_entries
 
@@ -29,7 +29,7 @@ def new_study_view(new: NewStudy) -> list[Block]:
         values = " < ".join(named) if kind == "ordinal" else listing(named, 5)
         span = " to ".join(map(number_text, attribute.get("range", ())))
         rows.append([attribute["name"], kind, str(attribute["unknown"]), span or values])
-    blocks: list[Block] = [Table(["attribute", "kind", "unknown", "values"], rows, words=4)]
+    blocks: list[Block] = [Tabular(["attribute", "kind", "unknown", "values"], rows, words=4)]
     if new.kept_out:
         title = "Kept out of the rules (to undo it, change the column's `kind` in the study):"
         blocks.append(Bullets([f"{name}: {reason}" for name, reason in new.kept_out.items()], title))

@@ -156,7 +156,7 @@ def test_a_browser_shows_it_with_no_outside_request(made):
     "text", ["1. a", "- a", "# a", "===", "a\n\n    b", "a\\", "&amp;", "`` a ` ", "<!--", "~~a~~"]
 )
 def test_markdown_syntax_is_inert(text):
-    table = blocks.Table(["a", "b"], [[text, blocks.Span(text, "code")]])
+    table = blocks.Tabular(["a", "b"], [[text, blocks.Span(text, "code")]])
     document = blocks.Document("T", [blocks.Paragraph(text), table, blocks.Lines(["```", text])], [])
     page = from_markdown(as_markdown(document, "f")[0])
     assert set(re.findall(r"<(\w+)", page)) == {

@@ -10,7 +10,7 @@ from abml.report.findings import Findings
 from abml.rules.model import with_sources
 from abml.rules.rule import rule_name
 from abml.study.steps.derive import Derive
-from abml.views.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, strong
+from abml.views.blocks import Aside, Paragraph, Section, Span, TableRow, Tabular, Text, strong
 from abml.views.numbers import NONE, count, percent
 
 FEWEST = 5  # cases behind any mean or named value
@@ -32,7 +32,7 @@ def derived(findings: Findings) -> Section | None:
         replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
         rows.append([strong(_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
         rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
-    table = Table(["Attribute", "In rules", "Unknown, learning"], rows)
+    table = Tabular(["Attribute", "In rules", "Unknown, learning"], rows)
     return Section("Derived attributes", [Paragraph(_DERIVED), table])
 
 
@@ -40,7 +40,7 @@ def cohort(findings: Findings) -> Section:
     return Section("The cohort and its gaps", [_sizes(findings), _attributes(findings)])
 
 
-def _sizes(findings: Findings) -> Table:
+def _sizes(findings: Findings) -> Tabular:
     source, task = findings.study.cohort, findings.study.state.task
     names = np.array(task.outcomes.classes, dtype=object)
     columns = {"Learning": names[source.task.labels]}
@@ -53,10 +53,10 @@ def _sizes(findings: Findings) -> Table:
         masks = [labels == name for labels in columns.values()]
         rows.append([name, *(f"{count(mask.sum())} ({percent(mask.mean())})" for mask in masks)])
     rows.append([strong("All"), *(count(len(labels)) for labels in columns.values())])
-    return Table(["Class", *columns], rows)
+    return Tabular(["Class", *columns], rows)
 
 
-def _attributes(findings: Findings) -> Table:
+def _attributes(findings: Findings) -> Tabular:
     source = findings.study.cohort
     cases, used = source.task.cases, {attribute.name for attribute in findings.model.inputs}
     sets = {"learning": cases, **({"sealed": source.sealed.cases} if len(source.sealed_ids) else {})}
@@ -76,7 +76,7 @@ def _attributes(findings: Findings) -> Table:
     if len(names) > _MOST_ATTRIBUTES:
         caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed."
     header = ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)]
-    return Table(header, rows, caption, words=2)
+    return Tabular(header, rows, caption, words=2)
 
 
 def _title(attribute: Attribute, attributes: Mapping[str, Attribute]) -> str:

@@ -12,7 +12,7 @@ from abml.report.findings import Findings
 from abml.rules.model import Model
 from abml.study.evidence import history_points
 from abml.views import blocks, plots
-from abml.views.blocks import Block, Bullets, Paragraph, Section, Span, Table, Text, soft
+from abml.views.blocks import Block, Bullets, Paragraph, Section, Span, Tabular, Text, soft
 from abml.views.steps import step_entries
 
 _METHODS = (
@@ -74,7 +74,7 @@ def provenance(findings: Findings) -> Section:
         ["Version", f"abml {__version__}, Python {platform.python_version()}, {libraries}"],
         ["To make it again", Span(f"{command} --patients" if findings.patients else command, "code")],
     ]
-    return Section("Methods and provenance", [Paragraph(_METHODS), Table(["Item", "Value"], rows, words=2)])
+    return Section("Methods and provenance", [Paragraph(_METHODS), Tabular(["Item", "Value"], rows, words=2)])
 
 
 def _hash(path: Path) -> Text:

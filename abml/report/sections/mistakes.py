@@ -13,7 +13,7 @@ from abml.rules.condition import attributes_of
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.evaluation import Evaluation
-from abml.views.blocks import Block, Paragraph, Section, Span, Table, Text
+from abml.views.blocks import Block, Paragraph, Section, Span, Tabular, Text
 from abml.views.numbers import NONE, count
 
 CONFIDENT = 0.9
@@ -76,7 +76,7 @@ def _mistakes(findings: Findings) -> list[_Mistake]:
     return sorted(found, key=lambda mistake: -mistake.confidence)
 
 
-def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
+def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Tabular:
     kinds: dict[tuple[str, str], list[_Mistake]] = {}
     for mistake in found:
         kinds.setdefault((mistake.label, mistake.answer), []).append(mistake)
@@ -87,7 +87,7 @@ def _kinds(model: Model, found: Sequence[_Mistake], fired: np.ndarray) -> Table:
         rows.append([label, answer, cause, count(sum(mistake.share for mistake in alike)), count(confident)])
     header = ["True class", "Taken for", "Likely cause", "Cases", f"With probability ≥ {CONFIDENT:.0%}"]
     caption = f"The {_MOST_KINDS} commonest mistakes." if len(rows) > _MOST_KINDS else ""
-    return Table(header, rows[:_MOST_KINDS], caption, words=3)
+    return Tabular(header, rows[:_MOST_KINDS], caption, words=3)
 
 
 def _cause(model: Model, label: str, answer: str, times: np.ndarray) -> str:
@@ -108,7 +108,7 @@ def _cause(model: Model, label: str, answer: str, times: np.ndarray) -> str:
     return f"Too little evidence for {' and '.join(lacking)}" if lacking else NONE
 
 
-def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: Cases) -> Table:
+def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: Cases) -> Tabular:
     used = attributes_of(condition for rule in model.rules for condition in rule.conditions)
     rows = [
         [
@@ -121,4 +121,4 @@ def _listing(model: Model, found: Sequence[_Mistake], fired: np.ndarray, cases: 
         for mistake in found[:_MOST_LISTED]
     ]
     header = ["Case", "True class", "Taken for", "Rules", "Findings that the rules read"]
-    return Table(header, rows, f"The most confident first: {len(rows)} of {len(found):,}.", words=5)
+    return Tabular(header, rows, f"The most confident first: {len(rows)} of {len(found):,}.", words=5)

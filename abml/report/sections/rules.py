@@ -12,7 +12,7 @@ from abml.rules.rule import Rule, rule_name
 from abml.rules.supposing import invented_case
 from abml.study.evidence import Evidence, Tally, rule_evidence
 from abml.views import blocks
-from abml.views.blocks import BREAK, Paragraph, Section, Table, Text, entry, soft, strong
+from abml.views.blocks import BREAK, Paragraph, Section, Tabular, Text, entry, soft, strong
 from abml.views.evaluation import costs
 from abml.views.explanation import workings_view
 from abml.views.numbers import NONE, figure, listed, percent, signed
@@ -40,7 +40,7 @@ def rules(findings: Findings) -> Section | None:
     )
     if any(rule.arguments for rule in model.rules):
         guide += " An argued rule is always kept, so for it this counts the runs in which it carried weight."
-    return Section("The rules, one by one", [Paragraph(guide), Table(list(cells[0]), rows)])
+    return Section("The rules, one by one", [Paragraph(guide), Tabular(list(cells[0]), rows)])
 
 
 def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, Text]:
@@ -98,7 +98,7 @@ def by_hand(findings: Findings) -> Section:
     return Section("Working out a patient by hand", content)
 
 
-def _weights(model: Model) -> Table:
+def _weights(model: Model) -> Tabular:
     rows = []
     for conclusion, start in zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True):
         weights = [
@@ -109,4 +109,4 @@ def _weights(model: Model) -> Table:
             if rule.conclusion == conclusion
         ]
         rows.append([conclusion, exact(start), ", ".join(weights) or NONE])
-    return Table(["Score", "Start", "Weights"], rows, words=3)
+    return Tabular(["Score", "Start", "Weights"], rows, words=3)

@@ -8,7 +8,7 @@ from abml.outputs import REPORT
 from abml.render.terminal import progress_bar
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import COMMANDS, command, distinct_commands
-from abml.views.blocks import Band, Block, Heading, Span, Table, TableRow, advice
+from abml.views.blocks import Band, Block, Heading, Span, TableRow, Tabular, advice
 
 TOPIC = "The model and the record"
 
@@ -46,7 +46,7 @@ def show_help(dialogue: Dialogue, typed: str) -> None:
     for topic in dict.fromkeys(entry.topic for entry in commands):
         rows += [Band(topic), *((Span(c.usage, "typed"), c.summary) for c in commands if c.topic == topic)]
     reasons = advice("Type your reasons, with commas between: {gait = normal, age > 60, tremor is high}")
-    view: list[Block] = [Heading("Help"), Table(["", ""], rows, reasons, words=2)]
+    view: list[Block] = [Heading("Help"), Tabular(["", ""], rows, reasons, words=2)]
     screen.show(view, advice("{help} and a command says more about it. {quit} leaves."))
 
 
