@@ -19,7 +19,8 @@ def as_markdown(document: Document, figure_folder: str) -> tuple[str, dict[str, 
         parts += [f"## {number}. {_text(title)}"] if title else []
         for block in _flat(content):
             if isinstance(block, blocks.Figure):
-                figures[name := f"{slug(block.name)}.svg"] = block.svg
+                name = f"{slug(block.name)}.svg"
+                figures[name] = block.svg
                 parts.append(f"![{_text(block.name)}]({quote(figure_folder)}/{name})")
             parts.append(_block(block))
     return "\n\n".join(parts) + "\n", figures
@@ -46,15 +47,15 @@ def _block(block: Block) -> str:
             return "\n".join([fence, *map(printable, lines), fence])
         case blocks.KeyFigures(figures):
             cells: list[Text] = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
-            return _table(blocks.Table([name for name, _, _ in figures], [cells], words=len(cells)))
+            return _table(blocks.Tabular([name for name, _, _ in figures], [cells], words=len(cells)))
         case blocks.Figure(name, _, caption):
             return _text([Span(f"{name}.", "strong"), " ", caption])
-        case blocks.Table():
+        case blocks.Tabular():
             return _table(block)
     raise TypeError(block)
 
 
-def _table(table: blocks.Table) -> str:
+def _table(table: blocks.Tabular) -> str:
     width = len(table.header)
     rows = _rows(table)
     lines = [f"| {' | '.join(_text(cell, in_table=True) for cell in row)} |" for row in [table.header, *rows]]
@@ -62,7 +63,7 @@ def _table(table: blocks.Table) -> str:
     return (f"{_text(table.caption)}\n\n" if table.caption else "") + "\n".join(lines)
 
 
-def _rows(table: blocks.Table) -> list[list[Text]]:
+def _rows(table: blocks.Tabular) -> list[list[Text]]:
     """Markdown has no cell that spans columns, so an aside joins the last cell of words above it."""
     rows: list[list[Text]] = []
     for row in table.rows:
@@ -84,7 +85,7 @@ def _span(span: Span, in_table: bool) -> str:
     if span.style == "break":
         return "<br>"
     if span.style == "code":
-        ticks, pad = _ticks(text), " " * ("`" in text)
+        ticks, pad = _ticks(text), " " if "`" in text else ""
         return ticks + pad + (text.replace("|", "\\|") if in_table else text) + pad + ticks
     text = _SYNTAX.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
     mark = {"strong": "**", "added": "*"}.get(span.style)

@@ -6,7 +6,7 @@ from abml.data.sides import describe
 from abml.errors import counted, listing
 from abml.refine.review import Review
 from abml.refine.telling import most_different
-from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Table, Text, advice, soft, strong
+from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Tabular, Text, advice, soft, strong
 from abml.views.rules import support_remarks
 from abml.views.strips import value_text
 
@@ -16,21 +16,15 @@ _ROOM_FOR_MEANINGS = 110  # characters of width
 def review_view(review: Review, beside: Sequence[str] = (), width: int = _ROOM_FOR_MEANINGS) -> list[Block]:
     rule, case, beside = review.rule, review.argument.case, beside or review.nearest(3)
     wrong = Span(f"{rule.wrong} wrong", "bad" if rule.wrong else "plain")
-    covers: Text = [
-        f"Covers {counted(rule.covered, 'case')}: ",
-        Span(f"{rule.right} right", "good"),
-        ", ",
-        wrong,
-    ]
+    right = Span(f"{rule.right} right", "good")
+    covers: Text = [f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong]
     remarks: list[Text] = [[covers, f". {_standing(review)}"], *support_remarks(rule)]
     if review.counter_examples:
         remarks.append(f"Counter-examples: {listing(review.counter_examples, 6)}.")
     if rule.added:
-        hidden = (
-            f"{counted(len(review.hidden), 'counter-example')} to your reasons: {listing(review.hidden, 3)}"
-        )
-        remedy = advice("Type {exactly} to remove that part.")
-        remarks.append([Span(f"The learner's part hides {hidden}. ", "added"), remedy])
+        hidden = counted(len(review.hidden), "counter-example")
+        hides = f"The learner's part hides {hidden} to your reasons: {listing(review.hidden, 3)}. "
+        remarks.append([Span(hides, "added"), advice("Type {exactly} to remove that part.")])
     blocks = [Heading(f"Your rule from {case}", "not saved yet"), _reasons(review), *map(Paragraph, remarks)]
     return [*blocks, _differences(review, beside, width)] if beside else blocks
 
@@ -75,4 +69,4 @@ def _differences(review: Review, beside: Sequence[str], width: int) -> Block:
     which = f"The nearest {len(beside)} of {count}" if count > len(beside) else f"Beside {case}"
     if not lines:
         return Paragraph(f"{which}: they agree in every attribute.")
-    return Table(header, lines, f"{which}, in what differs (· is the same, ? unknown):", words=len(header))
+    return Tabular(header, lines, f"{which}, in what differs (· is the same, ? unknown):", words=len(header))

@@ -10,11 +10,12 @@ from abml.report.findings import Findings
 from abml.rules.model import with_sources
 from abml.rules.rule import rule_name
 from abml.study.steps.derive import Derive
-from abml.views.blocks import Aside, Paragraph, Section, Span, Table, TableRow, Text, strong
+from abml.views.blocks import Aside, Paragraph, Section, Span, TableRow, Tabular, Text, strong
 from abml.views.numbers import NONE, count, percent
 
 FEWEST = 5  # cases behind any mean or named value
 _MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
+_DERIVED = "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
 
 
 def derived(findings: Findings) -> Section | None:
@@ -31,18 +32,15 @@ def derived(findings: Findings) -> Section | None:
         replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
         rows.append([strong(_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
         rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
-    guide = (
-        "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
-    )
-    table = Table(["Attribute", "In rules", "Unknown, learning"], rows)
-    return Section("Derived attributes", [Paragraph(guide), table])
+    table = Tabular(["Attribute", "In rules", "Unknown, learning"], rows)
+    return Section("Derived attributes", [Paragraph(_DERIVED), table])
 
 
 def cohort(findings: Findings) -> Section:
     return Section("The cohort and its gaps", [_sizes(findings), _attributes(findings)])
 
 
-def _sizes(findings: Findings) -> Table:
+def _sizes(findings: Findings) -> Tabular:
     source, task = findings.study.cohort, findings.study.state.task
     names = np.array(task.outcomes.classes, dtype=object)
     columns = {"Learning": names[source.task.labels]}
@@ -55,10 +53,10 @@ def _sizes(findings: Findings) -> Table:
         masks = [labels == name for labels in columns.values()]
         rows.append([name, *(f"{count(mask.sum())} ({percent(mask.mean())})" for mask in masks)])
     rows.append([strong("All"), *(count(len(labels)) for labels in columns.values())])
-    return Table(["Class", *columns], rows)
+    return Tabular(["Class", *columns], rows)
 
 
-def _attributes(findings: Findings) -> Table:
+def _attributes(findings: Findings) -> Tabular:
     source = findings.study.cohort
     cases, used = source.task.cases, {attribute.name for attribute in findings.model.inputs}
     sets = {"learning": cases, **({"sealed": source.sealed.cases} if len(source.sealed_ids) else {})}
@@ -78,7 +76,7 @@ def _attributes(findings: Findings) -> Table:
     if len(names) > _MOST_ATTRIBUTES:
         caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed."
     header = ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)]
-    return Table(header, rows, caption, words=2)
+    return Tabular(header, rows, caption, words=2)
 
 
 def _title(attribute: Attribute, attributes: Mapping[str, Attribute]) -> str:
@@ -90,12 +88,12 @@ def _summary(attribute: Attribute, column: np.ndarray) -> Text:
     if len(known) < FEWEST:
         return NONE
     if attribute.kind == "number":
-        mean, deviation = (
-            number_text(float(f"{number:.3g}")) for number in (known.mean(), known.std(ddof=1))
-        )
-        return f"{mean} ({deviation})"
+        mean, deviation = (float(f"{number:.3g}") for number in (known.mean(), known.std(ddof=1)))
+        return f"{number_text(mean)} ({number_text(deviation)})"
     counts = np.bincount(known.astype(np.intp))
     common = [value for value in np.argsort(-counts, kind="stable")[:_MOST_VALUES] if counts[value] >= FEWEST]
+    if not common:
+        return "no common value"
     parts = [f"{value_words(attribute.values[value], attribute)} {counts[value]:,}" for value in common]
     rest = len(known) - counts[common].sum()
-    return ", ".join([*parts, f"other {rest:,}"] if rest else parts) if parts else "no common value"
+    return ", ".join([*parts, f"other {rest:,}"] if rest else parts)

@@ -8,7 +8,7 @@ from abml.outputs import REPORT
 from abml.render.terminal import progress_bar
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import COMMANDS, command, distinct_commands
-from abml.views.blocks import Band, Block, Heading, Span, Table, TableRow, advice
+from abml.views.blocks import Band, Block, Heading, Span, TableRow, Tabular, advice
 
 TOPIC = "The model and the record"
 
@@ -46,19 +46,15 @@ def show_help(dialogue: Dialogue, typed: str) -> None:
     for topic in dict.fromkeys(entry.topic for entry in commands):
         rows += [Band(topic), *((Span(c.usage, "typed"), c.summary) for c in commands if c.topic == topic)]
     reasons = advice("Type your reasons, with commas between: {gait = normal, age > 60, tremor is high}")
-    view: list[Block] = [Heading("Help"), Table(["", ""], rows, reasons, words=2)]
+    view: list[Block] = [Heading("Help"), Tabular(["", ""], rows, reasons, words=2)]
     screen.show(view, advice("{help} and a command says more about it. {quit} leaves."))
 
 
 @command("quit", TOPIC, aliases="exit q")
 def leave(dialogue: Dialogue, _: str) -> None:
     """Leave; all that you accepted is saved already"""
-    draft = dialogue.session.draft
-    if (
-        draft
-        and dialogue.keyboard.is_live
-        and dialogue.confirm(f"Accept your argument for {draft.case} first?")
-    ):
+    draft, is_live = dialogue.session.draft, dialogue.keyboard.is_live
+    if draft and is_live and dialogue.confirm(f"Accept your argument for {draft.case} first?"):
         dialogue.session.accept()
         dialogue.tell_saved()
     raise EOFError
