@@ -1,5 +1,6 @@
 """Rules that are picked for fitting the labels, each with what it must pay for that."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,28 +37,30 @@ def searched_rule(fold: Fold, conditions: tuple[Condition, ...], conclusion: str
     return Searched(Rule(conditions, conclusion), sign, cost + fold.polisher.cost_of_sets(conditions))
 
 
-def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> list[Searched]:
-    """What a search `among` these cases finds; with each rule, its beginnings and itself less one condition."""
-    concept, m = _concept(fold, conclusion), _m(fold, int(np.count_nonzero(among)))
-    found: dict[frozenset[Condition], Searched] = {}
+def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> Iterator[list[Searched]]:
+    """What each step of covering finds `among` these cases. Sets of values come with the first."""
+    concept, m, search = _concept(fold, conclusion), _m(fold, int(np.count_nonzero(among))), fold.space.search
+    seen: set[frozenset[Condition]] = set()
 
-    def keep_worthy_parts(rule: tuple[Condition, ...]) -> bool:
+    def worthy_parts(rule: tuple[Condition, ...]) -> list[Searched]:
+        """Of its beginnings, and of itself less one condition."""
         beginnings = [rule[:length] for length in range(1, len(rule) + 1)]
         parts = beginnings + [rule[:left] + rule[left + 1 :] for left in range(len(rule) - 1)]
-        worthy = [part for part in parts if _stands_out(fold, concept, part, among)]
-        for part in worthy:
-            if (key := frozenset(part)) not in found:
-                found[key] = searched_rule(fold, part, conclusion, sign)
-        return bool(worthy)
+        new = {key: part for part in parts if (key := frozenset(part)) not in seen}
+        seen.update(new)
+        worthy = (part for part in new.values() if _stands_out(fold, concept, part, among))
+        return [searched_rule(fold, part, conclusion, sign) for part in worthy]
 
-    search = fold.space.search
+    found = []
     for values in _telling_sets(fold, concept, among):
         start, room = fold.covered((values,)), search.max_conditions - 1
-        keep_worthy_parts((values, *search.best_conditions(concept, among, start, m, room)))
+        found += worthy_parts((values, *search.best_conditions(concept, among, start, m, room)))
     for rule in covering_rules(search, concept, among, m):
-        if not keep_worthy_parts(rule):
+        if not (parts := worthy_parts(rule)):
             break  # it only looked good among the cases that the earlier rules left
-    return list(found.values())
+        yield found + parts
+        found = []
+    yield found
 
 
 def _stands_out(fold: Fold, concept: Concept, conditions: tuple[Condition, ...], among: np.ndarray) -> bool:
