@@ -5,7 +5,7 @@ A weight is in log-odds, a scale is a prior standard deviation of weights, and a
 
 from dataclasses import dataclass
 
-SEARCHED_CASES = 16_000  # a limit on the work: a longer table is learned from a sample
+SEARCHED_CASES = 8_000  # a limit on the work: a longer table is learned from a sample
 
 
 @dataclass(frozen=True)

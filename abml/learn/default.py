@@ -9,6 +9,7 @@ from abml.learn.arguments import Arguer
 from abml.learn.candidates import ScoreFit
 from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
+from abml.learn.overlooked import SecondSearch
 from abml.learn.projection import Projection, project
 from abml.learn.quality import with_decisive, with_qualities
 from abml.learn.reference import Question
@@ -65,8 +66,11 @@ class DefaultMethod:
                 learned = self._learn(rivals, own, odds, to_be_read)
                 latest.update({(q, to_be_read): one for q, one in zip(rivals, learned, strict=True)})
         scores = [latest[question, to_be_read] for question in questions]
-        rules = with_decisive([rule for score in scores for rule in score.rules], questions[0].fold, heard)
-        return rules, odds.intercepts([score.intercept for score in scores])
+        rules = [rule for score in scores for rule in score.rules]
+        intercepts = odds.intercepts([score.intercept for score in scores])
+        if self.space.is_sample and len(self.space.task.outcomes.classes) > 1:
+            rules = SecondSearch(self.space, self._columns.constants, train, rules, intercepts).amended()
+        return with_decisive(rules, questions[0].fold, heard), intercepts
 
     def _questions(self, train: np.ndarray, odds: LogOdds) -> list[Question]:
         """One for each score."""

@@ -28,7 +28,9 @@ from abml.learn.dates import refuse_dates
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
+from abml.learn.weighting import case_weights, class_weights, learn_weighted
 from abml.rules.combine import Outcomes
+from abml.rules.model import Model
 
 _MANY_VALUES = 12
 
@@ -50,6 +52,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     combine : "pilar" for weights, or "best-rule".
     components : conditions that can occur together, each with the classes that have it.
     seed : seeds the shuffles.
+    class_weight : "balanced", or a weight for each class. It moves the odds that the rules start from.
 
     Attributes
     ----------
@@ -68,13 +71,17 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     combine: str = Settings.combine
     components: Mapping[str, Sequence[Any]] | None = None
     seed: int = Settings.seed
+    class_weight: Mapping[Any, float] | str | None = None
 
     _is_clone = False
 
-    def fit(self, X: Any, y: Any, arguments: Iterable[Any] | None = None) -> "ABCN2Classifier":
+    def fit(
+        self, X: Any, y: Any, arguments: Iterable[Any] | None = None, sample_weight: Any = None
+    ) -> "ABCN2Classifier":
         """`arguments` are `argue` steps as in a study file, naming their cases by X's index.
 
         Or they are one entry a row, as `abml.arguments_by_row` gives, which suits folds of any kind of table.
+        In `sample_weight`, whole numbers count as so many copies of a row; any others are relative.
         """
         settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
         table = self._table(X, fitting=True)
@@ -89,9 +96,19 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         task = Task(_usable_cases(table), labels, Outcomes.checked(names, components))
         rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
         task = rows.with_arguments(task, arguments)
-        self.model_ = replace(learn(task, settings), target=str(getattr(y, "name", None) or "class"))
+        self.model_ = replace(
+            self._learn(task, settings, sample_weight), target=str(getattr(y, "name", None) or "class")
+        )
         self.rules_ = list(self.model_.rules)
         return self
+
+    def _learn(self, task: Task, settings: Settings, sample_weight: Any) -> Model:
+        if sample_weight is None and self.class_weight is None:
+            return learn(task, settings)
+        cases = case_weights(1 if sample_weight is None else sample_weight, len(task.labels))
+        totals = np.bincount(task.labels, cases, len(self.classes_))
+        classes = class_weights({} if self.class_weight is None else self.class_weight, self.classes_, totals)
+        return learn_weighted(task, settings, cases, classes)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A DataFrame's columns are matched by name, and only those that the rules use are needed."""
@@ -176,10 +193,13 @@ def _has_text(X: Any) -> bool:
 def _encode_labels(y: Any, table: Table) -> tuple[np.ndarray, np.ndarray]:
     if y is None:
         raise ValueError("ABCN2Classifier requires y to be passed, but the target y is None")
-    column = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    is_column = isinstance(y, pd.Series) or (
+        isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind != "c"
+    )
+    column = y if is_column else column_or_1d(y, warn=True)
     if len(column) != len(table.frame):
         check_consistent_length(table.frame, column)
-    codes, uniques = column.array.factorize()
+    codes, uniques = pd.factorize(column)
     if (codes < 0).any():
         raise AbmlError("the class is NaN (unknown)", "leave out such rows", f"y, row {np.argmin(codes) + 1}")
     found = np.asarray(uniques)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from abml.data.cases import Cases
-from abml.learn.constants import SEARCHED_CASES, Constants
+from abml.learn.constants import Constants
 from abml.learn.thresholds import OpenReasons
 from abml.rules.argument import Argument
 from abml.rules.condition import Comparison, Condition, Reason, all_hold, attributes_of
@@ -16,6 +16,8 @@ from abml.search.kernels import BY_LIKELIHOOD
 
 _MOST_OFFERED = 3
 _OPERATORS = ("=", ">", "<=")
+
+_MOST_CASES_CHECKED = 16_000  # a limit on the work of telling whether a reason is just what a hint would give
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Hints:
         """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""
         because = self.argument.because
         # In a long table a hint owes little to luck, and is slow to work out again.
-        if len(because) < 2 or len(self.cases) > SEARCHED_CASES:
+        if len(because) < 2 or len(self.cases) > _MOST_CASES_CHECKED:
             return ()
         covers = [self._covered(because[: count + 1]) for count in range(len(because))]
         steps = zip(because[1:], pairwise(covers), strict=True)

@@ -85,7 +85,7 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
     space, concept, rows = fold.space, _concept(fold, conclusion), fold.real_rows
     has = concept.positive[rows]
     # The grid of thresholds may cause so many mistakes in each condition.
-    for on_grid in space.search.nearly_flawless(concept, fold.among, space.grid_step).values():
+    for on_grid in space.search.nearly_flawless(concept, fold.among, space.grid_step):
         exact = fold.polisher.polished(on_grid, (has - 0.5) * _CERTAIN)
         if (fold.covered(exact)[rows] == has).all():
             return searched_rule(fold, exact, conclusion, sign)

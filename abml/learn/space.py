@@ -13,7 +13,7 @@ from abml.search.beam import Concept, Search
 from abml.search.encoding import Encoding
 
 # Limits on the work, which hardly change the result.
-_MOST_CUTS = 32
+MOST_CUTS = 32
 _MOST_EXHAUSTIVE_BITS = 1_000_000  # cases times thresholds of one attribute: all thresholds of 1,000 cases
 
 
@@ -37,7 +37,7 @@ class Space:
             ).max()
             self.min_cases = min(settings.min_cases, math.ceil(1.5 * kept * settings.min_cases) + 20)
         names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
-        cuts = min(_MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
+        cuts = min(MOST_CUTS, max(3, round(math.sqrt(len(self.rows)))))
         cuts = _MOST_EXHAUSTIVE_BITS // len(self.rows) if exhaustive else cuts
         self.encoding = Encoding(self.cases, names, cuts)
         self.grid_step = len(self.rows) / cuts  # about how many cases lie between two thresholds

@@ -1,5 +1,6 @@
 """The beam search as the learner calls it: it takes masks over the cases, and gives conditions."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -80,13 +81,16 @@ class Search:
 
     def nearly_flawless(
         self, concept: Concept, among: np.ndarray, slack: float
-    ) -> dict[int, tuple[Condition, ...]]:
-        """By number of searched conditions, the greedy rules that make at most `slack` mistakes for each."""
+    ) -> Iterator[tuple[Condition, ...]]:
+        """The shortest first, the greedy rules that make at most `slack` mistakes for each bound."""
         goal = _goal(concept, among, BY_LIKELIHOOD)
         beams = self._beams(goal, goal.among, self.max_conditions, 1)
         mistakes = np.unpackbits((beams.covers[:, 0] ^ (goal.positive & goal.among)).view(np.uint8), axis=1)
-        near = (beams.scores[:, 0] > 0) & (mistakes.sum(axis=1) <= slack * np.arange(len(mistakes)))
-        return {depth: self._best_at(beams, depth) for depth in np.flatnonzero(near).tolist()}
+        for depth, count in enumerate(mistakes.sum(axis=1).tolist()):
+            if beams.scores[depth, 0] and count <= slack * self.encoding.bounds_in(
+                beams.rules[depth, 0, :depth]
+            ):
+                yield self._best_at(beams, depth)
 
     def best_statistics(
         self, labels: np.ndarray, among: np.ndarray, allowed: np.ndarray, width: int

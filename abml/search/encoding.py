@@ -22,10 +22,10 @@ class Encoding:
     """The candidate conditions of a table. Callers pick among them with masks, which they may combine.
 
     Each column of `bits` gives two, as it is and negated: candidate `2 * column + negated`.
-    Ranks are 16-bit, so it takes at most 32,767 cases.
+    A number is cut at its quantiles and, with `tails`, ever closer to its ends.
     """
 
-    def __init__(self, cases: Cases, names: Iterable[str], most_cuts: int) -> None:
+    def __init__(self, cases: Cases, names: Iterable[str], most_cuts: int, tails: bool = False) -> None:
         self.names = sorted(names)  # ties are broken by position, which must not depend on column order
         self.cases, self.length = cases, len(cases)
         self.ordered = np.array(
@@ -33,7 +33,7 @@ class Encoding:
         )
 
         values = np.array([cases.columns[name] for name in self.names], dtype=float).reshape(-1, self.length)
-        ranks = np.empty(values.shape, dtype=np.int16)
+        ranks = np.empty(values.shape, dtype=np.int32)
         self.levels = np.empty_like(values)
         self.sizes = np.empty(len(values), dtype=np.int64)
         # Sorting is several times quicker without NaN.
@@ -42,12 +42,13 @@ class Encoding:
 
         conditions = np.empty(self.sizes.sum() + len(values), dtype=np.int64)
         self.first = np.empty(len(values) + 1, dtype=np.int64)
-        choose_columns(ranks, self.sizes, self.ordered, most_cuts, conditions, self.first)
+        choose_columns(ranks, self.sizes, self.ordered, most_cuts, tails, conditions, self.first)
         self.conditions = conditions[: self.first[-1]].copy()
         self.bits = np.zeros((math.ceil(self.length / 64), len(self.conditions)), dtype=np.int64)
         self.bins = np.full(values.shape, len(self.conditions), dtype=np.uint32)  # unknown is past the last
         fill_bits(ranks, self.conditions, self.first, self.bits, self.bins)
         self.owners = self.conditions >> 32  # each column's attribute
+        self._is_thinned = (self.ordered & (self.sizes > np.diff(self.first))).tolist()
         self._decoded: dict[int, Condition] = {}
 
     @property
@@ -82,6 +83,10 @@ class Encoding:
 
     def decode(self, rule: np.ndarray) -> tuple[Condition, ...]:
         return tuple(self._remembered(code) for code in rule.tolist() if code != NO_CONDITION)
+
+    def bounds_in(self, rule: np.ndarray) -> int:
+        """How many of a rule's conditions have a threshold that the grid may have missed."""
+        return sum(code != NO_CONDITION and self._is_thinned[code >> 32] for code in rule.tolist())
 
     def condition(self, candidate: int) -> Condition:
         return self._remembered(int(self.conditions[candidate >> 1]) + (candidate & 1))
@@ -152,6 +157,7 @@ def choose_columns(
     sizes: np.ndarray,
     ordered: np.ndarray,
     most_cuts: int,
+    tails: bool,
     conditions: np.ndarray,
     first: np.ndarray,
 ) -> None:
@@ -167,7 +173,7 @@ def choose_columns(
         first[attribute] = column
         conditions[column] = attribute << 32 | max(size - 1, 0) << 2 | AT_MOST
         column += 1
-        known, below, cuts_passed = ranks.shape[1] - counts[0], 0, 0
+        known, below, cuts_passed, last_beyond = ranks.shape[1] - counts[0], 0, 0, 0
         for rank in range(size - ordered[attribute]):
             below += counts[rank + 1]
             if not ordered[attribute]:
@@ -177,6 +183,10 @@ def choose_columns(
                 passed = below * (most_cuts + 1) // known
                 wanted = size <= most_cuts + 1 or passed > cuts_passed or counts[rank + 2] * most_cuts > known
                 cuts_passed = passed
+                if tails:  # wherever the cases beyond have doubled or halved
+                    beyond = min(below, known - below)
+                    wanted |= beyond >= 4 and (beyond ^ last_beyond) > min(beyond, last_beyond)
+                    last_beyond = beyond
             if wanted:
                 conditions[column] = attribute << 32 | rank << 2 | (AT_MOST if ordered[attribute] else EQUAL)
                 column += 1
