@@ -53,7 +53,7 @@ class ScoreFit:
         ]
         ridges *= rows / fold.real
         ridges[0] = INTERCEPT_RIDGE
-        return Candidates(values, fold.signs.table, prices, ridges, constants.patience)
+        return Candidates(values, fold.signs.table, prices, ridges, constants.patience, constants.trial_price)
 
     def rules(self, weights: dict[int, float]) -> tuple[list[Rule], float]:
         """From the weights by candidate: rules and intercept, rounded as they are printed, for that is the model."""

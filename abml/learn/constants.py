@@ -24,7 +24,7 @@ class Constants:
     rule_scale: float = 2.5  # of a rule that has paid that
     rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
     relief: float = 3.0  # so many times that is taken off it, for rules that would explain everything
-    convincing: float = 60.0  # rules that gain less than this get only a part of the relief
+    convincing: float = 40.0  # rules that gain less than this get no relief; at twice this, all
     proof: float = 6.0  # waived for rules with no mistake, if the labels hold so many times their search
 
     # The expert.
@@ -42,6 +42,7 @@ class Constants:
     least_cases: int = 600  # on which they must match the reference model; mixed cases make up the number
     price: float = 0.00011  # of a condition, per case
     patience: float = 5.0  # with so many rules for a score, the price has doubled
+    trial_price: float = 0.4  # the share of its price for which a rule is tried; to stay, it must earn all
     noise_price: float = 0.4  # added for the whole table, times the probability that it is all noise
     contrary_price: float = 10.0  # the price's multiple for a rule that by itself points the other way
     ridge: float = 0.1  # on a weight, so that related rules share it

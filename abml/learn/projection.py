@@ -25,6 +25,7 @@ class Candidates(NamedTuple):
     prices: np.ndarray  # in log-likelihood: a row for weights above 0, and one for those below
     ridges: np.ndarray
     patience: float  # the more rules there are to read, the more a further one must gain
+    trial_price: float  # a share of the price: some rules show their worth only beside later ones
 
 
 class Choice(NamedTuple):
@@ -104,7 +105,7 @@ def _extend(offered: Candidates, choice: Choice, count: int, target: np.ndarray,
             slopes[candidate] = 0  # it is fitted already
         else:
             candidate, worth = best_buy(quadratic)
-            if worth <= _needed(count, offered.patience):
+            if worth <= _needed(count, offered.patience) * offered.trial_price:
                 break
             place = count
             count += _choose(offered, choice, place, candidate, 1.0 if slopes[candidate] > 0 else -1.0)

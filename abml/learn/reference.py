@@ -124,7 +124,7 @@ class Question:
     def _odds_against(self, alone: Account, nothing: Account) -> float:
         """Rules that explain most of a large table are likely to be all that there is. Weak ones are not."""
         gain, constants = max(alone.evidence - nothing.evidence, 0), self.constants
-        explained = (gain / -nothing.evidence) ** 2 * min(gain / constants.convincing, 1)
+        explained = (gain / -nothing.evidence) ** 2 * min(max(gain / constants.convincing - 1, 0), 1)
         return constants.rules_alone_cost * (1 - constants.relief * explained)
 
     def _settles_all(self, alone: Account, nothing: Account) -> bool:
