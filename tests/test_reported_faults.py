@@ -101,10 +101,10 @@ def test_one_column_that_separates_the_classes_gives_a_rule(learn, column):
     assert "IF x " in printed and answers.prediction.tolist() == frame.dx.tolist()
 
 
-@pytest.mark.parametrize("most", [1, 2])
+@pytest.mark.parametrize("most", [1, 2, 3])
 def test_the_limit_on_conditions_holds(most):
-    X = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (400, 3)), columns=list("abc"))
-    rules = ABCN2Classifier(max_conditions=most).fit(X, X.all(axis=1)).rules_
+    X = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (400, 6)), columns=list("abcdef"))
+    rules = ABCN2Classifier(max_conditions=most).fit(X, X.a & X.b & X.c | X.d & X.e & X.f).rules_
     assert max(len(rule.conditions) for rule in rules) == most
 
 

@@ -1,7 +1,7 @@
 """Typed cases: the form in which conditions, formulas and the learner see a table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,20 +21,22 @@ class Cases:
     attributes: Mapping[str, Attribute]
     columns: Mapping[str, np.ndarray]
     ids: pd.Index
+    derived: frozenset[str] = frozenset()  # the attributes that were added to the table's own
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, rows: np.ndarray | list[int]) -> "Cases":
-        return Cases(self.attributes, {name: c[rows] for name, c in self.columns.items()}, self.ids[rows])
+        return replace(self, columns={name: c[rows] for name, c in self.columns.items()}, ids=self.ids[rows])
 
     def joined(self, others: "Cases") -> "Cases":
         columns = {name: np.append(column, others.columns[name]) for name, column in self.columns.items()}
-        return Cases(self.attributes, columns, self.ids.append(others.ids))
+        return replace(self, columns=columns, ids=self.ids.append(others.ids))
 
     def with_column(self, attribute: Attribute, column: np.ndarray) -> "Cases":
         name = attribute.name
-        return Cases({**self.attributes, name: attribute}, {**self.columns, name: column}, self.ids)
+        attributes, columns = {**self.attributes, name: attribute}, {**self.columns, name: column}
+        return Cases(attributes, columns, self.ids, self.derived | ({name} - self.columns.keys()))
 
     def show(self, name: str, row: int) -> str:
         return self.attributes[name].show(self.columns[name][row])

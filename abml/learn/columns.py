@@ -28,17 +28,19 @@ class Mixture:
     """
 
     def __init__(self, labels: np.ndarray, count: int, seed: int) -> None:
-        draws = np.random.PCG64(seed).jumped(2).random_raw(count + _COIN_SEQUENCES) >> 11
-        first = np.arange(count) * len(labels) // max(count, 1)
-        start, end = (labels.searchsorted(labels[first], side) for side in ("left", "right"))
-        self.count = count
-        self.parents = np.array([first, start + draws[:count].astype(np.int64) % (end - start)])
+        pairs = count // 2
+        draws = np.random.PCG64(seed).jumped(2).random_raw(pairs + _COIN_SEQUENCES) >> 11
+        first = np.arange(pairs) * len(labels) // max(pairs, 1)
+        second = first[np.lexsort([draws[:pairs], labels[first]])]
+        self.count = 2 * pairs
+        self.parents = np.array([[first, second], [second, first]]).reshape(2, -1)
         self._coins = draws >> 40 & 1 == 1
 
     def sources(self, name: str) -> np.ndarray:
         """The real case that gives each its value of an attribute. Other attributes have no bearing on it."""
         start = zlib.crc32(name.encode(errors="replace")) % _COIN_SEQUENCES
-        return np.where(self._coins[start : start + self.count], self.parents[0], self.parents[1])
+        coins = self._coins[start : start + self.count // 2]
+        return np.where(coins, *self.parents.reshape(2, 2, -1)).ravel()
 
     def after(self, real: Cases) -> Cases:
         """The real cases, and then the mixed ones."""

@@ -81,7 +81,7 @@ def _searched_rows(task: Task, seed: int) -> np.ndarray:
     """Sorted by class, which halves the counting. A sample thins only the largest classes."""
     labels = task.labels
     if len(labels) <= SEARCHED_CASES:
-        return np.argsort(labels, kind="stable")
+        return _by_values(task)
     counts = np.bincount(labels)
     ascending = np.sort(counts)
     room = (SEARCHED_CASES - (ascending.cumsum() - ascending)) / np.arange(len(counts), 0, -1)
@@ -89,3 +89,13 @@ def _searched_rows(task: Task, seed: int) -> np.ndarray:
     draws = np.random.PCG64(seed).jumped().random_raw(len(labels)) / 2.0**64
     rows = np.flatnonzero((draws < kept[labels]) | task.argued)
     return rows[np.argsort(labels[rows], kind="stable")]
+
+
+def _by_values(task: Task) -> np.ndarray:
+    """The rows by class and then by their cells, so that the draws of chance do not depend on the table's order.
+
+    Derived attributes have no say, or each would deal those draws anew.
+    """
+    names = sorted(task.cases.attributes.keys() - task.cases.derived)
+    cells = np.array([task.labels, *(task.cases.columns[name] for name in names)], dtype=">f8").T.copy()
+    return cells.view(f"V{cells.strides[0]}").ravel().argsort(kind="stable")

@@ -126,8 +126,9 @@ def shortest_between(low: float, high: float) -> float:
     middle, place = low / 2 + high / 2, math.floor(math.log10(min(high - low, 1e307))) + 1
     # At most one multiple of a step wider than the gap fits, and any shorter decimal is that same number.
     for power in range(place, place - 3, -1):
+        nearest = round(middle, -power)
         for shift in (0, -1, 1):
-            if low <= (near := round(middle + shift * 10.0**power, -power)) < high:
+            if low <= (near := round(nearest + shift * 10.0**power, -power)) < high:
                 return near
     return low
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
+from abml.learn.forward import Quadratic, bargains
 from abml.learn.laplace import Curvature, Prior, posterior
 from abml.learn.weights import fit_weights
 
@@ -26,7 +27,7 @@ def test_weights_agree_with_a_general_optimiser(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_forward_selection_equals_refitting_with_each_column(seed):
     random = np.random.default_rng(seed)
-    root, slopes, prices = random.normal(size=(12, 8)), random.normal(size=8), random.uniform(1, 3, (2, 8))
+    root, slopes, prices = random.normal(size=(12, 8)), random.normal(size=8), random.uniform(0.005, 0.02, (2, 8))
     hessian, taken = root.T @ root, []
 
     def fit(columns):
@@ -37,14 +38,12 @@ def test_forward_selection_equals_refitting_with_each_column(seed):
         weights, gain = fit([*taken, column])
         return (gain - fit(taken)[1]) / prices[int(weights[-1] < 0), column]
 
-    for bargain in best_bargains(
-        slopes.copy(), hessian.diagonal().copy(), prices.copy(), hessian.__getitem__
-    ):
-        assert bargain.column == max(set(range(8)) - set(taken), key=worth)
-        assert bargain.worth == pytest.approx(worth(bargain.column))
-        assert bargain.direction == np.sign(fit([*taken, bargain.column])[0][-1])
-        taken.append(bargain.column)
-    assert len(taken) == 8
+    while len(taken) < 8 and worth(best := max(set(range(8)) - set(taken), key=worth)) > 1:
+        taken.append(best)
+    quadratic = Quadratic(slopes.copy(), hessian.diagonal().copy(), prices.copy(), np.empty((8, 8)))
+    found = np.empty(8, dtype=np.int64)
+    assert found[: bargains(quadratic, hessian, found)].tolist() == taken
+    assert len(taken) > 1
 
 
 @pytest.mark.parametrize("shape", [(30, 7), (7, 30)])

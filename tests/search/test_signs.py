@@ -3,7 +3,7 @@ import pytest
 
 from abml.search.encoding import Encoding
 from abml.search.shapes import Shaper
-from abml.search.signs import Signs
+from abml.search.signs import Signs, fill_column
 from tests.made import cases_of, mixed_table
 
 
@@ -19,10 +19,12 @@ def test_sums_over_signs_equal_those_over_their_columns(rows):
         known, holds = ~np.isnan(cases.columns[condition.attribute]), condition.holds(cases)
         column = np.where(known, holds - holds[known].mean(), 0)
         columns.append(np.r_[column, column[sources[condition.attribute]]])
-    columns, values = np.array(columns), random.normal(size=(3, rows + 30))
-    assert np.array([signs.column(sign) for sign in usable]) == pytest.approx(columns)
-    assert signs.products(values)[:, usable] == pytest.approx(values @ columns.T)
-    assert signs.squares(values[0])[usable] == pytest.approx(columns**2 @ values[0])
+    columns, values, filled = np.array(columns), random.normal(size=rows + 30), np.empty(rows + 30)
+    for sign, column in zip(usable, columns, strict=True):
+        fill_column(signs.table, sign, filled)
+        assert filled == pytest.approx(column)
+    assert signs.products(values)[usable] == pytest.approx(columns @ values)
+    assert signs.products(values, power=2)[usable] == pytest.approx(columns**2 @ values)
 
 
 def test_a_scale_becomes_a_ramp_that_is_level_where_it_is_unknown():
