@@ -31,7 +31,7 @@ class Constants:
     trust: float = 0.4  # the log of the odds that they name good signs
     rule_weight: float = 0.6  # the mean weight of their rules; that of each reason by itself starts at 0
     statement_scale: float = 0.3  # of those two means, and of one statement about its mean
-    sign_scale_beside_expert: float = 0.6  # less, since they have named what matters
+    sign_scale_beside_expert: float = 0.75  # less, since they have named what matters
     firmness: float = 5.0  # for an expert whose rules nearly settle a case, weights are so many times larger
     firm_trust: float = -1.5  # the log of the odds on such an expert
     most_covered: float = 0.8  # by `is high` or `is low`: true of nearly all, a value would be neither
