@@ -98,7 +98,7 @@ def _extend(offered: Candidates, choice: Choice, count: int, target: np.ndarray,
         variances[case], values[case] = chance * (1 - chance), target[case] - chance
     slopes, bends = _products(offered, values), _squares(offered, variances)
     quadratic = Quadratic(slopes, bends, offered.prices.copy(), np.empty((room, size)))
-    before = count
+    before, of_ones = count, _products(offered, variances)
     for taken in range(room):
         if taken < before:
             place, candidate = taken, choice.candidates[taken]
@@ -109,10 +109,25 @@ def _extend(offered: Candidates, choice: Choice, count: int, target: np.ndarray,
                 break
             place = count
             count += _choose(offered, choice, place, candidate, 1.0 if slopes[candidate] > 0 else -1.0)
+        # Most cases share one value, and so are summed at once.
+        column, direction = choice.columns[place], choice.directions[place]
+        usual = _usual(column)
         for case, variance in enumerate(variances):
-            values[case] = variance * choice.columns[place, case] * choice.directions[place]
-        take(quadratic, taken, candidate, _products(offered, values))
+            values[case] = variance * (column[case] - usual)
+        products = _products(offered, values)
+        for other, product in enumerate(products):
+            products[other] = direction * (product + usual * of_ones[other])
+        take(quadratic, taken, candidate, products)
     return count
+
+
+@kernel
+def _usual(column: np.ndarray) -> float:
+    """Of a rule's centred column: the value of the commoner side, which is the nearer to 0."""
+    low = high = column[0]
+    for value in column:
+        low, high = min(low, value), max(high, value)
+    return low if -low < high else high
 
 
 @kernel

@@ -1,6 +1,7 @@
 """A rule and what is known of it. It holds no training data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Rule:
     def stance(self) -> str:
         return f"{'against' if self.against else 'for'} {self.conclusion}"
 
-    @property
+    @cached_property
     def key(self) -> tuple[frozenset[Condition], str, bool, bool]:
         """What makes it the same rule in another model."""
         return frozenset(self.conditions), self.conclusion, self.against, self.exception

@@ -39,9 +39,13 @@ class Shaper:
             values, owners = self._columns(self._signs.bins[rows], signs)
         else:
             (values, owners), cost = self._all, 0.0
-            kept = np.isin(owners, self._table.owners[signs])
-            values, owners = values[rows][:, kept], owners[kept]
-        return Shapes(values, np.unique(owners, return_inverse=True)[1], cost)
+            kept = np.flatnonzero(self._present(self._table.owners[signs])[owners])
+            values, owners = values.take(rows, axis=0).take(kept, axis=1), owners[kept]
+        return Shapes(values, self._present(owners).cumsum()[owners] - 1, cost)
+
+    def _present(self, attributes: np.ndarray) -> np.ndarray:
+        """Masks the table's attributes."""
+        return np.bincount(attributes, minlength=len(self._table.ordered)) > 0
 
     def _columns(self, bins: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A few columns that can stand for these signs together, and the attribute of each.
@@ -51,7 +55,7 @@ class Shaper:
         """
         table, waves = self._table, self._waves
         on_scale = table.ordered[table.owners[signs]]
-        values, scales = signs[~on_scale], np.unique(table.owners[signs[on_scale]])
+        values, scales = signs[~on_scale], np.flatnonzero(self._present(table.owners[signs[on_scale]]))
         steps = np.diff(table.first)[scales] - 1
         # A value above the last step is in its attribute's first bin.
         height = (bins[:, scales] - table.first[scales] - 1) % (steps + 1) / steps

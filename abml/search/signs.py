@@ -91,8 +91,9 @@ def add_up(signs: SignTable, values: np.ndarray, power: int, sums: np.ndarray) -
     for column in range(len(sums)):
         sums[column] = 0
     for case, value in enumerate(values):
-        for attribute in range(bins.shape[1]):
-            sums[bins[case, attribute]] += value
+        if value:
+            for attribute in range(bins.shape[1]):
+                sums[bins[case, attribute]] += value
     for attribute in range(len(ordered)):
         start, end, passed = first[attribute], first[attribute + 1], 0.0
         for column in range(start + 1, end):
