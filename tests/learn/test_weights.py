@@ -27,7 +27,11 @@ def test_weights_agree_with_a_general_optimiser(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_forward_selection_equals_refitting_with_each_column(seed):
     random = np.random.default_rng(seed)
-    root, slopes, prices = random.normal(size=(12, 8)), random.normal(size=8), random.uniform(0.005, 0.02, (2, 8))
+    root, slopes, prices = (
+        random.normal(size=(12, 8)),
+        random.normal(size=8),
+        random.uniform(0.005, 0.02, (2, 8)),
+    )
     hessian, taken = root.T @ root, []
 
     def fit(columns):
