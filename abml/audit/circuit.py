@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.audit.constraints import Constraints
-from abml.audit.truth_tables import every_choice, truth_tables
+from abml.audit.truth_tables import truth_tables
 from abml.data.cases import Cases
 from abml.data.formulas import extended
 from abml.rules.condition import FALSE, TRUE, Condition, as_truth, truth_of_each
 from abml.rules.rule import rule_name
+from abml.rules.supposing import every_choice
 from abml.study.snapshot import Snapshot
 
 MOST_LISTED = 4096

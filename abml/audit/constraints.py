@@ -76,7 +76,8 @@ class Constraints:
         extremes = imagined(ends, self._attributes, ())
         floors, ceilings = np.full((2, len(findings)), np.nan)
         for position, finding in enumerate(findings):
-            if finding.thresholds:  # they bound it on each side where it fails far out
+            # They bound a lone attribute on each side where it fails far out.
+            if finding.thresholds and finding.thresholds_suffice and len(finding.attributes) == 1:
                 bounds = min(finding.thresholds), max(finding.thresholds)
                 floors[position], ceilings[position] = np.where(finding.holds(extremes), np.nan, bounds)
         owners = np.array([finding.attribute for finding in findings], dtype=object)

@@ -37,8 +37,9 @@ class Gaps:
 
     def __init__(self, snapshot: Snapshot, constraints: Constraints) -> None:
         self._snapshot, self._model, self._constraints = snapshot, snapshot.model, constraints
-        # The rules' own conditions count as findings too, though only the circuit can set them.
-        offered = {condition: np.nan for rule in self._model.rules for condition in rule.conditions}
+        # The rules' own conditions on one attribute count as findings too, though only the circuit can set them.
+        rules = self._model.rules
+        offered = {c: np.nan for rule in rules for c in rule.conditions if len(c.attributes) == 1}
         offered.update(_findings(snapshot.state))
         self.findings, self._cells = list(offered), list(offered.values())
         self._owners, self._names = pd.Index([finding.attribute for finding in self.findings]).factorize()

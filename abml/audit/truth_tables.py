@@ -13,9 +13,10 @@ import pandas as pd
 
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
-from abml.rules.condition import TRUE, Condition, Missing, truth_of_each
+from abml.rules.condition import TRUE, Condition, truth_of_each
 from abml.rules.model import with_sources
 from abml.rules.predictions import distinct_patterns
+from abml.rules.supposing import every_choice, tied
 
 MOST_ROWS = 8192
 _FEW_VALUES = 12
@@ -52,13 +53,10 @@ def truth_tables(
     ordered: set[str],
     random: np.random.RandomState,
 ) -> list[TruthTable]:
-    tied: list[set[str]] = []
-    for read in dict.fromkeys(condition.attributes for condition in conditions):
-        names = with_sources(read, derivations)
-        tied = [group for group in tied if not group & names] + [names.union(*(g for g in tied if g & names))]
+    reads = dict.fromkeys(condition.attributes for condition in conditions)
     return [
         _truth_table(names, conditions, real, [d for d in derivations if d.name in names], ordered, random)
-        for names in tied
+        for names in tied(with_sources(read, derivations) for read in reads)
     ]
 
 
@@ -93,7 +91,8 @@ def _truth_table(
     starts = np.searchsorted(option_of[rows], np.arange(len(least) + 1))
     # A formula can combine measurements in ways that a few values of each do not show.
     measured = any(len(_distinct(real, n)) > _FEW_VALUES and real.attributes[n].kind == "number" for n in raw)
-    complete = listed and not (derivations and measured)
+    calculates = bool(derivations) or not all(conditions[p].thresholds_suffice for p in own)
+    complete = listed and not (calculates and measured)
     kept = {name: column[rows] for name, column in cells.items()}
     return TruthTable(own, truth, least, kept, starts, complete)
 
@@ -107,12 +106,15 @@ def _levels(name: str, conditions: list[Condition], derivations: list[Derivation
     """The values worth trying. Unknown is among them where it occurs, or is asked about."""
     attribute, formulas = real.attributes[name], [d for d in derivations if name in d.inputs]
     if attribute.kind == "number":
-        thresholds = [edge for c in conditions if name in c.attributes for edge in c.thresholds]
-        levels = _numbers(_distinct(real, name), thresholds, [c for d in formulas for c in d.constants])
+        own = [condition for condition in conditions if name in condition.attributes]
+        constants = [c for formula in formulas for c in formula.constants]
+        constants += [c for condition in own if not condition.thresholds_suffice for c in condition.thresholds]
+        thresholds = [edge for condition in own for edge in condition.thresholds_on(name)]
+        levels = _numbers(_distinct(real, name), thresholds, constants)
     else:
         levels = np.arange(len(attribute.values), dtype=float)
-    asked = any(isinstance(condition, Missing) for condition in conditions)
-    asked |= any(node.text == "missing" for formula in formulas for node in formula.tree.walk())
+    asked = any(condition.asks_for_gaps for condition in conditions)
+    asked |= any(formula.tree.asks_for_gaps for formula in formulas)
     return np.append(levels, np.nan) if asked or np.isnan(real.columns[name]).any() else levels
 
 
@@ -143,13 +145,6 @@ def shortened(number: float, seen: np.ndarray, edges: Sequence[float] = ()) -> f
     short = float(f"{number:.3g}")
     same_side = all(np.sign(short - edge) == np.sign(number - edge) for edge in edges)
     return short if same_side and abs(short - number) < (seen[-1] - seen[0]) / 200 else number
-
-
-def every_choice(lists: Sequence[np.ndarray]) -> np.ndarray:
-    """A row for each list and a column for each combination. `np.meshgrid` stops at 32 or 64 lists."""
-    *strides, count = np.cumprod([1, *map(len, lists)])
-    rows = [own[np.arange(count) // stride % len(own)] for own, stride in zip(lists, strides, strict=True)]
-    return np.reshape(rows, (len(lists), count))
 
 
 def _sample(

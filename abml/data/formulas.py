@@ -1,14 +1,15 @@
 """Derived attributes: what a formula means, with unknown values."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from abml.data.attributes import TRUTH_VALUES, Attribute, as_number, find, find_value, match, text_key
+from abml.data.attributes import TRUTH_VALUES, Attribute, as_number, find_value, text_key
 from abml.data.cases import Cases, positions
+from abml.data.formula_names import has_pattern, names_in, resolved, spelled_out
 from abml.data.formula_syntax import Node, parse_formula
 from abml.data.quoting import COMPARISONS
 from abml.data.spellings import answers_of, is_tick, yes_or_no
@@ -29,7 +30,7 @@ _TRUTH = Attribute("a yes-or-no formula", "category", TRUTH_VALUES)
 @dataclass(frozen=True)
 class Derivation:
     attribute: Attribute
-    formula: str
+    formula: str  # as it was typed, unless it had a pattern: then with the names that matched
     tree: Node = field(repr=False)  # with its names resolved
     inputs: tuple[str, ...]
 
@@ -39,17 +40,17 @@ class Derivation:
 
     @property
     def constants(self) -> list[float]:
-        return [float(node.text) for node in self.tree.walk() if node.kind == "number"]
+        return self.tree.constants
 
     @classmethod
     def parse(cls, stated: Attribute, formula: str, attributes: Mapping[str, Attribute]) -> "Derivation":
         """Check a formula against the attributes it may read, and work out the kind of its result."""
-        tree = _resolve(parse_formula(formula), attributes)
-        inputs = tuple(dict.fromkeys(node.text for node in tree.walk() if node.kind == "name"))
+        typed = parse_formula(formula, attributes)
+        tree = resolved(typed, attributes)
+        formula, inputs = spelled_out(tree) if has_pattern(typed) else formula, names_in(tree)
         if not inputs:
             raise AbmlError("the formula reads no attribute, so every case would get the same value")
-        no_cases = Cases(attributes, {name: np.empty(0) for name in inputs}, pd.RangeIndex(0))
-        result = _evaluate(tree, no_cases).attribute
+        result = result_of(tree, attributes)
         return cls(replace(stated, kind=result.kind, values=result.values), formula, tree, inputs)
 
     def extend(self, cases: Cases) -> Cases:
@@ -63,23 +64,35 @@ def extended(cases: Cases, derivations: Iterable[Derivation]) -> Cases:
     return cases
 
 
+def result_of(tree: Node, attributes: Mapping[str, Attribute]) -> Attribute:
+    """The kind and values of what a formula gives. Its parts are checked on the way."""
+    no_cases = Cases(attributes, {name: np.empty(0) for name in names_in(tree)}, pd.RangeIndex(0))
+    return _evaluate(tree, no_cases).attribute
+
+
+def truths_of(tree: Node, cases: Cases) -> np.ndarray:
+    """A yes-or-no formula as 1, 0 or NaN."""
+    with np.errstate(all="ignore"):
+        return _truths(_evaluate(tree, cases))
+
+
+def comparison_signs(tree: Node, cases: Cases) -> Iterator[np.ndarray]:
+    """For each comparison in a formula, the sign of its left side less its right."""
+    for node in tree.walk():
+        if node.is_comparison:
+            with np.errstate(all="ignore"):
+                left, right = _comparable(node, [_evaluate(child, cases) for child in node.inputs])
+                signs = np.sign(left - right)
+            yield signs
+
+
+class _Quoted(Attribute):
+    """Its values are written in the formula, and come from no column."""
+
+
 class _Typed(NamedTuple):
     attribute: Attribute
     column: np.ndarray
-
-
-def _resolve(node: Node, attributes: Mapping[str, Attribute]) -> Node:
-    if node.kind == "name":
-        return replace(node, text=find(node.text, attributes, "attribute"))
-    children = list(node.inputs)
-    if node.kind == "apply" and node.text in COMPARISONS and children[1].kind == "name":
-        # As in a reason, `gait = normal` needs no quotes.
-        left, word = children[0], children[1].text
-        subject = match(left.text, attributes) if left.kind == "name" else None
-        takes_values = attributes[subject].kind != "number" if subject else word.lower() in TRUTH_VALUES
-        if takes_values and match(word, attributes) is None:
-            children[1] = Node("value", word)
-    return replace(node, inputs=tuple(_resolve(child, attributes) for child in children))
 
 
 def _evaluate(node: Node, cases: Cases) -> _Typed:
@@ -88,7 +101,7 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
     if node.kind == "number":
         return _Typed(_NUMBER, np.full(len(cases), float(node.text)))
     if node.kind == "value":
-        return _Typed(Attribute(f'"{node.text}"', "category", (node.text,)), np.zeros(len(cases)))
+        return _Typed(_Quoted(f'"{node.text}"', "category", (node.text,)), np.zeros(len(cases)))
     name, inputs = node.text, [_evaluate(child, cases) for child in node.inputs]
     if name in COMPARISONS:
         left, right = _comparable(node, inputs)
@@ -106,7 +119,32 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
         settled = float(name == "or")  # one side alone can settle it, though the other is unknown
         is_settled = (left == settled) | (right == settled)
         return _Typed(_TRUTH, np.where(is_settled, settled, np.maximum(left, right)))
-    return _aggregate(name, inputs)
+    return _chosen(*inputs) if name == "if" else _aggregate(name, inputs)
+
+
+def _chosen(test: _Typed, yes: _Typed, no: _Typed) -> _Typed:
+    """Where the test is unknown, so is the result, unless it is the same either way."""
+    (result, first, second), truths = _on_one_scale(yes, no), _truths(test)
+    is_first = (truths == 1) | (first == second)
+    return _Typed(result, np.where(is_first, first, np.where(truths == 0, second, np.nan)))
+
+
+def _on_one_scale(one: _Typed, other: _Typed) -> tuple[Attribute, np.ndarray, np.ndarray]:
+    """The two results of an `if`. A column's own categories are not passed on, since they may be private."""
+    both = one.attribute, other.attribute
+    if "number" not in (one.attribute.kind, other.attribute.kind):
+        scale = next((attribute for attribute in both if attribute.kind == "ordinal"), None)
+        if all(isinstance(attribute, _Quoted) for attribute in both):
+            scale = _Quoted("the result of `if`", "category", tuple(dict.fromkeys(both[0].values + both[1].values)))
+        if scale and all(isinstance(attribute, _Quoted) or attribute.values == scale.values for attribute in both):
+            return scale, _placed(one, scale), _placed(other, scale)
+        if all(map(_is_yes_or_no, both)):
+            return _TRUTH, _truths(one), _truths(other)
+    return _NUMBER, _numbers(one), _numbers(other)
+
+
+def _placed(typed: _Typed, scale: Attribute) -> np.ndarray:
+    return _recode(typed, [scale.values.index(find_value(value, scale)) for value in typed.attribute.values])
 
 
 def _aggregate(name: str, inputs: list[_Typed]) -> _Typed:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from abml.data.attributes import Attribute, match
 from abml.data.formulas import Derivation
@@ -16,14 +16,31 @@ _SIDE_WORDS = re.compile(r",? ?\(?\b(on the )?left( side)?\b\)?", re.I)
 def paired(attributes: Mapping[str, Attribute]) -> dict[str, tuple[str, ...]]:
     """Each attribute alone under its name, or left and right under a name with `*` for the side."""
     pair_of: dict[str, tuple[str, tuple[str, ...]]] = {}
+    for title, left, right in _possible_pairs(attributes):
+        if left not in pair_of and right not in pair_of and title not in attributes:
+            pair_of[left] = pair_of[right] = title, (left, right)
+    return dict(pair_of.get(name, (name, (name,))) for name in attributes)
+
+
+def pairs_by_name(attributes: Mapping[str, Attribute]) -> dict[str, tuple[str, str]]:
+    """Each left and right under their stem, their title and their own names, but for names that pairs share.
+
+    So a name that serves among all attributes also serves among the few that a model keeps.
+    """
+    found: dict[str, set[tuple[str, str]]] = {}
+    for title, left, right in _possible_pairs(attributes):
+        for name in filter(None, (stem(title), title, left, right)):
+            found.setdefault(name, set()).add((left, right))
+    return {name: pairs.pop() for name, pairs in found.items() if len(pairs) == 1}
+
+
+def _possible_pairs(attributes: Mapping[str, Attribute]) -> Iterator[tuple[str, str, str]]:
     for name, attribute in attributes.items():
         for side in _LEFT.finditer(name):
             before, after = name[: side.start()], name[side.end() :]
             other = before + _RIGHT[side[0]] + after
-            free = name not in pair_of and other not in pair_of and f"{before}*{after}" not in attributes
-            if free and other in attributes and attributes[other].kind == attribute.kind:
-                pair_of[name] = pair_of[other] = f"{before}*{after}", (name, other)
-    return dict(pair_of.get(name, (name, (name,))) for name in attributes)
+            if other in attributes and attributes[other].kind == attribute.kind:
+                yield f"{before}*{after}", name, other
 
 
 def stem(title: str) -> str:

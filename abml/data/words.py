@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from abml.data.attributes import Attribute, number_text
 from abml.data.cases import Cases
+from abml.errors import listing
 
 _YES_OR_NO = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
 
@@ -32,6 +33,11 @@ def findings_words(case: Cases, names: Iterable[str]) -> list[str]:
         value = "unknown" if math.isnan(cell) else attribute.value(cell)
         words.append(f"{attribute_words(name, case.attributes)}: {value_words(value, attribute)}")
     return words
+
+
+def values_of(names: Iterable[str], cases: Cases, row: int) -> str:
+    """One case's values, as in `age = 70, gait = unknown`."""
+    return listing((f"{name} = {cases.show(name, row)}" for name in dict.fromkeys(names)), 12)
 
 
 def is_yes_or_no(attribute: Attribute) -> bool:

@@ -8,7 +8,7 @@ from abml.data.attributes import find
 from abml.data.cases import Cases
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError
-from abml.rules.condition import HIGH, Comparison, Condition, Missing, Reason
+from abml.rules.condition import Comparison, Condition, Reason
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,12 @@ def own_value(name: str, cases: Cases, row: int) -> Condition:
 
 def check_reason(reason: Reason, cases: Cases, row: int) -> None:
     """A reason must be true of its case."""
-    name = reason.attribute
-    if not isinstance(reason, Missing):
-        _require_known(name, cases, row)
-    column = cases.columns[name]
-    fact = f"{cases.ids[row]} has {name} = {cases.show(name, row)}"
-    if isinstance(reason, Condition):
-        holds = reason.holds(cases)[row]
-    else:
-        holds = (column < column[row] if reason.operator == HIGH else column > column[row]).any()
-        fact += f", the {'lowest' if reason.operator == HIGH else 'highest'} of all cases"
-    if not holds:
-        raise AbmlError(f"{fact}, so this reason is false of it: {reason}", "correct or drop the reason")
+    if reason.can_be_said_of(cases, row):
+        return
+    if len(reason.attributes) == 1:
+        _require_known(reason.attribute, cases, row)
+    cause = f"{cases.ids[row]} has {reason.facts(cases, row)}, so this reason is false of it: {reason}"
+    raise AbmlError(cause, "correct or drop the reason")
 
 
 def _require_known(name: str, cases: Cases, row: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from abml.data.attributes import Attribute, number_text
 from abml.data.cases import Cases
 from abml.data.quoting import COMPARISONS, quote_name, quote_value
-from abml.data.words import attribute_words, is_yes_or_no, value_words
+from abml.data.words import attribute_words, is_yes_or_no, value_words, values_of
 
 FALSE, TRUE, UNKNOWN = range(3)  # what a rule can be of a case; a boolean stands for the first two
 HIGH, LOW = "is high", "is low"
@@ -31,13 +31,18 @@ _OPERATOR_WORDS = {
 class Reason:
     """Something that an expert can say of a case. As text, it parses back to itself."""
 
-    attribute: str
+    attribute: str  # where it reads several, only the first
     operator: str
 
     @property
     def attributes(self) -> tuple[str, ...]:
         """All that it reads."""
         return (self.attribute,)
+
+    @property
+    def subject(self) -> str:
+        """The name that it goes by."""
+        return self.attribute
 
     @property
     def side(self) -> int:
@@ -52,6 +57,17 @@ class Reason:
     def stands_for(self, condition: "Condition") -> bool:
         """Whether this is what became that condition of its rule."""
         return self == condition
+
+    def can_be_said_of(self, cases: Cases, row: int) -> bool:
+        raise NotImplementedError
+
+    def facts(self, cases: Cases, row: int) -> str:
+        """What a case has, to show why this cannot be said of it."""
+        return values_of(self.attributes, cases, row)
+
+    def spelled_out(self, attributes: Mapping[str, Attribute]) -> Self:
+        """The same, in words that keep their meaning among these attributes, which may have come later."""
+        return self
 
     def with_categories(self, rename: Callable[[str, str], str]) -> Self:
         """With each category that it names put through `rename`, which is given the attribute too."""
@@ -70,8 +86,25 @@ class Tendency(Reason):
     """`name is high` or `name is low`: the learner picks the threshold."""
 
     def stands_for(self, condition: "Condition") -> bool:
-        side = condition.side or (1 if condition.thresholds == (1,) else -1)  # 0 and 1 are tested with `=`
-        return condition.attribute == self.attribute and side == self.side
+        flag = Comparison(self.attribute, "=", 1.0 if self.side > 0 else 0.0)  # 0 and 1 are tested with `=`
+        return condition.shape == self.shape or condition == self.settled(flag)
+
+    def measure(self, cases: Cases) -> np.ndarray:
+        """What the threshold is to be compared with."""
+        return cases.columns[self.attribute]
+
+    def settled(self, bound: "Condition") -> "Condition":
+        """What it becomes, given a bound on its measure under the name of its `attribute`."""
+        return bound
+
+    def can_be_said_of(self, cases: Cases, row: int) -> bool:
+        measure = self.measure(cases) * self.side
+        return bool((measure < measure[row]).any())
+
+    def facts(self, cases: Cases, row: int) -> str:
+        if np.isnan(self.measure(cases)[row]):
+            return super().facts(cases, row)
+        return f"{super().facts(cases, row)}, the {'lowest' if self.side > 0 else 'highest'} of all cases"
 
 
 @dataclass(frozen=True)
@@ -80,8 +113,20 @@ class Condition(Reason):
 
     @property
     def thresholds(self) -> tuple[float, ...]:
-        """The numbers at which its truth changes."""
+        """The numbers at which its truth changes, whatever their attribute."""
         return ()
+
+    def thresholds_on(self, name: str) -> tuple[float, ...]:
+        return self.thresholds if name == self.attribute else ()
+
+    @property
+    def thresholds_suffice(self) -> bool:
+        """Whether its truth changes nowhere else. That of `a > b` does."""
+        return True
+
+    @property
+    def asks_for_gaps(self) -> bool:
+        return False
 
     def holds(self, cases: Cases) -> np.ndarray:
         raise NotImplementedError
@@ -89,6 +134,21 @@ class Condition(Reason):
     def is_unknown(self, cases: Cases) -> np.ndarray:
         """Which cases lack the value that would settle it."""
         return np.isnan(cases.columns[self.attribute])
+
+    def can_be_said_of(self, cases: Cases, row: int) -> bool:
+        return bool(self.holds(cases)[row])
+
+    def allowing_for(self, cases: Cases, doubted: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Where it surely holds and where it might, if the doubted cells could be anything."""
+        holds, in_doubt = self.holds(cases), np.zeros(len(cases), dtype=bool)
+        for name in doubted.keys() & self.attributes:
+            in_doubt |= doubted[name]
+        return holds & ~in_doubt, holds | self.is_unknown(cases) | in_doubt
+
+    def places(self, cases: Cases) -> list[np.ndarray]:
+        """Numbers for each case that change wherever its truth might: the side of each threshold, say."""
+        signs = [np.sign(cases.columns[self.attribute] - edge) for edge in self.thresholds]
+        return signs or [self.holds(cases)]
 
 
 @dataclass(frozen=True)
@@ -158,6 +218,10 @@ class OneOf(Condition):
 class Missing(Condition):
     operator: str = "is missing"
     value = None
+
+    @property
+    def asks_for_gaps(self) -> bool:
+        return True
 
     def holds(self, cases: Cases) -> np.ndarray:
         return np.isnan(cases.columns[self.attribute])

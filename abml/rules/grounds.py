@@ -29,7 +29,7 @@ def left_open(rules: Sequence[Rule], cases: Cases, doubted: Mapping[str, np.ndar
         possible, touched = ~none, none
         for condition in rule.conditions:
             in_doubt = np.any([doubted.get(name, none) for name in condition.attributes], axis=0)
-            possible = possible & (condition.holds(cases) | condition.is_unknown(cases) | in_doubt)
-            touched = touched | in_doubt
+            surely, perhaps = condition.allowing_for(cases, doubted)
+            possible, touched = possible & perhaps, touched | (in_doubt & ~surely)
         rows.append(possible & touched)
     return np.array(rows)

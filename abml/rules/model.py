@@ -129,7 +129,8 @@ class Model(Displayed):
     def new_cases(self, table: Table | pd.DataFrame) -> NewCases:
         edges = defaultdict[str, list[float]](list)
         for condition in (condition for rule in self.rules for condition in rule.conditions):
-            edges[condition.attribute] += condition.thresholds
+            for name in condition.attributes:
+                edges[name] += condition.thresholds_on(name)
         return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs, edges)
 
     def extend(self, cases: Cases) -> Cases:

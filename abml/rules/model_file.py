@@ -19,7 +19,7 @@ from abml.outputs import MODEL
 from abml.rules.argument import Argument
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.model import Model
-from abml.rules.privacy import Privacy
+from abml.rules.privacy import AnyReason, Privacy
 from abml.rules.rule import Rule
 from abml.rules.sharing import shareable
 from abml.rules.syntax import parse_condition, parse_open_reason
@@ -110,7 +110,7 @@ def model_as_json(model: Model) -> dict[str, Any]:
         "intercepts": dict(zip(model.outcomes.conclusions, model.combiner.intercepts, strict=True)),
         "costs": model.costs,
         "attributes": [asdict(a) | formulas.get(name, {}) for name, a in model.attributes.items()],
-        "rules": list(map(rule_as_json, model.rules)),
+        "rules": [rule_as_json(_spelled_out(rule, model.attributes)) for rule in model.rules],
         "remarks": model.remarks,
         "notes": "public" if model.privacy.public_notes else "private",
     }
@@ -121,6 +121,14 @@ def rule_as_json(rule: Rule) -> dict[str, Any]:
     entry["conditions"], entry["added"] = list(map(str, rule.conditions)), list(map(str, rule.added))
     entry["arguments"] = list(map(_saved_argument, rule.arguments))
     return msgspec.to_builtins(entry, enc_hook=lambda v: v.item() if isinstance(v, np.generic) else str(v))
+
+
+def _spelled_out(rule: Rule, attributes: Mapping[str, Attribute]) -> Rule:
+    def each(reasons: tuple[AnyReason, ...]) -> tuple[AnyReason, ...]:
+        return tuple(reason.spelled_out(attributes) for reason in reasons)
+
+    arguments = (replace(a, because=each(a.because), despite=each(a.despite)) for a in rule.arguments)
+    return replace(rule, conditions=each(rule.conditions), arguments=tuple(arguments))
 
 
 def _saved_argument(argument: Argument) -> _SavedArgument:

@@ -60,7 +60,7 @@ class Privacy:
         for name in names:
             for value in (value for value in self.rare.get(name, ()) if value.casefold() in text.casefold()):
                 if (stand_in := self._stand_in(name, value)) != value:
-                    bare = rf"(?:(?<==)|(?<== )|(?<=\bis )|(?<=\bnot )|(?<=[(,])|(?<=, )){re.escape(value)}(?!\w)"
+                    bare = rf"(?:(?<==)|(?<== )|(?<=\bis )|(?<=\bnot )|(?<=[(,;])|(?<=[(,;] )){re.escape(value)}(?!\w)"
                     quoted = rf"""["']{re.escape(value)}["']"""
                     text = re.sub(f"{quoted}|{bare}", f'"{stand_in}"', text, flags=re.IGNORECASE)
         return text

@@ -1,5 +1,6 @@
 """Cases that are supposed, not observed."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
 from abml.rules.condition import Condition, all_hold, attributes_of
 from abml.rules.model import Model
+
+_MOST_TRIED = 4096
 
 
 def imagined(
@@ -32,28 +35,60 @@ def with_findings(model: Model, case: Cases, findings: Mapping[str, np.ndarray])
 
 
 def cells_meeting(
-    conditions: Sequence[Condition], attributes: Mapping[str, Attribute]
+    conditions: Sequence[Condition], attributes: Mapping[str, Attribute], known: Mapping[str, float] = {}
 ) -> dict[str, np.ndarray] | None:
-    """For each attribute, one cell that passes its conditions; None where they contradict each other."""
+    """A cell for each attribute that is not `known`, so that all the conditions hold; None if none are found."""
     cells = {}
-    for name in attributes_of(conditions):
-        own = [condition for condition in conditions if name in condition.attributes]
-        tried = np.append(_round_cells(attributes[name], own), np.nan)
-        passing = tried[all_hold(own, Cases(attributes, {name: tried}, pd.RangeIndex(len(tried))))]
-        if not len(passing):
+    for group in tied(condition.attributes for condition in conditions):
+        own = [condition for condition in conditions if group.issuperset(condition.attributes)]
+        names = attributes_of(own)
+        levels = [np.array([known[n]]) if n in known else _levels(attributes[n], own, known) for n in names]
+        tried = dict(zip(names, _choices(levels), strict=True))
+        passing = all_hold(own, Cases(attributes, tried, pd.RangeIndex(len(tried[names[0]]))))
+        if not passing.any():
             return None
-        cells[name] = passing[:1]
+        cells |= {name: tried[name][passing][:1] for name in names if name not in known}
     return cells
 
 
-def _round_cells(attribute: Attribute, conditions: list[Condition]) -> np.ndarray:
-    """The thresholds, then numbers a last digit away from them."""
+def tied(sets: Iterable[Iterable[str]]) -> list[set[str]]:
+    """The sets, with all that overlap merged."""
+    groups: list[set[str]] = []
+    for names in map(set, sets):
+        groups = [g for g in groups if not g & names] + [names.union(*(g for g in groups if g & names))]
+    return groups
+
+
+def every_choice(lists: Sequence[np.ndarray]) -> np.ndarray:
+    """A row for each list and a column for each combination. `np.meshgrid` stops at 32 or 64 lists."""
+    *strides, count = np.cumprod([1, *map(len, lists)])
+    rows = [own[np.arange(count) // stride % len(own)] for own, stride in zip(lists, strides, strict=True)]
+    return np.reshape(rows, (len(lists), count))
+
+
+def _choices(levels: list[np.ndarray]) -> np.ndarray:
+    """All, or a sample in which each leans high or low: chance alone would never give 25 signs of 30."""
+    if len(levels) == 1 or math.prod(map(len, levels)) <= _MOST_TRIED:
+        return every_choice(levels)
+    random = np.random.RandomState(0)
+    leanings = random.random_sample(_MOST_TRIED)
+    return np.array([np.sort(own)[random.binomial(len(own) - 1, leanings)] for own in levels])
+
+
+def _levels(attribute: Attribute, conditions: list[Condition], known: Mapping[str, float]) -> np.ndarray:
+    """The cells worth trying: for a number, the thresholds and then numbers a last digit away from them."""
+    own = [condition for condition in conditions if attribute.name in condition.attributes]
+    gap = [np.nan] if any(condition.asks_for_gaps for condition in own) else []
     if attribute.kind != "number":
-        return np.arange(len(attribute.values), dtype=float)
-    edges = np.array([edge for condition in conditions for edge in condition.thresholds])
+        return np.append(np.arange(len(attribute.values), dtype=float), gap)
+    numbers = [edge for condition in own for edge in condition.thresholds_on(attribute.name)]
+    for formula in (condition for condition in own if not condition.thresholds_suffice):
+        beside = [known[name] for name in formula.attributes if name in known]
+        numbers += [*(attribute.range or ()), *beside, *formula.thresholds, 0.0]
+    edges = np.array(numbers)
     places = next((p for p in range(15) if (edges.round(p) == edges).all()), 15)
     near = [(edges + sign * 10.0**-p).round(p) for p in (places, places + 1) for sign in (1, -1)]
-    return np.concatenate([edges, *near])
+    return pd.unique(np.concatenate([edges, *near, gap]))
 
 
 def invented_case(model: Model) -> Cases:

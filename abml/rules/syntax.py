@@ -1,47 +1,53 @@
 """Reading reasons and conditions from text. Whatever they print as parses back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-from abml.data.attributes import Attribute, find, find_value, match
+from abml.data.attributes import Attribute, match
+from abml.data.brackets import inside_brackets, masked, unclosed, without_quoted
 from abml.data.cases import Cases
-from abml.data.quantities import as_quantity, unit_key
-from abml.data.quoting import COMPARISON, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
-from abml.errors import AbmlError
+from abml.data.patterns import find_all, is_pattern
+from abml.data.quoting import quote_name
+from abml.data.sides import pairs_by_name
+from abml.data.spellings import answers_of
+from abml.errors import AbmlError, UnknownName, did_you_mean
 from abml.rules.argument import check_reason, own_value
-from abml.rules.condition import IN, NOT_IN, Comparison, Condition, Missing, OneOf, Reason, Tendency
+from abml.rules.compound import AtLeast, Pair, Sided, SidedTendency
+from abml.rules.condition import IN, NOT_IN, Comparison, Condition, OneOf, Reason
+from abml.rules.formula import Formula
+from abml.rules.near_misses import COUNT_FORM, LIST_FORM, NUMBER_WORDS, PAIR_FORM, explained
+from abml.rules.plain_syntax import FORMS, NAME, compare, named, parse_plain
 
 MAX_REASON_LENGTH = 5000
+MAX_REASON_DEPTH = 5
 
-_NAME = rf"(?P<name>{QUOTED_NAME}|[^`=<>≤≥≠]+?)"
-_COMPARED = re.compile(rf"{_NAME} ?(?P<operator>{COMPARISON}) ?(?P<value>.*)", re.S)
-_WORDED = re.compile(rf"{_NAME} is (?P<negation>not )?(?P<value>.+)", re.S | re.I)
-_QUOTED = re.compile(rf"{QUOTED_NAME}|(?<!\w)(?:{QUOTED_VALUE})")
-_LISTED = re.compile(rf"{_NAME} (?:is )?(?P<negation>not )?in ?\((?P<values>.*)\)", re.S | re.I)
-_LIST = re.compile(r"\sin\s*\([^()]*\)", re.I)
-_FORMS = "write name = value, name > 3, name in (a, b), name is high, name is low or name is missing"
+_LISTED = re.compile(rf"{NAME} (?:is )?(?P<negation>not )?in ?\((?P<values>.*)\)", re.S | re.I)
+_COUNTED = re.compile(
+    rf"(?:at least |any )?(?P<count>[0-9]{{1,9}}|{'|'.join(NUMBER_WORDS)}|any|either|all|both)"
+    r"(?: or more| out)? of ?(?P<parts>\(.*)",
+    re.S | re.I,
+)
+_SIDED = re.compile(r"(?P<word>either|both) (?P<rest>.+)", re.S | re.I)
+_COUNTS = {word: count for count, word in enumerate(NUMBER_WORDS, 1)} | {"any": 1, "either": 1, "both": 2}
+_BETWEEN_REASONS = r"(?<!\d),|,(?!\d)|,(?=\d+ of\b)|;|\sand\s"
 
 
 def split_outside_quotes(text: str, separator: str) -> list[str]:
-    """Split on a regular expression, but never inside a quoted name or value, or a list of values."""
-    masked = _QUOTED.sub(lambda quoted: "x" * len(quoted[0]), text)
-    masked = _LIST.sub(lambda listed: "x" * len(listed[0]), masked)
-    parts, start = [], 0
-    for cut in re.finditer(separator, masked, re.I):
-        parts.append(text[start : cut.start()].strip())
-        start = cut.end()
-    return [*parts, text[start:].strip()]
+    """Split on a regular expression, but never inside a quoted name or value, or in brackets."""
+    return _cut(text, masked(text), separator)
 
 
 def split_reasons(text: str, attributes: Mapping[str, Attribute]) -> list[str]:
     """`a = 1, b is high` as two reasons, unless the text is one reason whose name or value has a comma."""
-    try:
-        _parse(text, attributes)
-    except AbmlError:
-        if len(text) > MAX_REASON_LENGTH:
-            raise
-        return [part for part in split_outside_quotes(text, r"(?<!\d),|,(?!\d)|;|\sand\s") if part] or [text]
-    return [text]
+    _check_length(text)
+    if _can_be_read(text, attributes):
+        return [text]
+    # One value may open a bracket that another happens to close.
+    parts, finer = (list(filter(None, _cut(text, m(text), _BETWEEN_REASONS))) for m in (masked, without_quoted))
+    if finer != parts and all(_can_be_read(part, attributes) for part in finer):
+        return finer
+    return [text] if not parts or (unclosed(text) and _COUNTED.match(text.strip())) else parts
 
 
 def parse_reason(text: str, cases: Cases, row: int) -> Reason:
@@ -56,78 +62,173 @@ def parse_open_reason(text: str, attributes: Mapping[str, Attribute]) -> Reason:
     """A reason that needs no case to give it meaning."""
     parsed = _parse(text, attributes)
     if isinstance(parsed, str):
-        raise AbmlError(f"`{text}` compares nothing", _FORMS)
+        raise AbmlError(f"`{text}` compares nothing", FORMS)
     return parsed
 
 
 def parse_condition(text: str, attributes: Mapping[str, Attribute]) -> Condition:
     parsed = parse_open_reason(text, attributes)
     if not isinstance(parsed, Condition):
-        raise AbmlError(f"`{text}` has no threshold", f"compare it, as in {quote_name(parsed.attribute)} > 3")
+        raise AbmlError(f"`{text}` has no threshold", f"compare it, as in {_with_threshold(parsed)}")
     return parsed
 
 
-def _parse(text: str, attributes: Mapping[str, Attribute]) -> Reason | str:
-    """A reason, or the attribute that a bare name stands for."""
+def _cut(text: str, mask: str, separator: str) -> list[str]:
+    parts, start = [], 0
+    for cut in re.finditer(separator, mask, re.I):
+        parts.append(text[start : cut.start()].strip())
+        start = cut.end()
+    return [*parts, text[start:].strip()]
+
+
+def _check_length(text: str) -> None:
     if len(text) > MAX_REASON_LENGTH:
-        raise AbmlError(f"a reason may have at most {MAX_REASON_LENGTH} characters")
-    text = " ".join(part for part in split_outside_quotes(text, r"\s+") if part)
+        raise AbmlError(f"a reason may have at most {MAX_REASON_LENGTH} characters", "`derive` a part of it")
+
+
+def _can_be_read(text: str, attributes: Mapping[str, Attribute]) -> bool:
+    try:
+        _parse(text, attributes)
+    except AbmlError:
+        return False
+    return True
+
+
+def _with_threshold(tendency: Reason) -> str:
+    return f"{str(tendency).removesuffix(tendency.operator)}{'>' if tendency.side > 0 else '<'} 3"
+
+
+def _parse(text: str, attributes: Mapping[str, Attribute], depth: int = 0) -> Reason | str:
+    """A reason, or the attribute that a bare name stands for.
+
+    The plain reading comes first, so a column may be called `either x` or `(a)`.
+    """
+    _check_length(text)
+    if depth > MAX_REASON_DEPTH:
+        raise AbmlError(f"a reason may nest at most {MAX_REASON_DEPTH} deep", "`derive` a part of it")
+    text = " ".join(filter(None, _cut(text, without_quoted(text), r"\s+")))
     if not text:
-        raise AbmlError("a reason is empty", _FORMS)
-    compared, worded = _COMPARED.fullmatch(text), _WORDED.fullmatch(text)
-    # A column may be called `x=False`; where `x` is a column too, the comparison wins.
-    whole = match(text, attributes)
-    if whole is not None and not (compared and match(compared["name"], attributes)):
-        return whole
-    if (listed := _LISTED.fullmatch(text)) and not _WORDED.fullmatch(listed["name"]):
-        return _one_of(attributes[_name(listed["name"], attributes)], listed)
-    if compared:
-        attribute = attributes[_name(compared["name"], attributes)]
-        return _condition(attribute, comparison(compared["operator"]), compared["value"])
-    if not worded:
-        return _name(text, attributes)
-    attribute, word = attributes[_name(worded["name"], attributes)], worded["value"].lower()
-    if worded["negation"] or word not in ("high", "low", "missing"):
-        return _condition(attribute, "!=" if worded["negation"] else "=", worded["value"])
-    if word == "missing":
-        return Missing(attribute.name)
-    if match(word, attribute.values):  # the attribute has its own idea of high and low
-        operator = ">=" if word == "high" else "<="
-        return _condition(attribute, "=" if attribute.kind == "category" else operator, word)
-    if attribute.kind == "category":
-        raise _unordered(attribute)
-    return Tendency(attribute.name, f"is {word}")
+        raise AbmlError("a reason is empty", FORMS)
+    try:
+        return parse_plain(text, attributes)
+    except AbmlError as error:
+        reason = _longer_form(text, attributes, depth, error)
+    _check_length(str(reason.spelled_out(attributes)))  # or a saved model could not be read again
+    return reason
 
 
-def _name(text: str, attributes: Mapping[str, Attribute]) -> str:
-    quoted = re.fullmatch(QUOTED_NAME, text) or (re.fullmatch(QUOTED_VALUE, text) and text not in attributes)
-    return find(unquote(text) if quoted else text, attributes, "attribute")
+def _longer_form(text: str, attributes: Mapping[str, Attribute], depth: int, as_plain: AbmlError) -> Reason:
+    if (inside := inside_brackets(text)) is not None:
+        return _bracketed(inside, attributes, depth)
+    if (counted := _COUNTED.fullmatch(text)) and (parts := inside_brackets(counted["parts"])) is not None:
+        return _at_least(counted["count"].lower(), parts, attributes, depth)
+    listed, sided = _LISTED.fullmatch(text), _SIDED.fullmatch(text)
+    is_column = not isinstance(as_plain, UnknownName) or (listed and match(listed["name"], attributes))
+    if sided and not is_column and not counted:
+        return _sided(sided["word"].lower(), sided["rest"], attributes)
+    if listed and not unclosed(text):
+        return _one_of(listed, attributes)
+    raise explained(as_plain, text, attributes) from None
 
 
-def _one_of(attribute: Attribute, listed: re.Match[str]) -> OneOf:
+def _single(text: str, attributes: Mapping[str, Attribute]) -> Reason:
+    """On one attribute, as a part of a longer reason. There a bare name means yes, whatever the case has."""
+    try:
+        parsed = parse_plain(text, attributes)
+    except AbmlError:
+        if listed := _LISTED.fullmatch(text):
+            return _one_of(listed, attributes)
+        raise
+    if not isinstance(parsed, str):
+        return parsed
+    return _present(next(attribute for attribute in attributes.values() if attribute.name == parsed), text)
+
+
+def _present(attribute: Attribute, text: str) -> Comparison:
+    if (yes := answers_of(attribute.values).get(True)) is None:
+        example = "= value" if attribute.kind == "category" else "> 0"
+        raise AbmlError(f"`{text}` compares nothing", f"compare it, as in {text} {example}")
+    return Comparison(attribute.name, "=", yes)
+
+
+def _one_of(listed: re.Match[str], attributes: Mapping[str, Attribute]) -> OneOf:
+    attribute = named(listed["name"], attributes)
     texts = [text for text in split_outside_quotes(listed["values"], "[,;]") if text]
     if not texts:
-        raise AbmlError(f"no value is listed for {attribute.name}", "write them as in (a, b)")
-    values = dict.fromkeys(_condition(attribute, "=", text).value for text in texts)
+        raise AbmlError(f"no value is listed for {attribute.name}", LIST_FORM)
+    values = dict.fromkeys(compare(attribute, "=", text).value for text in texts)
     return OneOf(attribute.name, NOT_IN if listed["negation"] else IN, tuple(values))
 
 
-def _condition(attribute: Attribute, operator: str, text: str) -> Comparison:
-    if not text:
-        raise AbmlError(f"nothing follows `{attribute.name} {operator}`", "add a value")
-    value = unquote(text) if re.fullmatch(QUOTED_VALUE, text) else text
-    if attribute.kind == "number":
-        quantity = as_quantity(value.replace("−", "-").replace("–", "-"))
-        units = {unit_key(unit) for unit in ("", attribute.unit, attribute.suffix)}
-        if quantity is None or quantity.bound or unit_key(quantity.unit) not in units:
-            fix = "write decimals with a point" if re.fullmatch(r"-?\d+,\d+", value) else _FORMS
-            raise AbmlError(f"{attribute.name} is a number, but `{value}` is not", fix)
-        return Comparison(attribute.name, operator, quantity.number)
-    if attribute.kind == "category" and operator not in ("=", "!="):
-        raise _unordered(attribute)
-    return Comparison(attribute.name, operator, find_value(value, attribute))
+def _bracketed(text: str, attributes: Mapping[str, Attribute], depth: int) -> Reason:
+    """A formula, or else any other reason with brackets to spare."""
+    try:
+        return Formula.parse(text, attributes)
+    except AbmlError as error:
+        with suppress(AbmlError):
+            if isinstance(reason := _parse(text, attributes, depth + 1), Reason):
+                return reason
+        if re.search(r"\s(?:in|of) ?\(|\sis\s|\b(?:either|both) \w", without_quoted(text), re.I) or "," in masked(text):
+            fix = "a formula has the language of `derive`; to join other reasons write 1 of (a in (x, y), b > 0)"
+            raise AbmlError(error.cause, fix) from None
+        raise
 
 
-def _unordered(attribute: Attribute) -> AbmlError:
-    fix = "use = or !=, or give it `kind: ordinal` and its `values` in order"
-    return AbmlError(f"the values of {attribute.name} have no order", fix)
+def _at_least(amount: str, text: str, attributes: Mapping[str, Attribute], depth: int) -> AtLeast:
+    texts = filter(None, split_outside_quotes(text, "[,;]"))
+    parts = [_as_part(part) for one in texts for part in _parts(one, attributes, depth + 1)]
+    count = int(amount) if amount.isdecimal() else _COUNTS.get(amount, len(parts))
+    if not 0 < count <= len(parts):
+        raise AbmlError(f"{count} of {len(parts)} reasons is no test", f"{COUNT_FORM}, with commas between them")
+    if len(set(parts)) < len(parts):
+        twice = next(part for part in parts if parts.count(part) > 1)
+        raise AbmlError(f"`{twice}` is listed twice, so it would count double", "keep one")
+    return AtLeast.of(count, parts)
+
+
+def _parts(text: str, attributes: Mapping[str, Attribute], depth: int) -> Iterator[Reason]:
+    """One, or one for each attribute that a pattern matches."""
+    try:
+        parsed = _parse(text, attributes, depth)
+    except UnknownName as error:
+        if not is_pattern(error.typed, attributes):
+            raise
+        for name in find_all(error.typed, attributes):
+            yield _single(text, {error.typed: attributes[name]})
+    else:
+        yield _present(attributes[parsed], text) if isinstance(parsed, str) else parsed
+
+
+def _as_part(reason: Reason) -> Condition:
+    if not isinstance(reason, Condition):
+        cause = f"`{reason}` has no threshold, and the learner picks none within `of (...)`"
+        raise AbmlError(cause, f"compare it, as in {_with_threshold(reason)}")
+    return reason
+
+
+def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
+    pairs = pairs_by_name(attributes)
+    typed = {name.replace("_", " "): name for name in pairs} | {name: name for name in pairs}
+    try:
+        left, right = (
+            _single(text, {key: attributes[pairs[name][at]] for key, name in typed.items()}) for at in (0, 1)
+        )
+    except UnknownName as error:
+        raise _no_pair(error.typed, pairs, attributes) from None
+    sides = left.attribute, right.attribute
+    name = next(name for name, both in pairs.items() if both == sides)
+    pair = Pair(word, name, *sides, quoted=match(f"{word} {name}", attributes) is not None)
+    if isinstance(left, Condition) and isinstance(right, Condition):
+        return Sided.on(pair, left, right)
+    if attributes[pair.left].values != attributes[pair.right].values:
+        raise AbmlError(f"{pair.left} and {pair.right} have different scales", "give both the same `values`")
+    return SidedTendency(pair.left, left.operator, pair)
+
+
+def _no_pair(typed: str, pairs: Mapping[str, tuple[str, str]], attributes: Mapping[str, Attribute]) -> AbmlError:
+    if name := match(typed, attributes):
+        fix = f"write just {quote_name(name)}, or join two columns with 1 of (a > 0, b > 0) or `derive`"
+        return AbmlError(f"{name} has no left and right", fix)
+    stems = [name for name in pairs if name not in attributes and "*" not in name]
+    fix = did_you_mean(typed, stems, f"{PAIR_FORM}; for other columns, 1 of (a > 0, b > 0) or `derive`")
+    return AbmlError(f"no left and right pair is called `{typed}`", fix)

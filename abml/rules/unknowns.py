@@ -1,6 +1,6 @@
 """Which unknown findings could change a case's answer, found by trying their values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -38,10 +38,10 @@ def what_ifs(model: Model, case: Cases, min_confidence: float = 0.0) -> list[Wha
         found += trial.ranges(attribute) if attribute.kind == "number" else trial.categories(attribute)
     found = [what_if for what_if in found if what_if.answer != present]
     alone = {what_if.known or what_if.conditions[0].attribute for what_if in found}
+    known = {name: float(column[0]) for name, column in case.columns.items() if not np.isnan(column[0])}
     for rule in model.rules:
         unmet = tuple(condition for condition in rule.conditions if not condition.holds(case)[0])
-        cells = cells_meeting(unmet, case.attributes)
-        if not cells or not all(np.isnan(case.columns[name][0]) for name in cells):
+        if not (cells := cells_meeting(unmet, case.attributes, known)):
             continue
         needs = [with_sources([name], model.derivations) for name in cells]
         if not all(alone & sources for sources in needs) and (answer := trial.answers(cells)[0]) != present:
@@ -109,24 +109,24 @@ class _Trial:
 
     def _numbers(self, name: str) -> Iterator[float]:
         """Those that the attribute may be compared with: in rules, in formulas, and among the case's values."""
-        for rule in self.model.rules:
-            yield from (edge for c in rule.conditions if name in c.attributes for edge in c.thresholds)
+        conditions = (c for rule in self.model.rules for c in rule.conditions if name in c.attributes)
+        for condition in conditions:
+            yield from condition.thresholds_on(name)
+            if not condition.thresholds_suffice:
+                yield from self._near(condition.thresholds, condition.attributes)
         for derivation in self.model.derivations:
             if derivation.name in self.case.attributes and name in derivation.inputs:
-                constants = [0.0, *derivation.constants]
-                cells = [float(self.case.columns[other][0]) for other in derivation.inputs]
-                known = [cell for cell in cells if not np.isnan(cell)]
-                yield from constants
-                yield from (round(c + sign * k, 10) for c in known for k in constants[:9] for sign in (1, -1))
+                yield from self._near(derivation.constants, derivation.inputs)
+
+    def _near(self, stated: Sequence[float], inputs: Sequence[str]) -> Iterator[float]:
+        """A formula's constants, and the case's values moved by them."""
+        constants, cells = [0.0, *stated], [float(self.case.columns[name][0]) for name in inputs]
+        known = [cell for cell in cells if not np.isnan(cell)]
+        yield from constants
+        yield from (round(c + sign * k, 10) for c in known for k in constants[:9] for sign in (1, -1))
 
     def _sides(self, name: str, cells: np.ndarray) -> np.ndarray:
-        """For each condition and cell: whether it holds or, of a number, which side of the threshold it is on."""
+        """For each test and cell: whether it holds or, of a number, which side of the threshold it is on."""
         cases = with_findings(self.model, self.case, {name: cells})
-        sides = []
-        for condition in (condition for rule in self.model.rules for condition in rule.conditions):
-            if condition.thresholds:
-                beyond = cases.columns[condition.attribute] - condition.thresholds[0]
-                sides.append(np.nan_to_num(np.sign(beyond), nan=2))
-            else:
-                sides.append(condition.holds(cases))
-        return np.array(sides)
+        places = [place for rule in self.model.rules for c in rule.conditions for place in c.places(cases)]
+        return np.nan_to_num(np.array(places, dtype=float), nan=2)

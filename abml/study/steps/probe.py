@@ -8,7 +8,7 @@ from abml.data.attributes import UNKNOWN_TEXTS, as_number, cell_text, find, find
 from abml.data.cases import Cases
 from abml.errors import AbmlError
 from abml.rules.argument import Argument
-from abml.rules.condition import Comparison, Condition
+from abml.rules.condition import Comparison, Condition, Tendency
 from abml.rules.rule import Rule
 from abml.rules.supposing import imagined
 from abml.rules.syntax import parse_reason, split_reasons
@@ -92,9 +92,10 @@ class Judge(Step):
         together, conditions = replace(probe, ids=pd.Index(["the probe"])).joined(real), []
         for typed in (one for text in self.because for one in split_reasons(text, real.attributes)):
             reason = parse_reason(typed, together, 0)
-            if not isinstance(reason, Condition):
-                value = real.attributes[reason.attribute].value(probe.columns[reason.attribute][0])
-                reason = Comparison(reason.attribute, ">=" if reason.side > 0 else "<=", value)
+            if isinstance(reason, Tendency):
+                value = real.attributes[reason.attribute].value(reason.measure(probe)[0])
+                reason = reason.settled(Comparison(reason.attribute, ">=" if reason.side > 0 else "<=", value))
+            assert isinstance(reason, Condition)
             conditions.append(reason)
         return tuple(dict.fromkeys(conditions))
 
