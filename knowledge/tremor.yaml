@@ -78,35 +78,31 @@ fingerprint: {cases: 47, ids: hbdecf9, columns: {age: hebd1d4, sex: h3e6f90, edu
       template_right_frequency_range: hf59571, template_right_radius_angle: he887ab, template_right_speed_time: h001d12,
       diagnosis: hcf6b26}}
 history:
-  - derive: resting_tremor_up
-    as: any(resting_tremor_up_left > 0, resting_tremor_up_right > 0)
-    replaces: [resting_tremor_up_left, resting_tremor_up_right]
-    description: Resting tremor of the arm on either side
+  - derive: bradykinesia
+    as: any(bradykinesia_left > 0, bradykinesia_right > 0)
+    replaces: [bradykinesia_left, bradykinesia_right]
+    description: Slowness of movement on either side
+    by: scripted expert (simulated)
+  - derive: rigidity_up
+    as: any(rigidity_up_left > 0, rigidity_up_right > 0)
+    replaces: [rigidity_up_left, rigidity_up_right]
+    description: Rigidity of the arm on either side
+    by: scripted expert (simulated)
+  - argue: E1
+    for: PMT
+    because: [bradykinesia = true, rigidity_up = true]
+    counter_examples: [E25]
+    note: Slowness of movement, rigidity of an arm.
     by: scripted expert (simulated)
   - derive: harmonics
     as: any(bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics)
     replaces: [bare_left_harmonics, bare_right_harmonics, template_left_harmonics, template_right_harmonics]
     description: Harmonics in any spiral
     by: scripted expert (simulated)
-  - derive: spiro_essential_only
-    as: any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential") and not any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian")
-    description: Only essential readings of the graphs
-    by: scripted expert (simulated)
-  - argue: E50
-    for: PMT
-    because: [resting_tremor_up = true, harmonics = false, spiro_essential_only = false]
-    counter_examples: [E58, E46]
-    note: Tremor at rest, no harmonics, not all readings essential.
-    by: scripted expert (simulated)
-  - derive: bradykinesia
-    as: any(bradykinesia_left > 0, bradykinesia_right > 0)
-    replaces: [bradykinesia_left, bradykinesia_right]
-    description: Slowness of movement on either side
-    by: scripted expert (simulated)
-  - argue: E50
+  - argue: E1
     for: EMT
-    because: [bradykinesia = false]
-    note: No slowness on either side.
+    because: [harmonics = true]
+    note: Harmonics in the spirals.
     by: scripted expert (simulated)
   - derive: age_at_onset
     as: age - tremor_duration
@@ -118,6 +114,34 @@ history:
     description: Duration of the disease before the tremor
     unit: years
     by: scripted expert (simulated)
+  - derive: resting_tremor_up
+    as: any(resting_tremor_up_left > 0, resting_tremor_up_right > 0)
+    replaces: [resting_tremor_up_left, resting_tremor_up_right]
+    description: Resting tremor of the arm on either side
+    by: scripted expert (simulated)
+  - derive: spiro_essential_only
+    as: any(bare_left_radius_angle = "essential", bare_left_speed_time = "essential", bare_right_radius_angle = "essential", bare_right_speed_time = "essential", template_left_radius_angle = "essential", template_left_speed_time = "essential", template_right_radius_angle = "essential", template_right_speed_time = "essential") and not any(bare_left_radius_angle = "parkinsonian", bare_left_speed_time = "parkinsonian", bare_right_radius_angle = "parkinsonian", bare_right_speed_time = "parkinsonian", template_left_radius_angle = "parkinsonian", template_left_speed_time = "parkinsonian", template_right_radius_angle = "parkinsonian", template_right_speed_time = "parkinsonian")
+    description: Only essential readings of the graphs
+    by: scripted expert (simulated)
+  - argue: E50
+    for: PMT
+    because: [resting_tremor_up = true, harmonics = false, spiro_essential_only = false]
+    counter_examples: [E58, E46]
+    note: Tremor at rest, no harmonics, not all readings essential.
+    by: scripted expert (simulated)
+  - argue: E50
+    for: EMT
+    because: [bradykinesia = false]
+    note: No slowness on either side.
+    by: scripted expert (simulated)
+  - derive: sim_resting_tremor_up
+    as: resting_tremor_up_left = resting_tremor_up_right
+    description: Resting tremor equal on both sides
+    by: scripted expert (simulated)
+  - derive: sim_postural_tremor_up
+    as: postural_tremor_up_left = postural_tremor_up_right
+    description: Postural tremor equal on both sides
+    by: scripted expert (simulated)
   - derive: postural_tremor_up
     as: any(postural_tremor_up_left > 0, postural_tremor_up_right > 0)
     replaces: [postural_tremor_up_left, postural_tremor_up_right]
@@ -128,29 +152,11 @@ history:
     because: [postural_tremor_up = true]
     note: Postural tremor.
     by: scripted expert (simulated)
-  - derive: rigidity_up
-    as: any(rigidity_up_left > 0, rigidity_up_right > 0)
-    replaces: [rigidity_up_left, rigidity_up_right]
-    description: Rigidity of the arm on either side
-    by: scripted expert (simulated)
   - argue: E4
     for: PMT
-    because: [bradykinesia = true, rigidity_up = true]
-    counter_examples: [E25]
-    note: Slowness of movement, rigidity of an arm.
-    by: scripted expert (simulated)
-  - derive: sim_resting_tremor_up
-    as: resting_tremor_up_left = resting_tremor_up_right
-    description: Resting tremor equal on both sides
-    by: scripted expert (simulated)
-  - derive: sim_postural_tremor_up
-    as: postural_tremor_up_left = postural_tremor_up_right
-    description: Postural tremor equal on both sides
-    by: scripted expert (simulated)
-  - argue: E9
-    for: EMT
-    because: [spiral_reading = essential]
-    note: The spirals read as essential.
+    because: [resting_tremor_up = true, bradykinesia = true]
+    counter_examples: [E58]
+    note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_rigidity_up
     as: rigidity_up_left = rigidity_up_right
@@ -160,11 +166,8 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E22
-    for: PMT
-    because: [resting_tremor_up = true, bradykinesia = true]
-    counter_examples: [E15]
-    note: Tremor at rest, slowness of movement.
+  - skip: E22
+    note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
     as: bare_left_radius_angle = bare_right_radius_angle
@@ -174,22 +177,20 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E1
-    for: EMT
-    because: [harmonics = true]
-    note: Harmonics in the spirals.
+  - skip: E18
+    note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle
     description: Template radius-angle reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E18
+  - skip: E58
     note: No new reason to give.
     by: scripted expert (simulated)
-  - skip: E27
+  - skip: E46
     note: No new reason to give.
     by: scripted expert (simulated)
-  - skip: E8
+  - skip: E19
     note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_tremor_start

@@ -120,8 +120,8 @@ def test_an_argument_against_is_not_read_as_one_for(abml, tmp_path):
     rows = "1\t1\tmammal\t~{eggs},{milk}\n1\t1\tmammal\t~{eggs}\n" + "1\t0\tmammal\n0\t1\tbird\n" * 10
     (tmp_path / "t.tab").write_text(head + rows)
     abml("init", tmp_path / "t.tab", "--target", "kind", "--out", tmp_path / "s.yaml")
-    (rule,) = [rule for rule in Study.open(tmp_path / "s.yaml").model.rules if rule.arguments]
-    assert str(rule) == "IF milk = 1 THEN mammal"
+    rule, denial = [rule for rule in Study.open(tmp_path / "s.yaml").model.rules if rule.arguments]
+    assert (str(rule), str(denial)) == ("IF milk = 1 THEN mammal", "IF eggs = 1 THEN NOT mammal")
     assert [str(argument) for argument in rule.arguments] == [
         "1 is mammal because milk = 1, despite eggs = 1"
     ]

@@ -17,10 +17,11 @@ def critical(
 
     Example: abml critical study.yaml --top 10
     """
-    from abml.views.case import critical_view
+    from abml.views.case import contradictions_view, critical_view
 
-    cases = open_study(study).critical_cases(top)
+    opened = open_study(study)
+    cases = opened.critical_cases(top)
     if as_json:
-        show_json([{**vars(c), "blamed": c.blamed and str(c.blamed), "why": c.why} for c in cases])
+        show_json([case.as_json() for case in cases])
     else:
-        show_view(critical_view(cases))
+        show_view([*critical_view(cases), *contradictions_view(opened.at())])

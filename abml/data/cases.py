@@ -21,7 +21,6 @@ class Cases:
     attributes: Mapping[str, Attribute]
     columns: Mapping[str, np.ndarray]
     ids: pd.Index
-    derived: frozenset[str] = frozenset()  # the attributes that were added to the table's own
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -35,8 +34,7 @@ class Cases:
 
     def with_column(self, attribute: Attribute, column: np.ndarray) -> "Cases":
         name = attribute.name
-        attributes, columns = {**self.attributes, name: attribute}, {**self.columns, name: column}
-        return Cases(attributes, columns, self.ids, self.derived | ({name} - self.columns.keys()))
+        return Cases({**self.attributes, name: attribute}, {**self.columns, name: column}, self.ids)
 
     def show(self, name: str, row: int) -> str:
         return self.attributes[name].show(self.columns[name][row])

@@ -11,6 +11,7 @@ from abml.learn.forward import SATURATING, Quadratic, bargains
 from abml.learn.laplace import Posterior, Prior, posterior
 from abml.learn.polishing import gains_of
 from abml.learn.searched import Searched, searched_rule
+from abml.rules.rule import Rule
 
 _ROUNDS = 3  # of taking in searched rules
 HOPELESS = 20.0  # so far behind in evidence, an account is not worth polishing
@@ -115,7 +116,9 @@ class AccountFitter:
                 conditions = self.fold.polisher.polished(
                     rule.conditions, gains_of(self.labels, outside, shift), price
                 )
-                if conditions != rule.conditions:
+                if conditions != rule.conditions and self.fold.space.allows(
+                    Rule(conditions, rule.conclusion)
+                ):
                     searched = searched_rule(self.fold, conditions, rule.conclusion, searched.sign)
                     moved = columns.of(conditions)
                     scores = outside + shift * (moved.values[rows] + moved.share)

@@ -10,23 +10,34 @@ import pandas as pd
 from abml.data.attributes import cell_text, find
 from abml.errors import AbmlError, located, notify
 from abml.learn.settings import parse_flag
+from abml.learn.stating import Side, with_argument, with_trend, with_veto
 from abml.learn.task import Task
 
 Stated = Mapping[str, Any]
 
 _REASON_KEYS = ("because", "despite", "hinted")
-_KEYS = ("argue", "for", *_REASON_KEYS, "exactly", "always", "counter_examples", "note", "by", "at")
+_SHARED_KEYS = ("for", "against", "note", "by", "at")
+_KEYS = {
+    "rule": ("hinted", "always", "source", "counter_examples"),
+    "trend": (),
+    "veto": (),
+    "argue": (*_REASON_KEYS, "exactly", "always", "counter_examples"),
+}
 _BY_ROW = "pass arguments=abml.arguments_by_row(arguments, ids), with each row's id or range(len(X))"
 _NO_CASE = "it names no case", 'write {"argue": case, "for": conclusion, "because": [reasons]}'
 
 
 def arguments_by_row(arguments: Stated | Iterable[Stated], ids: Iterable[Hashable]) -> list[list[Stated]]:
-    """Each row's arguments, as a list that scikit-learn splits along with X. `ids` name X's rows in order."""
+    """Each row's arguments, as a list that scikit-learn splits along with X. `ids` name X's rows in order.
+
+    A step that needs no case stands in every row, so that every fold has it.
+    """
     index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids))
     rows: list[list[Stated]] = [[] for _ in index]
     for number, step in enumerate(_listed(arguments), 1):
         with located(f"argument {number}"):
-            rows[_only_row(_case(step), index)].append(step)
+            for own in rows if _needs_no_case(step) else [rows[_only_row(_case(step), index)]]:
+                own.append(step)
     return rows
 
 
@@ -40,22 +51,30 @@ class Rows:
     may_be_fold: bool
 
     def with_arguments(self, task: Task, arguments: Any) -> Task:
+        general: set[str] = set()
         for place, row, step in self._argued(arguments):
+            if _needs_no_case(step):
+                if repr(step) in general:
+                    continue
+                general.add(repr(step))
             with located(place):
-                task = _with_argument(task, row, step)
+                task = _with_step(task, row, step)
         return task
 
-    def _argued(self, arguments: Any) -> Iterator[tuple[str, int, Stated]]:
-        """Each argument that has its case here: a place for messages, the row, and the step."""
+    def _argued(self, arguments: Any) -> Iterator[tuple[str, int | None, Stated]]:
+        """Each step whose case, if it has one, is here: a place for messages, the row, and the step."""
         if self.may_be_fold and isinstance(arguments, Iterator):
             raise AbmlError("`arguments` is an iterator, which the first fold would use up", "pass a list")
         entries = _listed(arguments)
         one_a_row = len(entries) == self.count
-        if one_a_row and not all(isinstance(entry, Mapping) and "argue" in entry for entry in entries):
+        if one_a_row and not all(isinstance(entry, Mapping) and _KEYS.keys() & entry for entry in entries):
             yield from self._by_position(entries)
             return
         for number, step in enumerate(entries, 1):
             with located(place := f"argument {number}"):
+                if _needs_no_case(step):
+                    yield place, None, step
+                    continue
                 case = _case(step)
                 ids = self._ids(case)
                 if not self.may_be_fold or len(_rows_called(case, ids)):
@@ -100,22 +119,29 @@ class Rows:
         return numbers
 
 
-def _with_argument(task: Task, row: int, given: Stated) -> Task:
-    step = {find(str(key), _KEYS, "key"): value for key, value in given.items()}
-    if "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
+def _needs_no_case(step: Any) -> bool:
+    return isinstance(step, Mapping) and "argue" not in step and bool(_KEYS.keys() & step)
+
+
+def _with_step(task: Task, row: int | None, given: Stated) -> Task:
+    kind = next(kind for kind in _KEYS if kind in given) if _needs_no_case(given) else "argue"
+    step = {find(str(key), (kind, *_KEYS[kind], *_SHARED_KEYS), "key"): value for key, value in given.items()}
+    side = Side.of(*(None if step.get(key) is None else cell_text(step[key]) for key in ("for", "against")))
+    if kind == "trend":
+        return with_trend(task, str(step[kind]), side)
+    if kind == "veto":
+        return with_veto(task, texts(step[kind]), side)
+    if kind == "rule":
+        row, step["because"] = None, step[kind]
+    elif "argue" in step and str(step["argue"]) != str(task.cases.ids[row]):
         # The case keeps its name, though a fold of an array numbers its rows afresh.
         ids = task.cases.ids.astype(object).delete(row).insert(row, step["argue"])
         task = replace(task, cases=replace(task.cases, ids=ids))
-    return task.with_argument(
-        row,
-        None if step.get("for") is None else cell_text(step["for"]),
-        *(texts(step.get(key)) for key in _REASON_KEYS),
-        exactly=parse_flag(str(step.get("exactly", False)), "exactly"),
-        always=parse_flag(str(step.get("always", False)), "always"),
-        dodged=tuple(texts(step.get("counter_examples"))),
-        note=str(step.get("note", "")),
-        by=str(step.get("by", "")),
-    )
+    because, despite, hinted = (texts(step.get(key)) for key in _REASON_KEYS)
+    stated: dict[str, Any] = {key: str(step.get(key, "")) for key in ("note", "by", "source")}
+    stated |= {key: parse_flag(str(step.get(key, False)), key) for key in ("exactly", "always")}
+    dodged = tuple(texts(step.get("counter_examples")))
+    return with_argument(task, row, side, because, despite, hinted, dodged=dodged, **stated)
 
 
 def texts(given: Any) -> list[str]:

@@ -15,23 +15,28 @@ from abml.rules.rule import Rule
 class Arguer:
     """One argument, with all that does not depend on the fold worked out once."""
 
-    def __init__(self, space: Space, row: int, argument: Argument, most_covered: float = 1.0) -> None:
+    def __init__(self, space: Space, row: int | None, argument: Argument, most_covered: float = 1.0) -> None:
         self.row, self.argument, self._space = row, argument, space
-        self.place = int(np.argmax(space.rows == row))  # of its case among the searched rows
+        self.places = np.flatnonzero(space.rows == row)  # of its case, if it has one, among the searched rows
         self.reasons = OpenReasons(argument.because, space.task.cases, row, most_covered)
-        is_closed = argument.exactly or argument.always
+        is_closed = argument.exactly or argument.always or row is None
         self._room = 0 if is_closed else max(0, space.settings.max_conditions - len(argument.because))
+        concept = space.concept(argument.conclusion, argument.against)
         # The learner keeps off what the expert has spoken of, so that the reasons stand as they were given.
-        spoken_of = space.encoding.about(attributes_of(argument.reasons))
-        concept = space.concepts[argument.conclusion]
-        self.concept = concept._replace(
-            allowed=concept.allowed & space.encoding.true_of(self.place) & ~spoken_of
-        )
+        allowed = concept.allowed & ~space.encoding.about(attributes_of(argument.reasons))
+        for place in self.places.tolist():
+            allowed &= space.encoding.true_of(place)
+        self.concept = concept._replace(allowed=allowed)
+
+    def is_heard(self, train: np.ndarray) -> bool:
+        """An argument is left out of learning where its case is."""
+        return self.row is None or bool(train[self.row])
 
     def rule(self, train: np.ndarray, m: float) -> Rule:
         """The reasons alone, with any open thresholds fitted to the `train` cases of the task."""
-        conditions = self.reasons.settled(train, self._space.task.having(self.argument.conclusion), m)
-        return Rule(conditions, self.argument.conclusion, arguments=(self.argument,))
+        argument = self.argument
+        conditions = self.reasons.settled(train, self._space.task.bearing_out(argument), m)
+        return Rule(conditions, argument.conclusion, arguments=(argument,), against=argument.against)
 
     def extended(
         self, rule: Rule, covered: np.ndarray, among: np.ndarray, m: float, margin: float = 0.0
@@ -41,7 +46,10 @@ class Arguer:
             return rule
         concept = self.concept.with_margin(margin)
         added = self._space.search.best_conditions(concept, among, covered, m, self._room)
-        return replace(rule, conditions=rule.conditions + added, added=added) if added else rule
+        if not added:
+            return rule
+        longer = replace(rule, conditions=rule.conditions + added, added=added)
+        return longer if self._space.allows(longer) else rule
 
 
 def distinct(rules: Iterable[Rule]) -> list[Rule]:

@@ -23,7 +23,7 @@ class ScoreFit:
     def __init__(self, question: Question, heard: Sequence[Testimony]) -> None:
         fold, sides = question.fold, question.sides
         self._question, self._fold, self._sides = question, fold, sides
-        own = [(testimony, sign) for testimony in heard if (sign := sides.get(testimony.conclusion))]
+        own = [(one, sides[one.conclusion] * one.sign) for one in heard if one.conclusion in sides]
         versions = [question.argued_rules(testimony) for testimony, _ in own]
         fitted = [
             searched for rules in versions for searched in rules if searched.cost or searched.rule.added
@@ -40,7 +40,7 @@ class ScoreFit:
         leanings = (values[1:, : fold.real] @ (labels - labels.mean())).tolist()
         whole = np.full((2, len(values)), np.inf)
         for place, (rule, leaning) in enumerate(zip(self._whole, leanings, strict=True), 1):
-            side = self._sides[rule.conclusion]
+            side = self._sides[rule.conclusion] * (-1 if rule.against else 1)
             whole[0 if side > 0 else 1, place] = self._length(rule, side * leaning)
         # A reader needs the rules of all components at once.
         readings, rows = len(space.task.outcomes.components) or 1, len(fold.rows)

@@ -58,7 +58,7 @@ class DefaultMethod:
         if is_kept:
             self._asked[key] = questions
 
-        heard = [testimony for testimony in self._testimonies if train[testimony.arguer.row]]
+        heard = [testimony for testimony in self._testimonies if testimony.arguer.is_heard(train)]
         # Classes are weighed against each other. A component is not, and so needs no work for another's argument.
         for rivals in [questions] if odds.compete else [[question] for question in questions]:
             own = [one for one in heard if any(one.conclusion in question.sides for question in rivals)]

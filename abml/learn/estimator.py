@@ -78,7 +78,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     def fit(
         self, X: Any, y: Any, arguments: Iterable[Any] | None = None, sample_weight: Any = None
     ) -> "ABCN2Classifier":
-        """`arguments` are `argue` steps as in a study file, naming their cases by X's index.
+        """`arguments` are `argue`, `rule`, `trend` and `veto` steps as in a study file. X's index names the cases.
 
         Or they are one entry a row, as `abml.arguments_by_row` gives, which suits folds of any kind of table.
         In `sample_weight`, whole numbers count as so many copies of a row; any others are relative.

@@ -1,8 +1,8 @@
 """Reasons that the table suggests for shedding an argument's counter-examples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Hints:
     cases: Cases
     positive: np.ndarray
     barred: set[str]
+    is_allowed: Callable[[Condition], bool]
     row: int
     argument: Argument
 
@@ -52,10 +53,11 @@ class Hints:
         # Among many counter-examples, what excludes them all leaves little of the rule; so the others weigh both.
         bargains = (lost / max(rights.sum(), 1) - shed / wrongs.sum()).ravel()[ranked[1:]]
         ranked[1:] = ranked[1:][np.argsort(bargains, kind="stable")]
-        return [
+        conditions = (
             self._condition(names[attribute], _OPERATORS[test], floors[attribute, 0], ceilings[attribute, 0])
-            for attribute, test in (divmod(best, len(_OPERATORS)) for best in ranked[:_MOST_OFFERED].tolist())
-        ]
+            for attribute, test in (divmod(best, len(_OPERATORS)) for best in ranked.tolist())
+        )
+        return list(islice(filter(self.is_allowed, conditions), _MOST_OFFERED))
 
     def taken(self) -> tuple[Reason, ...]:
         """The argument's reasons that do just what a hint after the earlier ones would, whether or not it was read."""

@@ -32,8 +32,7 @@ class Learner:
     def __init__(self, task: Task, settings: Settings, earlier: "Learner | None" = None) -> None:
         """An `earlier` learner with the same settings saves time, and does not change the result."""
         self.task, self.settings = task, settings
-        # `best-rule` has no weights, so there is nothing to project on.
-        if settings.method == "thesis" or settings.combine == "best-rule":
+        if not settings.is_default_learner:
             self._method: ThesisMethod | DefaultMethod = ThesisMethod(task, settings)
         else:
             lender = earlier._method if earlier and isinstance(earlier._method, DefaultMethod) else None
@@ -68,7 +67,7 @@ class Learner:
         for rule, row in zip(rules, truth, strict=True):
             # A reason given to exclude this very case is not credited with doing so.
             if dodged := [case for argument in rule.arguments for case in argument.dodged]:
-                lacking = ~self.task.having(rule.conclusion)[test]
+                lacking = ~self.task.bearing_out(rule)[test]
                 row[lacking & [str(case) in dodged for case in self.task.cases.ids[rows].tolist()]] = TRUE
         return Combiner(self.task.outcomes, intercepts, self.settings.combine).probabilities(rules, truth)
 

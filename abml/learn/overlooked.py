@@ -54,7 +54,8 @@ class SecondSearch:
             sides = [(name, False) for name in odds.sides(conclusion)]
             for name, against in sides if odds.is_shared else [*sides, (conclusion, True)]:
                 for rule in self._candidates(search, rows, Rule((), name, against=against)):
-                    self._weigh(rule)
+                    if self._space.allows(rule):
+                        self._weigh(rule)
         return self._rules
 
     def _sharpened(self, rule: Rule) -> Rule:
@@ -62,10 +63,11 @@ class SecondSearch:
         holds, scores = self._space.truths.of(rule.conditions)[0], self._log_odds(rule)
         without = scores - abs(rule.weight) * holds
         rows = np.flatnonzero(self._train & (without < 0) & (without > -abs(rule.weight)))
-        gains = np.where(self._labels(rule)[rows], 1.0, -1.0)
+        gains = np.where(self._space.task.bearing_out(rule)[rows], 1.0, -1.0)
         conditions = self._polisher(rows).polished(rule.conditions, gains)
         mended = gains @ self._space.truths.of(conditions)[0, rows] - gains @ holds[rows]
-        return replace(rule, conditions=conditions) if mended >= _FEWEST_MENDED else rule
+        sharper = replace(rule, conditions=conditions)
+        return sharper if mended >= _FEWEST_MENDED and self._space.allows(sharper) else rule
 
     def _among_the_wrong(self, conclusion: str) -> tuple[Search, np.ndarray]:
         """Each case is drawn as surely as the model errs on it (Fithian and Hastie's local case-control sample).
@@ -73,7 +75,7 @@ class SecondSearch:
         Where the model is right about the odds, half of those drawn have the conclusion.
         """
         space, rule = self._space, Rule((), conclusion)
-        labels, settings = self._labels(rule), space.settings
+        labels, settings = self._space.task.bearing_out(rule), space.settings
         errors = np.abs(labels - expit(self._log_odds(rule))) * self._train
         draws = np.random.PCG64(settings.seed).jumped(3).random_raw(len(errors)) / 2.0**64
         rows = np.flatnonzero(draws * max(errors.sum() / _MOST_CASES, 1) < errors)
@@ -83,10 +85,11 @@ class SecondSearch:
 
     def _candidates(self, search: Search, rows: np.ndarray, side: Rule) -> Iterator[Rule]:
         """Rules for this side that stand out among the drawn `rows`, polished on all the cases."""
-        space, encoding, labels = self._space, search.encoding, self._labels(side)
+        space, encoding, labels = self._space, search.encoding, self._space.task.bearing_out(side)
         allowed = encoding.usable(space.settings.not_equal) & ~encoding.about(
             space.task.barred(side.conclusion)
         )
+        allowed &= ~space.banned(encoding, side.conclusion, side.against)
         concept = Concept(labels[rows], allowed, space.concepts[side.conclusion].locations)
         concept, everyone = concept.with_margin(self._constants.search_margin), np.ones(len(rows), dtype=bool)
         price = self._constants.spare_cost * space.condition_cost(side.conclusion)
@@ -105,7 +108,7 @@ class SecondSearch:
     def _weigh(self, rule: Rule) -> None:
         """Take a rule in if it is strong, and has paid for a search of so many cases."""
         space, constants = self._space, self._constants
-        covered, has = space.truths.of(rule.conditions)[0] & self._train, self._labels(rule)
+        covered, has = space.truths.of(rule.conditions)[0] & self._train, self._space.task.bearing_out(rule)
         labels, scores = has[covered].astype(float), self._log_odds(rule)[covered]
         ridge, zero = np.array([constants.rule_scale**-2]), np.zeros(1)
         weight = fit_weights(
@@ -141,12 +144,8 @@ class SecondSearch:
             as_truth(*self._space.truths.of(rule.conditions))
         )
 
-    def _labels(self, rule: Rule) -> np.ndarray:
-        """Whether the rule would be right about each case."""
-        return self._space.task.having(rule.conclusion) != rule.against
-
     def _log_odds(self, rule: Rule) -> np.ndarray:
-        """Of that, as the rules so far have it."""
+        """That the rule would be right about each case, as the rules so far have it."""
         scores = self._scores[rule.conclusion]
         if not self._space.task.outcomes.components:
             scores = scores - reduce(

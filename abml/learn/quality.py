@@ -30,7 +30,7 @@ def with_qualities(rules: Sequence[Rule], fold: Fold, conclusion: str, left_out:
         rules, (covers @ (chances * stands_for)).tolist(), (covers @ stands_for).tolist(), strict=True
     ):
         chance = expected / count if count else 0.5
-        is_for = rule.conclusion == conclusion and not rule.against
+        is_for = (rule.conclusion == conclusion) != rule.against
         appraised.append(replace(rule, quality=round(chance if is_for else 1 - chance, 3)))
     return appraised
 
@@ -40,16 +40,14 @@ def with_decisive(rules: Sequence[Rule], fold: Fold, heard: Sequence[Testimony])
     task, constants, marked = fold.space.task, fold.constants, list(rules)
     testimonies = {id(testimony.arguer.argument): testimony for testimony in heard}
     records = {
-        position: Contingency.of(
-            fold.space.truths.of(rule.conditions)[0], task.having(rule.conclusion), fold.train
-        )
+        position: Contingency.of(fold.space.truths.of(rule.conditions)[0], task.bearing_out(rule), fold.train)
         for position, rule in enumerate(rules)
         if rule.arguments
     }
     clean = sum(not record.wrong for record in records.values())
     for position, record in records.items():
         rule = rules[position]
-        if not record.wrong and record.prior < 1:
+        if not (record.wrong or rule.against) and record.prior < 1:
             unpicked = record.right - _picked(rule, testimonies[id(rule.arguments[0])], record.prior)
             # The expert's other rules give the odds that this is a law, and each case that it gets right adds.
             odds = clean / (len(records) - clean + 1) * (unpicked + 1) * (1 - record.prior)

@@ -55,7 +55,8 @@ class Question:
 
     def argued_rules(self, testimony: Testimony) -> list[Searched]:
         if testimony not in self._argued:
-            self._argued[testimony] = argued_rules(self.fold, testimony, self.sides[testimony.conclusion])
+            sign = self.sides[testimony.conclusion] * testimony.sign
+            self._argued[testimony] = argued_rules(self.fold, testimony, sign)
         return self._argued[testimony]
 
     def reference(self, said: Statements | None, argued: Sequence[Searched]) -> Reference:

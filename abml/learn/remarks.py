@@ -16,7 +16,7 @@ _SUPPORTING_DEVIATIONS = 1.28  # one in ten reasons that mean nothing gets so fa
 
 def with_record(task: Task, rule: Rule, covered: np.ndarray) -> Rule:
     """With its counts among all cases and, if it is argued and the table does not bear it out, why that is."""
-    counts = Contingency.of(covered, task.having(rule.conclusion) != rule.against, np.ones_like(covered))
+    counts = Contingency.of(covered, task.bearing_out(rule), np.ones_like(covered))
     doubt = _doubt(task, rule, covered) if rule.arguments else ""
     return replace(
         rule, right=counts.right, wrong=counts.wrong, base_rate=round(counts.prior, 3), doubt=doubt
@@ -26,16 +26,19 @@ def with_record(task: Task, rule: Rule, covered: np.ndarray) -> Rule:
 def _doubt(task: Task, rule: Rule, covered: np.ndarray) -> str:
     """Its own case proves nothing, and a case that it leaves unknown is no comparison."""
     others = ~np.any([condition.is_unknown(task.cases) for condition in rule.conditions], axis=0)
-    others[next(row for row, argument in task.arguments if argument in rule.arguments)] = False
-    right, count, positives, total = Contingency.of(covered, task.having(rule.conclusion), others)
+    own = next(row for row, argument in task.arguments if argument in rule.arguments)
+    if own is not None:
+        others[own] = False
+    right, count, positives, total = Contingency.of(covered, task.bearing_out(rule), others)
     if not count:
-        return "it covers no case but its own"
+        return "it covers no case" if own is None else "it covers no case but its own"
     share = positives / total
     deviation = math.sqrt(count * (1 - count / total) * share * (1 - share))
     if right - count * share > _SUPPORTING_DEVIATIONS * deviation + 1e-9:
         return ""
     verdict = "no better than chance" if right <= count * share else "too near chance to tell"
-    return f"its own case aside, it is right in {right} of {count}, which is {verdict} ({share:.0%})"
+    aside = "" if own is None else "its own case aside, "
+    return f"{aside}it is right in {right} of {count}, which is {verdict} ({share:.0%})"
 
 
 def with_stand_ins(rules: Sequence[Rule], covers: Sequence[np.ndarray], weighted: bool) -> tuple[Rule, ...]:
@@ -47,9 +50,7 @@ def with_stand_ins(rules: Sequence[Rule], covers: Sequence[np.ndarray], weighted
         overlaps = {
             other: np.count_nonzero(covers[position] & covers[other])
             for other, peer in enumerate(marked)
-            if other != position
-            and peer.conclusion == rule.conclusion
-            and not (peer.against or peer.stand_in)
+            if other != position and peer.stance == rule.stance and not peer.stand_in
         }
         if weighted and not rule.decisive:
             able = [o for o, overlap in overlaps.items() if overlap and not rule.weight and _counts(rules[o])]

@@ -24,7 +24,7 @@ _CERTAIN = 100.0  # a gain beside which no cost counts
 
 class Searched(NamedTuple):
     rule: Rule
-    sign: int  # -1 where it is for the other of two classes
+    sign: int  # -1 where it lowers the score
     cost: float  # what it must gain in log-likelihood before it is believed
 
 
@@ -51,6 +51,9 @@ def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> It
         worthy = (part for part in new.values() if _stands_out(fold, concept, part, among))
         return [searched_rule(fold, part, conclusion, sign) for part in worthy]
 
+    def allowed(rules: list[Searched]) -> list[Searched]:
+        return [searched for searched in rules if fold.space.allows(searched.rule)]
+
     found = []
     for values in _telling_sets(fold, concept, among):
         start, room = fold.covered((values,)), search.max_conditions - 1
@@ -58,9 +61,9 @@ def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> It
     for rule in covering_rules(search, concept, among, m):
         if not (parts := worthy_parts(rule)):
             break  # it only looked good among the cases that the earlier rules left
-        yield found + parts
+        yield allowed(found + parts)
         found = []
-    yield found
+    yield allowed(found)
 
 
 def _stands_out(fold: Fold, concept: Concept, conditions: tuple[Condition, ...], among: np.ndarray) -> bool:
@@ -87,7 +90,7 @@ def flawless_rule(fold: Fold, conclusion: str, sign: int) -> Searched | None:
     # The grid of thresholds may cause so many mistakes in each condition.
     for on_grid in space.search.nearly_flawless(concept, fold.among, space.grid_step):
         exact = fold.polisher.polished(on_grid, (has - 0.5) * _CERTAIN)
-        if (fold.covered(exact)[rows] == has).all():
+        if (fold.covered(exact)[rows] == has).all() and space.allows(Rule(exact, conclusion)):
             return searched_rule(fold, exact, conclusion, sign)
     return None
 

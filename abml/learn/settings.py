@@ -40,6 +40,11 @@ class Settings:
         for field in fields(self):
             _check(field.name, field.type, getattr(self, field.name))
 
+    @property
+    def is_default_learner(self) -> bool:
+        """`best-rule` has no weights to project on, and so takes the thesis's rules."""
+        return self.method == "default" and self.combine == "pilar"
+
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Settings":
         kinds = {field.name: field.type for field in fields(cls)}

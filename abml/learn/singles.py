@@ -13,7 +13,7 @@ class Singles:
 
     def __init__(self, fold: Fold, sides: dict[str, int], labels: np.ndarray) -> None:
         self._fold, self._sides, signs = fold, sides, fold.signs
-        self._open_to = {side: signs.among(fold.space.concepts[side].allowed) for side in sides}
+        self._open_to = {side: signs.among(fold.space.open_to[side]) for side in sides}
         self.allowed = np.any(list(self._open_to.values()), axis=0)
         self._positives = signs.totals(labels)
         self._rules: dict[tuple[int, bool], tuple[Rule, float]] = {}
@@ -22,6 +22,17 @@ class Singles:
         leaning = signs.products(labels - labels.mean())
         self.lengths = np.where([leaning > 1e-9, leaning < -1e-9], 1.0, fold.constants.contrary_price)
         self.lengths[:, ~self.allowed | (np.minimum(*fold.sign_counts) < fold.space.min_cases)] = np.inf
+        if fold.space.task.bans.attributes:
+            self._heed_bans(leaning)
+
+    def _heed_bans(self, leaning: np.ndarray) -> None:
+        space, owners = self._fold.space, self._fold.space.encoding.owners
+        # A sign's two candidates, in a rule for the score, are its weights above 0 and below.
+        banned = space.banned(space.encoding, max(self._sides, key=self._sides.__getitem__), False)
+        self.lengths[banned.reshape(-1, 2).T] = np.inf
+        # Left in the reference model, a banned leaning would come back as rules on whatever goes with it.
+        whole = np.where(space.encoding.ordered[owners], np.bincount(owners, leaning)[owners], leaning)
+        self.allowed &= ~np.where(whole > 0, banned[::2], banned[1::2])
 
     def rule(self, sign: int, raises: bool) -> tuple[Rule, float]:
         """The rule for the side of a sign that moves the odds most, and that side's share of the cases.

@@ -9,6 +9,7 @@ from abml.learn.evc import Shuffles, search_cost
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.truths import Truths
+from abml.rules.rule import Rule
 from abml.search.beam import Concept, Search
 from abml.search.encoding import Encoding
 
@@ -44,10 +45,31 @@ class Space:
         self.search = Search(self.encoding, settings.max_conditions, settings.beam_width, self.min_cases)
         usable = self.encoding.usable(settings.not_equal)
         shuffles = Shuffles(self.search, usable, settings, exhaustive)
-        self.concepts: dict[str, Concept] = {}  # by conclusion
-        for name in task.outcomes.conclusions:
-            positive, barred = task.having(name)[self.rows], self.encoding.about(task.barred(name))
-            self.concepts[name] = Concept(positive, usable & ~barred, shuffles.locations(positive))
+        self.open_to = {n: usable & ~self.encoding.about(task.barred(n)) for n in task.outcomes.conclusions}
+        self.concepts: dict[str, Concept] = {}  # by conclusion, for the rules in its favour
+        for name, candidates in self.open_to.items():
+            positive, banned = task.having(name)[self.rows], self.banned(self.encoding, name, False)
+            self.concepts[name] = Concept(positive, candidates & ~banned, shuffles.locations(positive))
+
+    def concept(self, conclusion: str, against: bool) -> Concept:
+        own = self.concepts[conclusion]
+        if not against:
+            return own
+        allowed = self.open_to[conclusion] & ~self.banned(self.encoding, conclusion, True)
+        return Concept(~own.positive, allowed, own.locations)
+
+    def banned(self, encoding: Encoding, conclusion: str, against: bool) -> np.ndarray:
+        """The candidates that a trend or a veto keeps out of every rule for this side."""
+        bans, banned = self.task.bans, np.zeros(2 * len(encoding.conditions), dtype=bool)
+        if bans.attributes:
+            telling = encoding.usable(not_equal=False)[::2].repeat(2)
+            for candidate in np.flatnonzero(encoding.about(bans.attributes) & telling).tolist():
+                banned[candidate] = not bans.allow([encoding.condition(candidate)], conclusion, against)
+        return banned
+
+    def allows(self, rule: Rule) -> bool:
+        """A veto on several conditions together shows only in a whole rule."""
+        return self.task.bans.allow(rule.learners_part, rule.conclusion, rule.against)
 
     def serves(self, task: Task) -> bool:
         """Whether the task differs from this one's in its arguments alone. A sample depends on those too."""
@@ -55,7 +77,7 @@ class Space:
         return (
             task.cases is own.cases
             and task.labels is own.labels
-            and task.forbidden == own.forbidden
+            and (task.forbidden, task.banned) == (own.forbidden, own.banned)
             and not self.is_sample
         )
 
@@ -96,6 +118,6 @@ def _by_values(task: Task) -> np.ndarray:
 
     Derived attributes have no say, or each would deal those draws anew.
     """
-    names = sorted(task.cases.attributes.keys() - task.cases.derived)
+    names = sorted(task.cases.attributes.keys() - {derivation.name for derivation in task.derivations})
     cells = np.array([task.labels, *(task.cases.columns[name] for name in names)], dtype=">f8").T.copy()
     return cells.view(f"V{cells.strides[0]}").ravel().argsort(kind="stable")

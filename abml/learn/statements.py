@@ -18,7 +18,7 @@ class Testimony:
 
     def __init__(self, arguer: Arguer, columns: Columns) -> None:
         self.arguer, argument = arguer, arguer.argument
-        self.conclusion = argument.conclusion
+        self.conclusion, self.sign = argument.conclusion, -1 if argument.against else 1
         own = [reason for reason in argument.because if reason not in argument.hinted]
         self.stated = frozenset(own)
         self.statements = {frozenset([reason]): self._column([reason], columns) for reason in own}
@@ -51,17 +51,17 @@ def statements(testimonies: Sequence[tuple[Testimony, int]], fold: Fold) -> Stat
     """A column for each rule and for each reason by itself, then the sum of either kind.
 
     The weight of a sum is the mean weight of its kind: how far the table trusts the expert. Each testimony
-    comes with its sign, which is -1 where it is for the other of two classes.
+    comes with its sign, which is -1 where it lowers the score.
     """
     values: dict[object, np.ndarray] = {}
     own: dict[object, np.ndarray] = {}
     rules = {(testimony.stated, sign) for testimony, sign in testimonies}
     for testimony, sign in testimonies:
         for reasons, column in testimony.statements.items():
-            key, place = (reasons, sign), testimony.arguer.place
+            key, places = (reasons, sign), testimony.arguer.places
             if key not in values:
                 values[key], own[key] = sign * column.values, np.zeros(len(column.values))
-            own[key][place] = values[key][place]
+            own[key][places] = values[key][places]
     is_rule = np.array([key in rules for key in values], dtype=bool)
     kinds = np.column_stack([is_rule, ~is_rule]).astype(float)
 

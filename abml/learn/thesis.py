@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from abml.errors import AbmlError
 from abml.learn.arguments import Arguer, as_law, distinct
 from abml.learn.covering import covering_rules
 from abml.learn.pilar import pilar
@@ -19,17 +20,21 @@ class ThesisMethod:
     def __init__(self, task: Task, settings: Settings) -> None:
         self.space, self.m = Space(task, settings, exhaustive=True), float(settings.m)
         self.arguers = [Arguer(self.space, row, argument) for row, argument in task.arguments]
+        if settings.combine == "best-rule" and any(a.against and not a.always for _, a in task.arguments):
+            fix = "use `combine: pilar`, or make it a law with `always`"
+            raise AbmlError("`combine: best-rule` has no weights, so it cannot weigh a rule against", fix)
 
     def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:
         """Rules and intercepts from the `train` cases of the task."""
         space, task, m, among = self.space, self.space.task, self.m, train[self.space.rows]
-        rules = distinct(self._argued(arguer, train) for arguer in self.arguers if train[arguer.row])
+        rules = distinct(self._argued(arguer, train) for arguer in self.arguers if arguer.is_heard(train))
         for name, concept in space.concepts.items():
             left = among.copy()
             for rule in rules:
-                if rule.conclusion == name:
+                if rule.conclusion == name and not rule.against:
                     left &= ~(rule.covers(space.cases) & concept.positive)
-            rules += [Rule(conditions, name) for conditions in covering_rules(space.search, concept, left, m)]
+            found = (Rule(conditions, name) for conditions in covering_rules(space.search, concept, left, m))
+            rules += filter(space.allows, found)
         # Whatever was searched, qualities and weights come from all the training cases.
         covers = [rule.covers(task.cases) for rule in rules]
         rules = [self._with_quality(rule, cover, train) for rule, cover in zip(rules, covers, strict=True)]
@@ -51,5 +56,5 @@ class ThesisMethod:
         """Only conditions that the learner chose count as searched."""
         searched = len(rule.added if rule.arguments else rule.conditions)
         location = self.space.concepts[rule.conclusion].locations[searched]
-        counts = Contingency.of(covered, self.space.task.having(rule.conclusion), train)
+        counts = Contingency.of(covered, self.space.task.bearing_out(rule), train)
         return replace(rule, quality=counts.quality(self.m, location))

@@ -13,7 +13,9 @@ from abml.search.kernels import best_cuts
 class OpenReasons:
     """An argument's reasons, of which some may leave their threshold to the learner."""
 
-    def __init__(self, reasons: Sequence[Reason], cases: Cases, row: int, most_covered: float = 1.0) -> None:
+    def __init__(
+        self, reasons: Sequence[Reason], cases: Cases, row: int | None, most_covered: float = 1.0
+    ) -> None:
         self.reasons = tuple(reasons)
         self.bounds = {r: OpenBound(r, cases, row, most_covered) for r in reasons if isinstance(r, Tendency)}
         self._fixed = all_hold([reason for reason in reasons if isinstance(reason, Condition)], cases)
@@ -30,13 +32,14 @@ class OpenReasons:
 
 
 class OpenBound:
-    """The thresholds open to `is high` or `is low`: cut 0 just keeps the argued case, and later ones are looser."""
+    """The thresholds open to `is high` or `is low`: cut 0 just keeps the argued case, or else the most extreme."""
 
-    def __init__(self, reason: Tendency, cases: Cases, row: int, most_covered: float) -> None:
+    def __init__(self, reason: Tendency, cases: Cases, row: int | None, most_covered: float) -> None:
         self._attribute, self._high = cases.attributes[reason.attribute], reason.side > 0
         self._cases, self._sign = cases, -1.0 if self._high else 1.0
         column = cases.columns[reason.attribute] * self._sign
-        levels, known = np.unique(column[column >= column[row]]), np.sort(column[~np.isnan(column)])
+        known = np.sort(column[~np.isnan(column)])
+        levels = np.unique(known if row is None else known[known >= column[row]])
         loosest = known[min(int(most_covered * len(known)), len(known) - 1)]
         levels = levels[: max(2, np.searchsorted(levels, loosest) + 1)]
         # Where nothing lies beyond the case among these cases, its own value is the threshold.

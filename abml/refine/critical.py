@@ -1,6 +1,7 @@
 """The cases most worth arguing."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,11 +19,21 @@ class CriticalCase:
     problem_label: str
     problem_error: float
     taken_for: str  # the answer that `problem` gets
-    blamed: Rule | None = None
+    blamed: Rule | None = None  # by the thesis's method
+    against: tuple[str, ...] = ()  # components that it is wrongly given, and so to argue against
+    missed: tuple[str, ...] = ()  # those of `explain` that it is not given
+    contradicts: Rule | None = None  # a rule that the expert stated, and that is wrong about it
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        """The conclusions to ask about, in order."""
+        return self.against + self.missed if self.against else self.explain
 
     @property
     def why(self) -> str:
         mistake = f"is {self.problem_label}, but left out of learning it is taken for {self.taken_for}"
+        if self.contradicts:
+            return f"{self.case} {mistake}. It contradicts your rule {self.contradicts}."
         if self.blamed is None:
             return f"{self.case} {mistake}."
         return (
@@ -30,44 +41,92 @@ class CriticalCase:
             f"a better reason for {self.case} may replace it."
         )
 
+    def as_json(self) -> dict[str, object]:
+        rules = {"blamed": self.blamed, "contradicts": self.contradicts}
+        return vars(self) | {key: rule and str(rule) for key, rule in rules.items()} | {"why": self.why}
+
 
 def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[CriticalCase]:
     """By the error of their problems, worst first; empty when no case that may still be offered is misclassified."""
-    task = snapshot.state.task
-    outcomes, ids = task.outcomes, task.cases.ids.tolist()
+    task = snapshot.task
     offered = ~task.argued
     offered[list(snapshot.state.skipped)] = False
     problems = np.flatnonzero(offered & snapshot.misclassified)
-    beliefs = np.nan_to_num(snapshot.held_out @ outcomes.membership, nan=1.0)
-    suspects = _suspects(snapshot) if outcomes.components and len(problems) else []
-    found: dict[int, CriticalCase] = {}
+    # The thesis has no argument against, and so looks for a better argument for.
+    may_deny = snapshot.state.cohort.header.settings.is_default_learner
+    suspects = _suspects(snapshot) if task.outcomes.components and len(problems) and not may_deny else []
+    contradicted = contradictions(snapshot)
+    found: dict[str, CriticalCase] = {}
     for problem in problems[np.argsort(-snapshot.errors[problems], kind="stable")].tolist():
-        row, blamed = problem, None
-        held = np.flatnonzero(task.positive[:, problem])
-        explain = held[np.argsort(beliefs[problem, held], kind="stable")].tolist()
-        for rule, covers in suspects:
-            conclusion = outcomes.conclusions.index(rule.conclusion)
-            if covers[problem] and not task.positive[conclusion, problem]:
-                others = np.flatnonzero(covers & task.positive[conclusion] & offered)
-                if len(others):
-                    row = int(others[beliefs[others, conclusion].argmin()])
-                    blamed, explain = rule, [conclusion]
-                    break
-        if explain and row not in found:
-            found[row] = CriticalCase(
-                case=ids[row],
-                label=task.label(row),
-                explain=tuple(outcomes.conclusions[conclusion] for conclusion in explain),
-                error=float(snapshot.errors[row]),
-                problem=ids[problem],
-                problem_label=task.label(problem),
-                problem_error=float(snapshot.errors[problem]),
-                taken_for=outcomes.classes[snapshot.answers[problem]],
-                blamed=blamed,
-            )
+        case = _as_it_stands(snapshot, problem, may_deny)
+        case = replace(case, contradicts=next((rule for rule, wrong in contradicted if wrong[problem]), None))
+        case = next(_in_its_place(snapshot, case, problem, suspects, offered), case)
+        if case.questions:
+            found.setdefault(case.case, case)
         if len(found) == most:
             break
     return list(found.values())
+
+
+def contradictions(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:
+    """Each rule that the expert stated without a case, and the cases that it is wrong about, if there are any."""
+    task = snapshot.task
+    if all(argument.case for _, argument in task.arguments):
+        return []
+    stated = (rule for rule in snapshot.model.rules if rule.wrong and not all(a.case for a in rule.arguments))
+    return [(rule, rule.covers(task.cases) & ~task.bearing_out(rule)) for rule in stated]
+
+
+def _as_it_stands(snapshot: Snapshot, row: int, may_deny: bool) -> CriticalCase:
+    outcomes, case, label = (
+        snapshot.task.outcomes,
+        snapshot.task.cases.ids[[row]].item(),
+        snapshot.task.label(row),
+    )
+    beliefs = dict(zip(outcomes.conclusions, snapshot.held_out[row] @ outcomes.membership, strict=True))
+    answer, error = outcomes.classes[snapshot.answers[row]], float(snapshot.errors[row])
+    held, given = (
+        sorted(outcomes.conclusions_of(label), key=beliefs.__getitem__),
+        outcomes.conclusions_of(answer),
+    )
+    return CriticalCase(
+        case=case,
+        label=label,
+        explain=tuple(held),
+        error=error,
+        problem=case,
+        problem_label=label,
+        problem_error=error,
+        taken_for=answer,
+        against=tuple(name for name in given if name not in held and outcomes.components and may_deny),
+        missed=tuple(name for name in held if name not in given),
+    )
+
+
+def _in_its_place(
+    snapshot: Snapshot,
+    case: CriticalCase,
+    problem: int,
+    suspects: list[tuple[Rule, np.ndarray]],
+    offered: np.ndarray,
+) -> Iterator[CriticalCase]:
+    """For each rule that gives the problem what it lacks, the least understood case that it covers rightly."""
+    task = snapshot.task
+    for rule, covers in suspects:
+        has = task.having(rule.conclusion)
+        if covers[problem] and not has[problem] and len(others := np.flatnonzero(covers & has & offered)):
+            beliefs = np.nan_to_num(snapshot.held_out[others] @ snapshot.model.supports(rule), nan=1.0)
+            row = int(others[beliefs.argmin()])
+            yield replace(
+                case,
+                case=task.cases.ids[[row]].item(),
+                label=task.label(row),
+                explain=(rule.conclusion,),
+                error=float(snapshot.errors[row]),
+                blamed=rule,
+                missed=(),
+                contradicts=None,
+            )
 
 
 def _suspects(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:

@@ -13,14 +13,16 @@ Remedies = dict[str, Callable[[], None]]  # by what each would do
 
 
 def remedies(session: Session, rule: Rule, words: str = "") -> Remedies:
-    return _retractions(session, rule, words) | _arguments(session, rule) | _bans(session, rule, words)
+    note = words or f"Objected to {rule}"
+    found = _retractions(session, rule, words) | _vetoes(session, rule, note)
+    return found | _arguments(session, rule) | _bans(session, rule, note)
 
 
 def _retractions(session: Session, rule: Rule, words: str) -> Remedies:
     state = session.state
-    argued = [number for number, step in state.in_force.items() if step.argued_case]
-    arguments = zip(argued, state.task.arguments, strict=True)
-    sources = {number: "argument" for number, (_, own) in arguments if own in rule.arguments}
+    sources = {
+        a.step: "argument" if a.case else "rule" for _, a in state.task.arguments if a in rule.arguments
+    }
     for judgement in state.judgements:
         if judgement.exception and judgement.exception.key == rule.key:
             sources[judgement.number] = "judgement"
@@ -30,29 +32,47 @@ def _retractions(session: Session, rule: Rule, words: str) -> Remedies:
     }
 
 
+def _vetoes(session: Session, rule: Rule, note: str) -> Remedies:
+    if not (own := rule.learners_part):
+        return {}
+    said, (side, other) = list(map(str, own)), ("against", "for") if rule.against else ("for", "against")
+    veto = partial(session.record, {"veto": said, side: rule.conclusion}, note)
+    if rule.arguments:
+        return {f"veto the learner's part: {' AND '.join(said)}": veto}
+
+    def reverse() -> None:
+        reversal = {"rule": said, other: rule.conclusion}
+        session.study.review(reversal)  # so that the veto is not saved alone
+        veto()
+        session.record(reversal, note)
+
+    return {
+        "veto it, whatever its thresholds; its attributes stay in use": veto,
+        f"reverse it: veto it, and state that this speaks {other} {rule.conclusion}": reverse,
+    }
+
+
 def _arguments(session: Session, rule: Rule) -> Remedies:
     """The case that leans on the rule most: the one that the others would serve worst."""
-    if rule.arguments or rule.against:  # no argument could take the place of a rule against
+    if rule.arguments:
         return {}
     task, model = session.state.task, session.study.model.learned
-    conclusion = task.outcomes.conclusions.index(rule.conclusion)
-    if not len(rows := np.flatnonzero(rule.covers(task.cases) & task.positive[conclusion])):
+    if not len(rows := np.flatnonzero(rule.covers(task.cases) & task.bearing_out(rule))):
         return {}
     truth = model.truth(task.cases.take(rows))
     truth[model.rules.index(rule)] = FALSE
     is_used = task.argued[rows] | np.isin(rows, list(session.state.skipped))
-    row = rows[(model.combiner.beliefs(model.rules, truth)[:, conclusion] + is_used).argmin()]
+    row = rows[(model.probabilities(truth) @ model.supports(rule) + is_used).argmin()]
     case = str(task.cases.ids[row])
     remedy = f"argue {case} ({task.label(row)}), which it covers, so that a better rule may replace it"
     why = f"you object to {rule}, which covers it."
     return {remedy: partial(session.take_up, case, [rule.conclusion], why)}
 
 
-def _bans(session: Session, rule: Rule, words: str) -> Remedies:
+def _bans(session: Session, rule: Rule, note: str) -> Remedies:
     scopes = {rule.conclusion: f"in rules for {rule.conclusion}", "": "in all rules"}
-    note = words or f"Objected to {rule}"
     return {
         f"forbid {name} {where}": partial(session.record, {"forbid": name, "for": scope}, note)
-        for name in attributes_of(rule.added if rule.arguments else rule.conditions)
+        for name in attributes_of(rule.learners_part)
         for scope, where in scopes.items()
     }

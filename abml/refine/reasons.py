@@ -17,7 +17,8 @@ _NEGATED = re.compile(r"(?:no|not|without) (.+)", re.I)
 _ABSENT = ("false", "no", "0")
 
 
-def read_reasons(text: str, state: State, row: int) -> list[Reason]:
+def read_reasons(text: str, state: State, row: int | None) -> list[Reason]:
+    """They must be true of the case, if there is one."""
     return [_read(one, state, row) for one in split_reasons(text, state.task.cases.attributes)]
 
 
@@ -45,13 +46,17 @@ def _spaced(name: str) -> str:
     return re.sub(r"[_.]", " ", name)
 
 
-def _read(text: str, state: State, row: int) -> Reason:
+def _read(text: str, state: State, row: int | None) -> Reason:
     cases = state.task.cases
+
+    def parse(typed: str) -> Reason:
+        return parse_open_reason(typed, cases.attributes) if row is None else parse_reason(typed, cases, row)
+
     try:
-        return parse_reason(text, cases, row)
+        return parse(text)
     except UnknownName as error:
         if rewritten := next(_rewritings(text, state), None):
-            return parse_reason(rewritten, cases, row)
+            return parse(rewritten)
         error.fix = _what_was_meant(text, error, state)
         raise
 

@@ -34,11 +34,12 @@ class Review(Displayed):
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self._task = snapshot, snapshot.state.task
-        self._row, self.argument = self._task.arguments[-1]
+        row, self.argument = max(self._task.arguments, key=lambda entry: entry[1].step)
         self.rule: Rule = next(rule for rule in snapshot.model.rules if self.argument in rule.arguments)
-        self._positive = self._task.positive[self._task.outcomes.conclusions.index(self.rule.conclusion)]
-        self._covered = self.rule.covers(self._task.cases)
+        self._positive, self._covered = self._task.bearing_out(self.rule), self.rule.covers(self._task.cases)
         self._own = all_hold([c for c in self.rule.conditions if c not in self.rule.added], self._task.cases)
+        self._row = self._typical() if row is None else row
+        self.case: str = self._task.cases.ids[[self._row]].item()  # to set the counter-examples beside
         self._counter_rows = self._nearest_first(self._covered & ~self._positive)
         self.counter_examples: list[str] = self._task.cases.ids[self._counter_rows].tolist()
 
@@ -71,6 +72,12 @@ class Review(Displayed):
         """The reason that would exclude the most counter-examples, the best bargains, then any that add nothing."""
         return [*self._additions(), *self._idle_reasons()]
 
+    def _typical(self) -> int:
+        """Of the cases that bear a stated rule out, the one that the model is surest of."""
+        model = self.snapshot.model
+        sureness = model.probabilities(self.snapshot.truth) @ model.supports(self.rule)
+        return int(np.lexsort([sureness, self._covered, self._positive])[-1])
+
     def _nearest_first(self, mask: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(mask)
         cases = self._task.cases
@@ -80,6 +87,8 @@ class Review(Displayed):
     def _additions(self) -> Iterator[Hint]:
         """For the expert's own reasons, whatever the learner added."""
         cases, counter_rows = self._task.cases, self._nearest_first(self._own & ~self._positive)
+        if not self._own[self._row]:
+            return
         for condition in self._task.hints(self._row, self.argument).offered(self._own):
             fails = ~condition.holds(cases)
             excluded = tuple(cases.ids[counter_rows[fails[counter_rows]]])

@@ -8,6 +8,7 @@ from abml.refine.critical import CriticalCase, critical_cases
 from abml.refine.review import Review
 from abml.study.history import History
 from abml.study.steps.argue import Argue
+from abml.study.steps.rule import StateRule
 
 
 class Study(History):
@@ -17,9 +18,9 @@ class Study(History):
         """The cases most worth arguing, worst first; none when nothing is left to argue."""
         return critical_cases(self.at(), most)
 
-    def review(self, step: Mapping[str, Any]) -> Review:
-        """An argument's rule, counter-examples and hints. Records nothing."""
-        snapshot = self.preview(step)
-        if not isinstance(snapshot.state.steps[-1], Argue):
-            raise AbmlError("only an argument can be reviewed", "give a step with `argue` and `because`")
+    def review(self, step: Mapping[str, Any], in_place_of: int | None = None) -> Review:
+        """An argument's or a stated rule's record, counter-examples and hints. Records nothing."""
+        snapshot = self.preview(step, in_place_of)
+        if not isinstance(snapshot.state.steps[-1], Argue | StateRule):
+            raise AbmlError("only an argument can be reviewed", "give a step with `argue` or `rule`")
         return Review(snapshot)

@@ -31,7 +31,7 @@ def most_telling(
 
 
 def speaking_for(task: Task, row: int, conclusion: str) -> list[str]:
-    """The attributes open to the learner whose value speaks for the conclusion, the strongest first."""
+    """The attributes open to the learner whose value speaks for the case's side of it, the strongest first."""
     positive, barred = _having(task, row, conclusion), task.barred(conclusion)
     allowed = [name for name in task.cases.attributes if name not in barred]
     weights = {name: _evidence(task, name, row, positive) for name in allowed}
@@ -60,10 +60,10 @@ def _gap(cases: Cases, name: str, rows: Sequence[int]) -> float | None:
 
 
 def _having(task: Task, row: int, conclusion: str | None) -> np.ndarray:
-    """The cases with the conclusion; without one, those of this case's class."""
+    """The cases that are like this one in having the conclusion or not; without one, those of its class."""
     if conclusion is None:
         return task.labels == task.labels[row]
-    return task.positive[task.outcomes.conclusions.index(conclusion)]
+    return task.having(conclusion) == task.having(conclusion)[row]
 
 
 def _evidence(task: Task, name: str, row: int, positive: np.ndarray) -> float:

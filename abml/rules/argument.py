@@ -1,4 +1,4 @@
-"""An expert's reasons for a case's conclusion."""
+"""An expert's reasons for or against a conclusion: in one case or, as a stated rule, in any."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from abml.rules.condition import HIGH, Comparison, Condition, Missing, Reason
 
 @dataclass(frozen=True)
 class Argument:
-    case: str
+    case: str  # empty for a stated rule
     conclusion: str
     because: tuple[Reason, ...]
     despite: tuple[Reason, ...] = ()
@@ -21,6 +21,9 @@ class Argument:
     note: str = ""
     by: str = ""
     always: bool = False  # a law: the expert's word, not an estimate
+    against: bool = False
+    source: str = ""  # of a stated rule, such as a guideline
+    step: int = field(default=0, compare=False)  # its number in a study
     # What the table lent to it. The learner needs these; a saved model does not keep them.
     hinted: tuple[Reason, ...] = field(default=(), compare=False)  # reasons that a hint offered
     dodged: tuple[str, ...] = field(default=(), compare=False)  # counter-examples that the expert answered
@@ -29,9 +32,17 @@ class Argument:
     def reasons(self) -> tuple[Reason, ...]:
         return self.because + self.despite
 
+    @property
+    def stance(self) -> str:
+        return f"{'against' if self.against else 'for'} {self.conclusion}"
+
     def __str__(self) -> str:
         despite = f", despite {', '.join(map(str, self.despite))}" if self.despite else ""
-        return f"{self.case} is {self.conclusion} because {', '.join(map(str, self.because))}{despite}"
+        claim, because = (
+            f"{'not ' if self.against else ''}{self.conclusion}",
+            ", ".join(map(str, self.because)),
+        )
+        return f"{self.case} is {claim} because {because}{despite}" if self.case else f"{claim} if {because}"
 
 
 def own_value(name: str, cases: Cases, row: int) -> Condition:

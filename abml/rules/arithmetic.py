@@ -13,6 +13,10 @@ _EXCEPTIONS = "If an exception fires, its class is the answer, with probability 
 _SHARES = "Turn the scores into probabilities: exp(score), divided by the total for all classes."
 _FLOORS = "Where a decisive rule fires, raise its conclusion's probability to at least the rule's quality."
 _SHRINKING = "Shrink the others in proportion. Skip this if decisive rules fire for different classes."
+_RULING_OUT = (
+    "Where a law against fires, the classes with its conclusion get 0; divide the others by their total. "
+    "Laws for and against the same conclusion cancel, and so do laws that would leave no class."
+)
 _COSTS = "For each answer, add up each class's probability times the cost of that mistake. Take the cheapest."
 
 
@@ -33,11 +37,13 @@ def workings(model: Model, truth: np.ndarray) -> list[Working]:
         scores = model.combiner.scores(model.rules, column)[0]
         weighed = model.combiner.weighed(model.rules, column)[0]
         steps = [_sums(model, truth, scores), _from_scores(model, scores, weighed)]
-        if any(rule.decisive for rule in model.rules):
+        if any(rule.decisive and not rule.against for rule in model.rules):
             steps.append(_floors(model, weighed, beliefs))
-    probabilities = model.probabilities(column)
+    shares, probabilities = model.outcomes.class_probabilities(beliefs[None])[0], model.probabilities(column)
     if model.outcomes.components:
-        steps.append(_from_components(model, beliefs, probabilities[0]))
+        steps.append(_from_components(model, beliefs, shares))
+    if any(rule.decisive and rule.against for rule in model.rules):
+        steps.append(_ruling_out(model, column, shares, probabilities[0]))
     return [*steps, _decision(model, probabilities)]
 
 
@@ -111,7 +117,9 @@ def _best_rules(model: Model, truth: np.ndarray, beliefs: np.ndarray) -> Working
     instruction = "For each conclusion, take the quality of its best rule that fires, or 0 where none does."
     lines, shared = [], not model.outcomes.components
     for name in model.outcomes.conclusions:
-        firing = [p for p, rule in enumerate(model.rules) if rule.conclusion == name and truth[p] == TRUE]
+        firing = [
+            p for p, rule in enumerate(model.rules) if rule.stance == f"for {name}" and truth[p] == TRUE
+        ]
         best = max(firing, key=lambda p: model.rules[p].quality, default=None)
         found = "0" if best is None else f"{exact(model.rules[best].quality, 3)} ({rule_name(best)})"
         lines.append(f"{'best' if shared else 'P'}({name}) = {found}")
@@ -147,6 +155,16 @@ def _from_components(model: Model, beliefs: np.ndarray, probabilities: np.ndarra
     rows = zip(outcomes.classes, shares, probabilities, strict=True)
     scaled = [f"P({name}) = {share:.3f} / {total:.3f} = {p:.3f}" for name, share, p in rows]
     return Working(instruction, [f"share{line}" for line in lines] + scaled)
+
+
+def _ruling_out(model: Model, column: np.ndarray, shares: np.ndarray, probabilities: np.ndarray) -> Working:
+    out = model.combiner.ruled_out(model.rules, column)[0]
+    rows, rest = zip(model.classes, out, shares, probabilities, strict=True), shares[~out].sum()
+    lines = [
+        f"P({name}) = {'' if is_out or not rest else f'{share:.4f} / {rest:.4f} = '}{p:.3f}"
+        for name, is_out, share, p in rows
+    ]
+    return Working(_RULING_OUT, lines if out.any() else ["Nothing changes here."])
 
 
 def _decision(model: Model, probabilities: np.ndarray) -> Working:

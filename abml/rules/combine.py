@@ -120,20 +120,40 @@ class Combiner:
             else:
                 total = best.sum(axis=1, keepdims=True)
                 np.divide(best, total, out=beliefs, where=total > 0)
-        decisive = [position for position, rule in enumerate(rules) if rule.decisive]
-        if not decisive:
+        if not any(rule.decisive for rule in rules):
             return beliefs
-        floors = self._best_quality([rules[position] for position in decisive], truth[decisive])
+        floors, denials = (
+            self._best_quality(rules, truth, against, decisive=True) for against in (False, True)
+        )
+        floors[denials > 0] = 0
         return np.maximum(beliefs, floors) if self.outcomes.components else _raise_to(floors, beliefs)
 
     def probabilities(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
-        return self.outcomes.class_probabilities(self.beliefs(rules, truth))
+        shares = self.outcomes.class_probabilities(self.beliefs(rules, truth))
+        if not any(rule.decisive and rule.against for rule in rules):
+            return shares
+        # Laws may rule out a class that was certain. What they leave then shares all alike.
+        is_left = ~self.ruled_out(rules, truth)
+        left = is_left * np.where((shares * is_left).any(axis=1, keepdims=True), shares, 1)
+        return left / left.sum(axis=1, keepdims=True)
 
-    def _best_quality(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
+    def ruled_out(self, rules: Sequence[Rule], truth: np.ndarray) -> np.ndarray:
+        """Cases by classes, by the laws against. Opposite laws cancel, and so do those that leave no class."""
+        laws, denials = (
+            self._best_quality(rules, truth, against, decisive=True) for against in (False, True)
+        )
+        out = ((denials > 0) & (laws < 1)) @ self.outcomes.membership.T
+        return out & ~out.all(axis=1, keepdims=True)
+
+    def _best_quality(
+        self, rules: Sequence[Rule], truth: np.ndarray, against: bool = False, decisive: bool = False
+    ) -> np.ndarray:
+        """Of the rules of one side that fire; perhaps of the decisive ones only."""
         best = np.zeros((len(self.intercepts), truth.shape[1]))
         for rule, fires in zip(rules, truth == TRUE, strict=True):
-            row = best[self.outcomes.conclusions.index(rule.conclusion)]
-            np.maximum(row, rule.quality * fires, out=row)
+            if rule.against == against and (rule.decisive or not decisive):
+                row = best[self.outcomes.conclusions.index(rule.conclusion)]
+                np.maximum(row, rule.quality * fires, out=row)
         return best.T
 
 

@@ -39,6 +39,7 @@ class _SavedArgument(msgspec.Struct):
     note: str
     by: str
     always: bool = False
+    source: str = ""
 
 
 class _SavedRule(msgspec.Struct):
@@ -181,13 +182,15 @@ def _rule(entry: _SavedRule, attributes: Mapping[str, Attribute], outcomes: Outc
         conclusion=conclusion,
         conditions=tuple(parse_condition(text, attributes) for text in entry.conditions),
         added=tuple(parse_condition(text, attributes) for text in entry.added),
-        arguments=tuple(_argument(saved, conclusion, attributes) for saved in entry.arguments),
+        arguments=tuple(_argument(saved, conclusion, entry.against, attributes) for saved in entry.arguments),
     )
 
 
-def _argument(saved: _SavedArgument, conclusion: str, attributes: Mapping[str, Attribute]) -> Argument:
+def _argument(
+    saved: _SavedArgument, conclusion: str, against: bool, attributes: Mapping[str, Attribute]
+) -> Argument:
     return replace(
-        Argument(conclusion=conclusion, **msgspec.structs.asdict(saved)),
+        Argument(conclusion=conclusion, against=against, **msgspec.structs.asdict(saved)),
         because=tuple(parse_open_reason(text, attributes) for text in saved.because),
         despite=tuple(parse_open_reason(text, attributes) for text in saved.despite),
     )

@@ -86,11 +86,12 @@ class Privacy:
     def _argument(self, argument: Argument, imagined: bool) -> Argument:
         return replace(
             argument,
-            case=argument.case if imagined else A_CASE,
+            case=argument.case if imagined or not argument.case else A_CASE,
             because=self._reasons(argument.because),
             despite=self._reasons(argument.despite),
             note=self.note(argument.note),
             by=self.masked(argument.by),
+            source=self.masked(argument.source),
         )
 
     def _reasons(self, reasons: Iterable[AnyReason]) -> tuple[AnyReason, ...]:

@@ -39,6 +39,11 @@ class Rule:
         return (*self.conditions, *(reason for argument in self.arguments for reason in argument.reasons))
 
     @property
+    def learners_part(self) -> tuple[Condition, ...]:
+        """The conditions that the expert did not give."""
+        return self.added if self.arguments else self.conditions
+
+    @property
     def covered(self) -> int:
         return self.right + self.wrong
 

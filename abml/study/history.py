@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import reduce
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +18,7 @@ from abml.rules.model import Model
 from abml.study.change import Change
 from abml.study.cohort import Cohort
 from abml.study.file.append import plain, saved_with_step
-from abml.study.file.document import MAX_STUDY_BYTES, Items, from_python, parse_document
+from abml.study.file.document import MAX_STUDY_BYTES, Items, Part, from_python, parse_document
 from abml.study.file.header import Header, read_header
 from abml.study.opening import open_states
 from abml.study.snapshot import Fit, Snapshot
@@ -79,34 +81,40 @@ class History(Displayed):
             raise AbmlError(f"there is no step {number}", fix, str(self.path))
         return self._snapshot(self._states[-1 if number is None else number])
 
-    def preview(self, step: Mapping[str, Any]) -> Snapshot:
+    def preview(self, step: Mapping[str, Any], in_place_of: int | None = None) -> Snapshot:
         """The study as it would be after any step. Records nothing."""
-        return self._snapshot(self.state.after(read_step(from_python(step))))
+        steps = (read_step(from_python(one)) for one in _as_edit(step, in_place_of))
+        return self._snapshot(reduce(State.after, steps, self.state))
 
-    def record(self, step: Mapping[str, Any]) -> None:
-        """Check a step, then append it to the file. Edits made to the file meanwhile are taken in first."""
+    def record(self, step: Mapping[str, Any], in_place_of: int | None = None) -> None:
+        """Check a step, then append it to the file. Edits made to the file meanwhile are taken in first.
+
+        `in_place_of` an earlier one, it is saved after that one's retraction, and what rested on that stays.
+        """
         from filelock import FileLock
 
-        part = from_python(step)
-        parsed, known = read_step(part), self.steps
-        entry = {key: value for key, value in plain(part).items() if value not in ("", [])}
-        entry |= {key: True for key in entry if getattr(parsed, key, None) is True}  # flags, not their text
+        parts, known = list(map(from_python, _as_edit(step, in_place_of))), self.steps
+        steps = list(map(read_step, parts))
+        entries = list(map(_entry, parts, steps))
         with FileLock(self._home.resolve().with_name(f".{self.path.name}.write.lock")):
             self.refresh()
-            if parsed.cancels and self.steps != known:
+            if steps[0].cancels and self.steps != known:
                 cause = "the history was changed meanwhile, so that number may mean another step"
                 raise AbmlError(cause, "look at it again", str(self.path))
-            state = self.state.after(parsed)
+            states = list(accumulate(steps, State.after, initial=self.state))[1:]
+            states[-1].require_whole()
             if not self._has_fingerprint:
-                entry["fingerprint"] = self.cohort.fingerprint().as_mapping()
-            content, text = saved_with_step(self._content, entry, str(self.path))
-            if len(content) > MAX_STUDY_BYTES or not self._reads_back(text, state.steps):
+                entries[0]["fingerprint"] = self.cohort.fingerprint().as_mapping()
+            content = self._content
+            for entry in entries:
+                content, text = saved_with_step(content, entry, str(self.path))
+            if len(content) > MAX_STUDY_BYTES or not self._reads_back(text, states[-1].steps):
                 cause = "the step cannot be added to this file as it is laid out"
                 fix = "end the file with `history:` and its steps, each starting with `- `"
                 raise AbmlError(cause, fix, str(self.path))
             write_atomically(self._home, content)
         self._content, self._has_fingerprint = content, True
-        self._states.append(state)
+        self._states += states
 
     def refresh(self) -> bool:
         """Take in edits made to the file since it was read, and say whether there were any."""
@@ -160,3 +168,15 @@ class History(Displayed):
         alike = [kept for kept in reversed(self._snapshots.values()) if kept.task.cases is state.task.cases]
         same = next((kept.fit for kept in alike if kept.task is state.task), None)
         return same or Fit(state, alike[0].fit if alike else None)
+
+
+def _as_edit(step: Mapping[str, Any], number: int | None) -> list[Mapping[str, Any]]:
+    if number is None:
+        return [step]
+    return [{"retract": number, "edit": True} | {key: step[key] for key in ("by", "at") if key in step}, step]
+
+
+def _entry(part: Part, step: Step) -> dict[str, Any]:
+    """As it is saved: without empty keys, and with flags in place of their text."""
+    entry = {key: value for key, value in plain(part).items() if value not in ("", [])}
+    return entry | {key: True for key in entry if getattr(step, key, None) is True}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from abml.data.formulas import Derivation
+from abml.errors import AbmlError
 from abml.learn.task import Task
 from abml.rules.condition import Condition
 from abml.rules.model import Model, needed_parts
@@ -17,6 +18,14 @@ class Judgement:
     label: str | None  # the probe's class, unless it is impossible
     because: tuple[Condition, ...]
     exception: Rule | None  # where the rules' answer was wrong
+
+    def check_trends(self, task: Task, fix: str) -> None:
+        """An exception settles every conclusion: for those of its class, and against the others."""
+        held = task.outcomes.conclusions_of(self.exception.conclusion) if self.exception else ()
+        for name in task.outcomes.conclusions if self.exception else ():
+            bears = name in held or task.outcomes.components
+            if bears and (trend := task.bans.broken_trend(self.because, name, name not in held)):
+                raise AbmlError(f"the exception “{self.exception}” goes against the {trend}", fix)
 
 
 @dataclass(frozen=True)

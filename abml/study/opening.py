@@ -45,6 +45,7 @@ def _fold(header: Header, steps: Sequence[Step], table: Table, states: list[Stat
     states.append(State.start(cohort))
     for step in steps:
         states.append(states[-1].after(step))
+    states[-1].require_whole()
     for declared in header.impossible:
         _check_impossible(declared, states)
 

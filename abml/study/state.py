@@ -9,6 +9,7 @@ from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
 from abml.errors import AbmlError, UnknownName, located, located_at
+from abml.learn.stating import Side
 from abml.learn.task import Task
 from abml.rules.rule import Rule
 from abml.study.cohort import Cohort
@@ -31,6 +32,9 @@ class Step:
 
     def apply(self, state: "State") -> "State":
         raise NotImplementedError
+
+    def check(self, state: "State") -> None:
+        """What must hold of the history itself, also where the step is not applied by itself."""
 
     @property
     def public(self) -> str:
@@ -56,13 +60,29 @@ class Step:
         """The number of the step that it takes back."""
         return None
 
+    @property
+    def awaits_next(self) -> bool:
+        """Whether it takes effect only together with the next step."""
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SidedStep(Step):
+    """What speaks for or against a conclusion."""
+
+    conclusion: str | None = key("for", default=None)
+    against: str | None = None
+
+    @property
+    def side(self) -> Side:
+        return Side.of(self.conclusion, self.against)
+
 
 @dataclass(frozen=True, eq=False)
 class State:
     cohort: Cohort
     task: Task
     steps: tuple[Step, ...] = ()  # all that led here, retracted ones too
-    derivations: tuple[Derivation, ...] = ()
     replaced: frozenset[str] = frozenset()  # attributes that a derived one stands in for
     skipped: frozenset[int] = frozenset()  # rows
     judgements: tuple[Judgement, ...] = ()
@@ -72,11 +92,27 @@ class State:
         return cls(cohort, cohort.task)
 
     def after(self, step: Step) -> "State":
+        if not (self.steps and self.steps[-1].awaits_next):
+            return self.applying(step)
+        with located(step.place):
+            step.check(self)
+            return refolded(self.cohort, (*self.steps, step), f"with step {self.steps[-1].cancels} edited")
+
+    def require_whole(self) -> None:
+        if self.steps and self.steps[-1].awaits_next:
+            fix = "add the step that takes its place, or drop `edit`"
+            raise AbmlError("nothing follows this half of an edit", fix, self.steps[-1].place)
+
+    def applying(self, step: Step) -> "State":
         with located(step.place):
             try:
                 return replace(step.apply(self), steps=(*self.steps, step))
             except UnknownName as error:
                 raise self.explained(error) from None
+
+    @property
+    def derivations(self) -> tuple[Derivation, ...]:
+        return self.task.derivations
 
     @property
     def in_force(self) -> dict[int, Step]:
@@ -123,6 +159,27 @@ class State:
             return error
         fix = "change its `kind` to use it" if roles[name] == "ignored" else "use the case's other columns"
         return AbmlError(f"{name} is {roles[name]}, so no reason or formula may read it", fix, error.place)
+
+
+def refolded(cohort: Cohort, steps: Sequence[Step], change: str) -> State:
+    """From the steps in force alone. One that does not hold waits, since it may rest on a later one's attribute."""
+    state, errors = State.start(cohort), dict[int, AbmlError]()
+    for latest, step in steps_in_force(steps).items():
+        waiting = [] if step.cancels else [latest]
+        while waiting:
+            number = waiting.pop(0)
+            try:
+                state = replace(state, steps=tuple(steps[: number - 1])).applying(steps[number - 1])
+            except AbmlError as error:
+                errors[number] = error
+            else:
+                errors.pop(number, None)
+                waiting = sorted(errors)
+    if len(steps) in errors:
+        raise errors[len(steps)]
+    for number, failure in sorted(errors.items()):
+        raise AbmlError(f"{change}, step {number} fails ({failure.cause})", f"retract step {number} first")
+    return replace(state, steps=tuple(steps))
 
 
 def steps_in_force(steps: Sequence[Step]) -> dict[int, Step]:

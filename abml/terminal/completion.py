@@ -17,6 +17,7 @@ from abml.views.strips import value_text
 
 _MOST_CASES = 200
 _AFTER_NAME = re.compile(rf"(?P<name>`.*`|.+?)(?P<rest>\s*(?:{COMPARISON}).*|\s+is\b.*|\s+i?)", re.I)
+_LAST_SIDE = re.compile(r"\s(?:for|against|then(?: not)?) (\S*)$", re.I)
 _LAST_NAME = re.compile(r"(?:`[^`]*`|[^`])*?(`[^`]*|\w*)")
 
 
@@ -30,6 +31,17 @@ def complete(typed: str, state: State, row: int | None, rules: Sequence[str] = (
     match entry.takes:
         case "reasons":
             return complete_reason(rest, state, row)
+        case "claim" if not re.search(r"\s", rest):
+            return starting(rest, {f"{name} because": "" for name in task.outcomes.conclusions})
+        case "claim":
+            return complete_reason(rest, state, row)
+        case "sided" if side := _LAST_SIDE.search(f" {rest}"):
+            return starting(side[1], dict.fromkeys(task.outcomes.conclusions, ""))
+        case "sided":
+            sides = starting(last, {"for": "", "against": ""}) if last != rest and len(last) > 1 else []
+            return sides + (
+                complete_name(rest, state) if entry.name == "trend" else complete_reason(rest, state, None)
+            )
         case "attributes":
             return complete_name(rest, state, row)
         case "case and class" if last != rest:
@@ -39,6 +51,8 @@ def complete(typed: str, state: State, row: int | None, rules: Sequence[str] = (
             return starting(rest, cases)[:_MOST_CASES]
         case "rule":
             return starting(rest, {f"R{number}": rule for number, rule in enumerate(rules, 1)})
+        case "step":
+            return starting(rest, {str(number): str(step) for number, step in state.in_force.items()})
         case "command":
             return starting(rest, commands)
     return []
@@ -56,8 +70,6 @@ def complete_name(typed: str, state: State, row: int | None = None) -> list[Offe
 
 
 def complete_reason(typed: str, state: State, row: int | None) -> list[Offer]:
-    if row is None:
-        return []
     last = last_reason(typed)
     parts, attributes = _AFTER_NAME.fullmatch(last), state.task.cases.attributes
     name = parts and match(unquote(parts["name"]) if last[0] == "`" else parts["name"], attributes)
@@ -73,7 +85,7 @@ def complete_reason(typed: str, state: State, row: int | None) -> list[Offer]:
 
 def last_reason(typed: str) -> str:
     """The one being typed, with the spaces at its end."""
-    return split_outside_quotes(typed + "|", r"[,;]|\s(?:and|despite)\s")[-1][:-1]
+    return split_outside_quotes(typed + "|", r"[,;]|\s(?:and|despite)\s|(?:^|\s)(?:because|if)\s")[-1][:-1]
 
 
 def _names(typed: str, state: State, row: int | None) -> Iterator[Offer]:
@@ -84,10 +96,14 @@ def _names(typed: str, state: State, row: int | None) -> Iterator[Offer]:
         yield Offer(quote_name(name), len(typed), f"{value}  {describe(cases.attributes[name])}".strip())
 
 
-def _endings(state: State, name: str, row: int) -> Iterable[tuple[str, str]]:
-    """Only what is true of the case."""
+def _endings(state: State, name: str, row: int | None) -> Iterable[tuple[str, str]]:
+    """Only what is true of the case, if there is one."""
     cases = state.task.cases
     attribute, column = cases.attributes[name], cases.columns[name]
+    if row is None:
+        tendencies = ("is high", "is low") if attribute.kind != "category" else ()
+        values = [(f"= {quote_value(value)}", "") for value in attribute.values]
+        return [*((ending, "the learner picks the threshold") for ending in tendencies), *values]
     if np.isnan(column[row]):
         return [("is missing", "")]
     own = cases.show(name, row)

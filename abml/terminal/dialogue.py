@@ -16,7 +16,7 @@ from abml.views.steps import change_view
 _CASE_WIDTH, _MOST_BESIDE = 20, 3  # characters for a case's column; counter-examples beside the argued case
 _LEADS = {
     "critical": "Next is {case}, which is {label}. ",
-    "other part": "Now the other part of {case}: {conclusion}. ",
+    "other part": "Now the other part of {case}: {claim}. ",
     "undone": "Back to {case}. ",
     "unchanged": "Still on {case}. ",
 }
@@ -80,7 +80,7 @@ class Dialogue:
             self.show_turn()
         else:  # the case waits, since it would push what a step changed off the screen
             label, self.case_waits = session.state.task.label(session.row_of()), True
-            coming = _LEADS[turn.lead].format(case=turn.case, label=label, conclusion=turn.conclusions[0])
+            coming = _LEADS[turn.lead].format(case=turn.case, label=label, claim=session.asked.claim)
             self.screen.say([strong(coming), advice("Press {Enter} to see it.")])
 
     def tell_saved(self) -> None:
@@ -94,7 +94,9 @@ class Dialogue:
                 self.screen.tell(change_view(change, self.session.trend, 2 if self.session.draft else 5))
                 if change.verdict == HURT:
                     self.screen.say(advice("To take it back, type {undo}."))
-            if step.cancels:
+            if number > 1 and (edit := study.steps[number - 2]).awaits_next and edit.cancels:
+                self.screen.say(f"In place of step {edit.cancels}: {study.steps[edit.cancels - 1]}")
+            elif step.cancels:
                 self.screen.say(f"Undone: {study.steps[step.cancels - 1]}")
 
     def say_nothing_is_left(self) -> None:
@@ -107,7 +109,10 @@ class Dialogue:
 
     def show_turn(self) -> None:
         turn, self.case_waits = self.session.begin(), False
-        question = strong(f"Why is {turn.case} {self.study.model.conclusion_words(turn.conclusions[0])}? ")
+        denial = "not " if self.session.lacks(turn.case, turn.conclusions[0]) else ""
+        question = strong(
+            f"Why is {turn.case} {denial}{self.study.model.conclusion_words(turn.conclusions[0])}? "
+        )
         view = case_view(self.study.at(), self.session.row_of(), self.screen.width, turn)
         self.screen.show(view, soft(LEGEND), [question, advice("Type reasons ({Tab} completes), or {help}.")])
 
@@ -116,6 +121,8 @@ class Dialogue:
         beside = beside or review.nearest(min(max(width // _CASE_WIDTH - 1, 1), _MOST_BESIDE))
         self.session.meet(beside)
         foot = ["Add a reason, {drop} a number, {hint}, {accept} (with your own words), or {abandon}."]
-        if beside:
+        if not review.argument.case:
+            foot.insert(0, "Name its {source}, if it has one, or declare it a law with {always}.")
+        elif beside:
             foot.insert(0, "What sets this case apart? If one of them is in the wrong class, {relabel} it.")
         self.screen.show(review_view(review, beside, width), *map(advice, foot))

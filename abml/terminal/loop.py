@@ -22,6 +22,7 @@ from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.keyboard import Offer
 from abml.terminal.registry import COMMANDS, split_command
 from abml.views.blocks import advice
+from abml.views.case import contradictions_view
 from abml.views.steps import trend_text
 from abml.views.study import opening_view
 
@@ -82,6 +83,7 @@ def _begin(dialogue: Dialogue) -> None:
     _warm_up(session.study)
     screen.tell(opening_view(session.study))
     screen.say(f"Your steps are signed “{session.by}”.", trend_text(session.trend))
+    screen.tell(contradictions_view(session.study.at()))
     if dialogue.keyboard.is_live:
         screen.say(*map(advice, _WELCOME))
     dialogue.go_on()
@@ -112,11 +114,15 @@ def _read(dialogue: Dialogue) -> str:
     session, turn = dialogue.session, dialogue.session.turn
 
     def offers(typed: str) -> list[Offer]:
-        row = session.row_of() if turn else None
+        row = session.row_of() if turn and session.asked.case else None
         return complete(typed, session.state, row, [str(rule) for rule in session.study.model.rules])
 
-    because = "also because" if session.draft else "because"
-    prompt = f"{turn.case} is {turn.conclusions[0]} {because}> " if turn else "abml> "
+    prompt = "abml> "
+    if turn or session.draft:
+        asked, also = session.asked, "also " if session.draft else ""
+        prompt = (
+            f"{asked.case} is {asked.claim} {also}because> " if asked.case else f"{asked.claim} if also> "
+        )
     return dialogue.keyboard.read(prompt, offers)
 
 

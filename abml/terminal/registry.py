@@ -7,7 +7,19 @@ from typing import Literal
 from abml.rules.syntax import split_outside_quotes
 
 Action = Callable[..., None]  # given the dialogue, and what follows the command's name
-Takes = Literal["nothing", "words", "reasons", "attributes", "case", "case and class", "rule", "command"]
+Takes = Literal[
+    "nothing",
+    "words",
+    "reasons",
+    "attributes",
+    "case",
+    "case and class",
+    "rule",
+    "command",
+    "claim",
+    "sided",
+    "step",
+]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """A learning case: its class, what the model believes of it and why, and its values."""
 
 from collections.abc import Collection, Sequence
-from itertools import islice, zip_longest
+from itertools import groupby, islice, zip_longest
 
 import numpy as np
 
 from abml.data.sides import describe
-from abml.errors import counted
-from abml.refine.critical import CriticalCase
+from abml.errors import counted, listing
+from abml.refine.critical import CriticalCase, contradictions
 from abml.refine.session import Turn
 from abml.refine.telling import most_telling
 from abml.rules.condition import TRUE
@@ -19,12 +19,17 @@ from abml.views.strips import strips, value_text
 
 LEGEND = "━ middle half of the class  ● L R this case  █ share with the same value"
 _MOST_RULES, _MOST_CLASSES, _MOST_ATTRIBUTES = 3, 4, 200
+_MOST_CONTRADICTING = 6
 
 
 def case_view(snapshot: Snapshot, row: int, width: int, turn: Turn | None = None) -> list[Block]:
     """The values are ranked for the conclusion that the `turn` asks about."""
     belief, fired = _belief(snapshot, row)
-    aside = f"argue for {', then '.join(turn.conclusions)}" if turn else "for reference"
+    aside = (
+        f"argue {_sides(snapshot.task.outcomes.conclusions_of(turn.label), turn.conclusions, ', then ')}"
+        if turn
+        else "for reference"
+    )
     through = f", through {counted(len(fired), 'rule')}" if fired else ", since no rule covers it"
     return [
         _title(snapshot, row, aside),
@@ -51,11 +56,23 @@ def critical_view(cases: Sequence[CriticalCase]) -> list[Block]:
         return [Paragraph([strong("Nothing is left to argue: "), "no remaining case is misclassified."])]
     entries = []
     for case in cases:
-        task = f" is {case.label}; error {case.error:.2f}. Argue for {' and '.join(case.explain)}."
+        task = f" is {case.label}; error {case.error:.2f}. Argue {_sides(case.explain, case.questions, ' and ')}."
         if case.blamed:
             task += f" It is chosen for {case.problem}, whose error is {case.problem_error:.2f}."
         entries.append(entry([strong(case.case), task], case.why))
     return [blocks.Heading("The cases most worth arguing", "worst mistake first"), Bullets(entries)]
+
+
+def contradictions_view(snapshot: Snapshot) -> list[Block]:
+    """Where the cases go against the rules that the expert stated."""
+    entries = []
+    for rule, wrong in contradictions(snapshot):
+        cases = listing(snapshot.task.cases.ids[wrong].tolist(), _MOST_CONTRADICTING)
+        named = named_rule(snapshot.model, snapshot.model.rules.index(rule))
+        entries.append(
+            entry(named, f"wrong for {rule.wrong:,} of its {counted(rule.covered, 'case')}: {cases}")
+        )
+    return [Bullets(entries, "Cases that contradict the rules you stated:")] if entries else []
 
 
 def values_view(
@@ -83,6 +100,11 @@ def values_view(
         rows.append(blocks.Band(f"And {len(groups) - len(texts):,} that tell less; `find` looks one up."))
     header = ["attribute", *sides, *(task.outcomes.classes[label][:strip] for label in labels)]
     return [blocks.Tabular(header, rows, words=1 + len(sides), align="left")]
+
+
+def _sides(held: Collection[str], conclusions: Sequence[str], link: str) -> str:
+    runs = groupby(conclusions, lambda name: "for" if name in held else "against")
+    return link.join(f"{side} {link.join(names)}" for side, names in runs)
 
 
 def _title(snapshot: Snapshot, row: int, aside: str) -> Block:

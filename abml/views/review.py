@@ -19,13 +19,19 @@ def review_view(review: Review, beside: Sequence[str] = (), width: int = _ROOM_F
     right = Span(f"{rule.right} right", "good")
     covers: Text = [f"Covers {counted(rule.covered, 'case')}: ", right, ", ", wrong]
     remarks: list[Text] = [[covers, f". {_standing(review)}"], *support_remarks(rule)]
+    if review.argument.source:
+        remarks.append(f"Source: {review.argument.source}")
     if review.counter_examples:
         remarks.append(f"Counter-examples: {listing(review.counter_examples, 6)}.")
     if rule.added:
         hidden = counted(len(review.hidden), "counter-example")
         hides = f"The learner's part hides {hidden} to your reasons: {listing(review.hidden, 3)}. "
         remarks.append([Span(hides, "added"), advice("Type {exactly} to remove that part.")])
-    blocks = [Heading(f"Your rule from {case}", "not saved yet"), _reasons(review), *map(Paragraph, remarks)]
+    blocks = [
+        Heading(f"Your rule from {case}" if case else "Your rule", "not saved yet"),
+        _reasons(review),
+        *map(Paragraph, remarks),
+    ]
     return [*blocks, _differences(review, beside, width)] if beside else blocks
 
 
@@ -42,14 +48,17 @@ def _reasons(review: Review) -> Block:
             text = [Span(str(settled)), soft(f"  your “{reason.operator}”")]
         items.append([f"{number} ", soft(f"{word:<4} "), text])
     conclusion = review.snapshot.model.conclusion_words(rule.conclusion)
-    items.insert(len(items) - len(argument.despite), [soft("  THEN "), strong(conclusion)])
+    items.insert(
+        len(items) - len(argument.despite),
+        [soft("  THEN "), strong(f"NOT {conclusion}" if rule.against else conclusion)],
+    )
     return Bullets(items)
 
 
 def _standing(review: Review) -> str:
     rule = review.rule
     if rule.is_law:
-        return "A law: it decides alone."
+        return "A law: it rules that out." if rule.against else "A law: it decides alone."
     if rule.decisive:
         return f"Decisive: it alone gives {int(rule.quality * 100)}%."
     weight = f", weight {rule.weight:.2f}" if review.snapshot.model.is_weighted else ""
@@ -57,7 +66,7 @@ def _standing(review: Review) -> str:
 
 
 def _differences(review: Review, beside: Sequence[str], width: int) -> Block:
-    state, case = review.snapshot.state, review.argument.case
+    state, case = review.snapshot.state, review.case
     cases, rows = state.task.cases, [state.cohort.row_of(name) for name in (case, *beside)]
     header = ["", *(f"{cases.ids[row]} ({state.task.label(row)})" for row in rows), ""]
     lines: list[Sequence[Text]] = []
@@ -67,6 +76,8 @@ def _differences(review: Review, beside: Sequence[str], width: int) -> Block:
         lines.append([name, strong(own), *("·" if text == own else text for text in theirs), soft(meaning)])
     count = len(review.counter_examples or review.hidden)
     which = f"The nearest {len(beside)} of {count}" if count > len(beside) else f"Beside {case}"
+    if not review.argument.case:
+        which = f"{case} bears it out. {which if count > len(beside) else 'Beside it'}"
     if not lines:
         return Paragraph(f"{which}: they agree in every attribute.")
     return Tabular(header, lines, f"{which}, in what differs (· is the same, ? unknown):", words=len(header))

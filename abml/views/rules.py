@@ -22,7 +22,7 @@ def rule_code(rule: Rule) -> Text:
 def rule_sentence(rule: Rule, model: Model, attributes: Mapping[str, Attribute]) -> Text:
     """A rule is evidence, not a verdict, so it only points. What the learner added to an argument is set apart."""
     parts = [Span(c.words(attributes), "added" if c in rule.added else "strong") for c in rule.conditions]
-    verb = "that speaks against" if rule.against else "that points to"
+    verb = ("that rules out" if rule.is_law else "that speaks against") if rule.against else "that points to"
     outcome = f"{'the answer is' if rule.exception else verb} {model.class_words(rule.conclusion)}."
     return ["If ", *joined(parts, " and "), f", {outcome}"] if parts else f"Whatever the findings, {outcome}"
 
@@ -55,7 +55,11 @@ def argument_remarks(rule: Rule, say: Callable[[Reason], str] = str) -> list[str
         note = f" Note: “{argument.note.strip()}”" if argument.note else ""
         because = listed(list(map(say, argument.because)))
         verb = "Declared a law" if argument.always else "Argued"
-        remarks.append(f"{verb}{by} for {argument.case}, because {because}{despite}.{note}")
+        source = f" Source: {argument.source.strip().rstrip('.')}." if argument.source else ""
+        if argument.case:
+            remarks.append(f"{verb}{by} for {argument.case}, because {because}{despite}.{note}")
+        else:
+            remarks.append(f"{verb if argument.always else 'Stated'}{by}: {because}.{source}{note}")
     return remarks
 
 

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -44,7 +45,9 @@ def rule_base():
         task = Task(cases, (table["diagnosis"] == "yes").to_numpy().astype(int), outcomes)
         header = Header(data=Path(), target="diagnosis", impossible=tuple((text,) for text in impossible))
         cohort = Cohort(header, task, None, Table.of(table), Table.of(table.head(0)))
-        return Snapshot(State(cohort, task, derivations=tuple(derivations)), SimpleNamespace(model=model))
+        return Snapshot(
+            State(cohort, replace(task, derivations=tuple(derivations))), SimpleNamespace(model=model)
+        )
 
     return make
 

@@ -180,11 +180,15 @@ def test_orange_arguments_become_history_and_none_is_lost(init, tmp_path):
         ("3", ["size <= 2"], None),
         ("6", ["legs = 4"], None),
     ]
+    assert [(s["rule"], s["against"]) for s in steps if "rule" in s] == [
+        (["tail = 1"], "cat"),
+        (["legs = 4"], "cat"),
+    ]
     notes = " ".join(step.get("note", "") for step in steps)
-    for text in ("~{legs}", "{size>9}", "not {legs}", "~{wings}"):
+    for text in ("{size>9}", "not {legs}", "~{wings}"):
         assert text in notes and f"`{text}` is kept only as a note" in result.err
     assert min(map(int, result.study["holdout"])) > 6
-    assert len(Study.open(result.path).steps) == 8
+    assert len(Study.open(result.path).steps) == 9
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.sav", "t.txt"])

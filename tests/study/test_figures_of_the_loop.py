@@ -21,7 +21,8 @@ def test_with_costs_every_accuracy_is_of_the_cheapest_answer(tmp_path):
 
 
 def test_a_case_chosen_for_another_shows_its_own_error(tmp_path):
-    study = study_of(tmp_path, patients(80), components={"X": ["A", "C"], "Y": ["B", "C"]})
+    components = {"X": ["A", "C"], "Y": ["B", "C"]}
+    study = study_of(tmp_path, patients(80), components=components, settings={"method": "thesis"})
     snapshot, labels = study.at(), study.state.task.labels
     errors = dict(zip(study.cases.index, 1 - snapshot.held_out[np.arange(len(labels)), labels], strict=True))
     chosen = next(c for c in study.critical_cases() if abs(errors[c.case] - errors[c.problem]) > 0.1)

@@ -193,8 +193,21 @@ def test_a_changed_table_is_reported_but_a_sorted_one_is_the_same(opened, change
         opened(text, change(PATIENTS))
 
 
-def test_critical_cases_follow_the_blame_rule(opened):
-    study = opened()
+def test_a_case_that_is_wrongly_given_a_component_is_asked_about_that(opened):
+    criticals, parts = opened().critical_cases(), {"ET": {"EMT"}, "PT": {"PMT"}, "MT": {"EMT", "PMT"}}
+    assert {bool(critical.against) for critical in criticals} == {True, False}
+    for critical in criticals:
+        has, given = parts[critical.label], parts[critical.taken_for]
+        assert (critical.case, set(critical.explain), set(critical.against)) == (
+            critical.problem,
+            has,
+            given - has,
+        )
+        assert set(critical.questions) == (has ^ given if critical.against else has)
+
+
+def test_the_critical_cases_of_the_thesis_follow_its_blame_rule(opened):
+    study = opened(HEADER + "settings: {method: thesis}\n")
     criticals, cases, typed = study.critical_cases(), study.cases, study.state.task.cases
     assert [c.problem_error for c in criticals] == sorted((c.problem_error for c in criticals), reverse=True)
     assert any(c.blamed for c in criticals) and any(c.problem_label == "MT" for c in criticals)

@@ -186,7 +186,7 @@ def test_deriving_step_by_step_offers_either_side(refine, study):
 def test_objecting_leads_to_a_covered_case_or_to_forbidding(refine, study):
     opened = Study.open(study)
     rule = opened.model.rules[0]
-    result = refine("rules", "object R1", "1", "object 1", "3")
+    result = refine("rules", "object R1", "3", "object 1", "5")
     case = re.search(r"── (\w+) is ", result.after[2])[1]
     assert rule.covers(opened.state.task.cases)[opened.cohort.row_of(case)]
     banned = rule.conditions[0].attribute

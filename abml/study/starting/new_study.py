@@ -93,7 +93,7 @@ class NewStudy:
             "classes": dict(zip(task.outcomes.classes, sizes, strict=True)),
             "attributes": attributes,
             "kept_out": self.kept_out,
-            "arguments": sum("argue" in step for step in self.history),
+            "arguments": sum("note" not in step for step in self.history),
             "remarks": self.remarks,
         }
 

@@ -10,6 +10,7 @@ from abml.data.distinct import distinct_texts
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
 from abml.errors import AbmlError, notify
+from abml.learn.stating import Side, with_argument
 from abml.learn.task import Task
 
 _ARGUMENT = re.compile(r"(~?) ?\{([^{}]*)\}")
@@ -49,22 +50,21 @@ def history_of(table: Table, column: str | None, task: Task) -> list[Entry]:
 def _steps(text: str, row: int, task: Task) -> tuple[list[Entry], list[tuple[str, str]]]:
     if _ARGUMENT.sub("", text).strip(" ,;"):
         return [], [(text, "it is not of the form {a,b} or ~{a,b}")]
-    steps: list[Entry] = []
-    failures = []
+    steps, rules, failures = list[Entry](), list[Entry](), []
     for found in sorted(_ARGUMENT.finditer(text), key=lambda found: found[1]):  # those in favour first
         parts = [part.strip() for part in found[2].split(",") if part.strip()]
         try:
             because, despite = _reasons(parts, row, task)
             if not found[1]:
                 steps.append(_checked(task, row, because, despite))
-            elif steps:
-                against = because + despite
-                steps = [_checked(task, row, s["because"], s.get("despite", []) + against) for s in steps]
             else:
-                raise AbmlError("an argument against needs an argument for the same case, as its `despite`")
+                against = because + despite
+                rule = _rule_against(task, row, against)
+                steps = [_checked(task, row, s["because"], s.get("despite", []) + against) for s in steps]
+                rules.append(rule)
         except AbmlError as error:
             failures.append((found[0], error.cause))
-    return steps, failures
+    return steps + rules, failures
 
 
 def _reasons(parts: list[str], row: int, task: Task) -> tuple[list[str], list[str]]:
@@ -93,7 +93,13 @@ def _reason(text: str, task: Task) -> str:
 
 
 def _checked(task: Task, row: int, because: list[str], despite: list[str]) -> Entry:
-    argument = task.with_argument(row, None, because, despite).arguments[-1][1]
+    argument = with_argument(task, row, Side(None), because, despite).arguments[-1][1]
     step: Entry = {"argue": argument.case, "for": argument.conclusion}
     step["because"] = [str(reason) for reason in argument.because]
     return step | ({"despite": [str(reason) for reason in argument.despite]} if despite else {})
+
+
+def _rule_against(task: Task, row: int, reasons: list[str]) -> Entry:
+    """They speak against the class that the case has all the same, so it is no example of the rule."""
+    step = _checked(task, row, reasons, [])
+    return {"rule": step["because"], "against": step["for"]}

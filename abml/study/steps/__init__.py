@@ -1,6 +1,7 @@
 """The kinds of step. A subclass of `Step` in any file of this folder is one; nothing has to list it."""
 
 import pkgutil
+from collections.abc import Iterator
 from dataclasses import fields
 from functools import cache
 from importlib import import_module
@@ -30,4 +31,10 @@ def read_step(part: Part) -> Step:
 def _kinds() -> dict[str, type[Step]]:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    return {step.kind: step for step in Step.__subclasses__()}
+    return {step.kind: step for step in _descendants(Step) if "kind" in vars(step)}
+
+
+def _descendants(base: type[Step]) -> Iterator[type[Step]]:
+    for step in base.__subclasses__():
+        yield step
+        yield from _descendants(step)

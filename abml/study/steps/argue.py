@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+from abml.learn.stating import with_argument
 from abml.rules.privacy import A_CASE
 from abml.study.file.keys import key
-from abml.study.state import State, Step
+from abml.study.state import SidedStep, State
 
 
 @dataclass(frozen=True)
-class Argue(Step):
+class Argue(SidedStep):
     kind = "argue"
     case: str = key("argue")
-    conclusion: str | None = key("for", default=None)
     because: tuple[str, ...] = ()
     despite: tuple[str, ...] = ()
     hinted: tuple[str, ...] = ()  # reasons that came from a hint
@@ -20,9 +20,10 @@ class Argue(Step):
     counter_examples: tuple[str, ...] = ()  # those that shaped it
 
     def apply(self, state: State) -> State:
-        task = state.task.with_argument(
+        task = with_argument(
+            state.task,
             state.cohort.row_of(self.case),
-            self.conclusion,
+            self.side,
             self.because,
             self.despite,
             self.hinted,
@@ -31,6 +32,7 @@ class Argue(Step):
             dodged=self.counter_examples,
             note=str(self.note),
             by=str(self.by),
+            step=len(state.steps) + 1,
         )
         return replace(state, task=task)
 
@@ -47,9 +49,8 @@ class Argue(Step):
         return self.counter_examples
 
     def __str__(self) -> str:
-        conclusion = f" for {self.conclusion}" if self.conclusion else ""
         despite = f", despite {', '.join(self.despite)}" if self.despite else ""
-        said = f"argue {self.case}{conclusion} because {', '.join(self.because)}{despite}"
+        said = f"argue {self.case}{self.side} because {', '.join(self.because)}{despite}"
         if self.always:
             return f"{said} (always)"
         return f"{said} (exactly)" if self.exactly else said

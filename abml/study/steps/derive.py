@@ -26,12 +26,10 @@ class Derive(Step):
         with located_at(self.formula):
             derivation = Derivation.parse(stated, str(self.formula), cases.attributes)
         replaced = list(map(state.find_attribute, self.replaces))
-        return replace(
-            state,
-            task=replace(state.task, cases=derivation.extend(cases)).forbidding(replaced, None),
-            derivations=(*state.derivations, derivation),
-            replaced=state.replaced.union(replaced),
+        task = replace(
+            state.task, cases=derivation.extend(cases), derivations=(*state.derivations, derivation)
         )
+        return replace(state, task=task.forbidding(replaced, None), replaced=state.replaced.union(replaced))
 
     @property
     def public(self) -> str:

@@ -39,6 +39,7 @@ class Judge(Step):
             exception = Rule(because, label, quality=1.0, arguments=(argument,), exception=True)
         judgement = Judgement(number, cells, label, because, exception)
         _check_against_earlier(judgement, state)
+        judgement.check_trends(task, "retract the trend, or change the reasons")
         return replace(state, judgements=(*state.judgements, judgement))
 
     @property

@@ -19,8 +19,9 @@ class Relabel(Step):
         with located_at(self.to):
             label = task.outcomes.find_class(self.to)
         for argued_row, argument in task.arguments:
-            if argued_row == row and argument.conclusion not in task.outcomes.conclusions_of(label):
-                cause = f"{argument.case} is argued for {argument.conclusion}, which does not fit {label}"
+            has_it = argument.conclusion in task.outcomes.conclusions_of(label)
+            if argued_row == row and has_it == argument.against:
+                cause = f"{argument.case} is argued {argument.stance}, which does not fit {label}"
                 raise AbmlError(cause, "retract that argument first")
         labels = task.labels.copy()
         labels[row] = task.outcomes.classes.index(label)

@@ -1,10 +1,10 @@
 """Taking a step back. It stays in the record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from abml.errors import AbmlError
 from abml.study.file.keys import key
-from abml.study.state import State, Step, steps_in_force
+from abml.study.state import State, Step, refolded
 
 
 @dataclass(frozen=True)
@@ -12,21 +12,25 @@ class Retract(Step):
     kind = "retract"
     shapes_rules = False
     number: int = key("retract")
+    edit: bool = False  # the next step takes its place, and until then nothing changes
 
     def apply(self, state: State) -> State:
+        self.check(state)
+        return (
+            state
+            if self.edit
+            else refolded(state.cohort, (*state.steps, self), f"without step {self.number}")
+        )
+
+    def check(self, state: State) -> None:
         if not 1 <= self.number <= len(state.steps):
             raise AbmlError(f"there is no earlier step {self.number}", "count the steps from 1")
         if self.number not in state.in_force:
             raise AbmlError(f"step {self.number} is already retracted")
-        refolded = State.start(state.cohort)
-        for number, step in steps_in_force((*state.steps, self)).items():
-            try:
-                if not step.cancels:
-                    refolded = replace(refolded, steps=state.steps[: number - 1]).after(step)
-            except AbmlError as error:
-                cause = f"without step {self.number}, step {number} fails ({error.cause})"
-                raise AbmlError(cause, f"retract step {number} first") from None
-        return refolded
+
+    @property
+    def awaits_next(self) -> bool:
+        return self.edit
 
     @property
     def public(self) -> str:
@@ -37,4 +41,4 @@ class Retract(Step):
         return self.number
 
     def __str__(self) -> str:
-        return f"retract step {self.number}"
+        return f"retract step {self.number}" + (", for the next to take its place" if self.edit else "")

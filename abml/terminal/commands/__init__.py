@@ -1,5 +1,25 @@
 """Importing a module here registers its commands. `help` lists them in this order."""
 
-from abml.terminal.commands import arguing, browsing, deriving, general, objecting, probing, recording
+from abml.terminal.commands import (
+    arguing,
+    browsing,
+    deriving,
+    editing,
+    general,
+    objecting,
+    probing,
+    recording,
+    stating,
+)
 
-__all__ = ["arguing", "browsing", "deriving", "general", "objecting", "probing", "recording"]
+__all__ = [
+    "arguing",
+    "browsing",
+    "deriving",
+    "editing",
+    "general",
+    "objecting",
+    "probing",
+    "recording",
+    "stating",
+]

@@ -8,6 +8,7 @@ from abml.data.attributes import match
 from abml.data.quoting import quote_name
 from abml.errors import AbmlError, listing
 from abml.refine.reasons import named_but_absent
+from abml.refine.sides import split_claim
 from abml.rules.condition import Reason
 from abml.rules.syntax import split_outside_quotes
 from abml.terminal.dialogue import Dialogue
@@ -28,11 +29,28 @@ def because(dialogue: Dialogue, typed: str) -> None:
     Your own words may follow a #, as in {age is high # late onset}.
     """
     session, (text, words) = dialogue.session, split_note(typed)
+    side, text = split_claim(text, session.state, session.turn.case if session.turn else "")
+    if side:
+        session.turn_to(side)
+    if side and not (text or session.draft):
+        dialogue.show_turn()
+        return
     fors, *againsts = split_outside_quotes(text, r"(?:^|,?\s)despite\s")
     session.give(fors, againsts, words)
-    for remark in named_but_absent(fors, session.state, session.row_of()) if fors else ():
-        dialogue.screen.complain(remark)
+    if fors and session.asked.case:
+        for remark in named_but_absent(fors, session.state, session.row_of()):
+            dialogue.screen.complain(remark)
     dialogue.go_on()
+
+
+@command("against [CLASS] because REASONS", TOPIC, "claim")
+def against(dialogue: Dialogue, typed: str) -> None:
+    """Say what the case is not, and why
+
+    {against PMT because duration > 20}, or in your own way: {it is not PMT, because duration > 20}. This makes a
+    rule against it. To argue for something else than you are asked, type {for EMT because ...}.
+    """
+    because(dialogue, f"against {typed}")
 
 
 @command("despite REASONS", TOPIC, "reasons")
@@ -69,6 +87,7 @@ def always(dialogue: Dialogue, _: str) -> None:
     """Declare it a law; again to take that back
 
     A law is your word, not an estimate: wherever its reasons hold, it decides alone, whatever the table says.
+    A law against rules its conclusion out.
     """
     _revise(dialogue, always=not dialogue.session.require_draft().always)
 

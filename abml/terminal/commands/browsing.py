@@ -2,11 +2,11 @@
 
 from abml.errors import AbmlError
 from abml.refine.reasons import mentioning
-from abml.rules.syntax import split_outside_quotes
+from abml.refine.sides import split_side
 from abml.terminal.dialogue import Dialogue
 from abml.terminal.registry import command
 from abml.views.blocks import Heading, advice, soft
-from abml.views.case import LEGEND, case_view, critical_view, values_view, why_view
+from abml.views.case import LEGEND, case_view, contradictions_view, critical_view, values_view, why_view
 
 TOPIC = "Cases"
 
@@ -26,7 +26,7 @@ def more(dialogue: Dialogue, _: str) -> None:
 @command("cases", TOPIC, aliases="top critical")
 def cases(dialogue: Dialogue, _: str) -> None:
     """List the cases most worth arguing"""
-    view = critical_view(dialogue.study.critical_cases(10))
+    view = critical_view(dialogue.study.critical_cases(10)) + contradictions_view(dialogue.study.at())
     dialogue.screen.show(view, advice("Type {argue} and an id to take up any case."))
 
 
@@ -34,10 +34,10 @@ def cases(dialogue: Dialogue, _: str) -> None:
 def argue(dialogue: Dialogue, typed: str) -> None:
     """Take up any case
 
-    For one component of a mixed case, add it: {argue E61 for PMT}.
+    For one component of a mixed case, add it: {argue E61 for PMT}. For one that it lacks: {argue E2 against PMT}.
     """
-    case, *conclusions = split_outside_quotes(typed or dialogue.ask("Which case"), r"\sfor\s")
-    dialogue.session.argue(case, conclusions)
+    case, side = split_side(typed or dialogue.ask("Which case"), dialogue.session.state)
+    dialogue.session.argue(case, [side] if side else [])
     dialogue.go_on()
 
 

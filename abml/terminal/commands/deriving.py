@@ -1,11 +1,11 @@
 """Making a new attribute, with a look at it before it is saved."""
 
 import re
+from collections.abc import Mapping
 
 from abml.data.attributes import match
 from abml.data.sides import either_side, pair_description
 from abml.errors import AbmlError, listing
-from abml.study.state import State
 from abml.terminal.completion import complete_name
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import command, split_note
@@ -38,11 +38,20 @@ def derive(dialogue: Dialogue, typed: str) -> None:
     name, formula = parts[1] or dialogue.ask("A name for the new attribute"), parts[2]
     if not name.startswith("`"):
         name = "_".join(name.split())  # so that it needs no backticks
-    if formula:
-        after = dialogue.study.preview({"derive": name, "as": formula}).state
-    else:
-        formula, after = _ask_formula(dialogue, name)
-    derivation, session = after.derivations[-1], dialogue.session
+    if not formula:
+        attributes = dialogue.session.state.attributes
+        if match(name.strip("`"), dialogue.session.state.task.cases.attributes):
+            raise AbmlError(f"the name `{name}` is taken", "choose another")
+        formula = ask_formula(dialogue, name, either_side(name, attributes))
+    keep_if_wanted(dialogue, {"derive": name, "as": formula, "description": description})
+
+
+def keep_if_wanted(dialogue: Dialogue, step: Mapping[str, str]) -> None:
+    """Show the attribute of a `derive` step, and ask whether to save it."""
+    session = dialogue.session
+    after = session.preview(step)
+    name = after.find_attribute(step["derive"])
+    derivation = next(derivation for derivation in after.derivations if derivation.name == name)
     heading = Heading(f"{name} in each class", "not saved yet")
     dialogue.screen.tell([heading, by_class_view(after.task, derivation.name)])
     if session.turn:
@@ -53,22 +62,21 @@ def derive(dialogue: Dialogue, typed: str) -> None:
     if answer == "no":
         raise Cancelled
     replaces = derivation.inputs if answer == "replace" else ()
-    step = {"derive": derivation.name, "as": formula, "replaces": replaces}
-    session.record({**step, "description": description or pair_description(derivation, after.attributes)})
+    description = step["description"] or pair_description(derivation, after.attributes)
+    session.record({**step, "derive": name, "replaces": replaces, "description": description})
     dialogue.go_on()
 
 
-def _ask_formula(dialogue: Dialogue, name: str) -> tuple[str, State]:
+def ask_formula(dialogue: Dialogue, name: str, formula: str) -> str:
+    """Until it holds, starting from the one given."""
     state = dialogue.session.state
-    if match(name.strip("`"), state.task.cases.attributes):
-        raise AbmlError(f"the name `{name}` is taken", "choose another")
     row = dialogue.session.row_of() if dialogue.session.turn else None
     dialogue.screen.say(*map(advice, _GUIDE))
-    formula = either_side(name, state.attributes)
     while True:
         formula = dialogue.ask(f"{name} as", lambda typed: complete_name(typed, state, row), formula)
         try:
-            return formula, dialogue.study.preview({"derive": name, "as": formula}).state
+            dialogue.session.preview({"derive": name, "as": formula})
+            return formula
         except AbmlError as error:
             if not dialogue.keyboard.is_live:
                 raise

@@ -54,7 +54,7 @@ def show_help(dialogue: Dialogue, typed: str) -> None:
 def leave(dialogue: Dialogue, _: str) -> None:
     """Leave; all that you accepted is saved already"""
     draft, is_live = dialogue.session.draft, dialogue.keyboard.is_live
-    if draft and is_live and dialogue.confirm(f"Accept your argument for {draft.case} first?"):
+    if draft and is_live and dialogue.confirm(f"Accept your {draft.title} first?"):
         dialogue.session.accept()
         dialogue.tell_saved()
     raise EOFError

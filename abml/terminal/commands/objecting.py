@@ -23,7 +23,8 @@ def rules(dialogue: Dialogue, _: str) -> None:
 def object_to(dialogue: Dialogue, typed: str) -> None:
     """Disagree with a rule, and choose what to do about it
 
-    You may argue a case that it covers, so that a better rule takes its place, or forbid one of its attributes.
+    You may veto it, reverse it, argue a case that it covers so that a better rule takes its place, or forbid one
+    of its attributes.
     """
     (text, words), model = split_note(typed), dialogue.study.model
     if not model.rules:
