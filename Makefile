@@ -20,7 +20,10 @@ benchmark: .venv-peers/ready
 
 .venv/ready: EXTRA = [test]
 .venv-peers/ready: EXTRA = [peers,test]
+# FasterRisk pins versions that abml cannot use, and runs without them.
+.venv-peers/ready: WITHOUT_PINS = fasterrisk==0.1.10
 .venv/ready .venv-demo/ready .venv-peers/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/$(BIN)/python -m pip install --quiet --editable ".$(EXTRA)"
+	$(if $(WITHOUT_PINS),$(@D)/$(BIN)/python -m pip install --quiet --no-deps $(WITHOUT_PINS))
 	touch $@

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from abml import ABCN2Classifier, save_model
-from benchmarks.peers import SECO, Peer, ours, usable
+from benchmarks.fitting import Peer
+from benchmarks.peers import SECO, ours, usable
 from benchmarks.planted import planted
 from benchmarks.scoring import BESIDE_SECO, beside_seco
 from benchmarks.support import best_time, print_table

@@ -1,6 +1,7 @@
-"""Six further tables, and small cohorts drawn from larger tables."""
+"""Six further tables, all the tables of two classes together, and small cohorts drawn from larger tables."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,13 +9,17 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from benchmarks import sources
-from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS, THESIS, usable
-from benchmarks.scoring import HEADER, Problem, cells, class_problems, counted, mean_scores, score
+from benchmarks.fitting import Peer
+from benchmarks.peers import FOREST, LOGISTIC, OURS, PEERS, THESIS, TWO_CLASS_PEERS, ours, usable
+from benchmarks.scoring import HEADER, Problem, cells, class_problems, counted, mean_scores, score, score_once
 from benchmarks.support import print_table
 from benchmarks.tables import compare, pads
 
 COHORT_SIZES = (50, 80, 110)
 SAMPLED = ("adult_sample", "crx", "heart_disease", "horse-colic", "wdbc")
+TWO_CLASS_TABLES = 13  # nine of the twelve, and four of the six
+AIMED_CONDITIONS = 15
+DETAILS = (1, 0.2, 0.3, 0.5, 0.7, 1.5, 2, 3, 5)  # the default first, so that it wins a tie
 
 
 def further_tables(data: Path) -> Iterator[Problem]:
@@ -42,6 +47,24 @@ def _numbers_if_possible(column: pd.Series) -> pd.Series:
     return numbers if numbers.notna().any() else column
 
 
+def ours_at_aimed_size(problems: list[Problem]) -> dict[str, Peer]:
+    """abml at the `detail` that comes nearest to the aim, by size alone. Nothing, if that is the default."""
+    learners = {detail: partial(ours, detail=detail) for detail in DETAILS}
+
+    def distance(detail: float) -> float:
+        scores = mean_scores(score_once(learners[detail], problem) for problem in problems)
+        return abs(scores.conditions - AIMED_CONDITIONS)
+
+    nearest = min(DETAILS, key=distance)
+    return {} if nearest == 1 else {f"{OURS}, detail {nearest:g}": learners[nearest]}
+
+
+def two_classes(problems: list[Problem], peers: dict[str, Peer]) -> None:
+    if problems := [problem for problem in problems if problem.labels.max() == 1]:
+        title = counted("Two classes", len(problems), TWO_CLASS_TABLES)
+        compare(title, problems, {OURS: ours} | ours_at_aimed_size(problems) | peers)
+
+
 def small_cohorts(data: Path) -> None:
     tables = sources.available(data, *(table for table in sources.TWELVE if table.name in SAMPLED))
     problems = class_problems(data, tables)
@@ -66,6 +89,8 @@ def small_cohorts(data: Path) -> None:
 
 
 def run(data: Path) -> None:
-    problems = list(further_tables(data))
-    compare(counted("Six other tables", len(problems), 6), problems, usable(*PEERS))
+    problems, peers = list(further_tables(data)), usable(*PEERS)
+    compare(counted("Six other tables", len(problems), 6), problems, peers)
+    twelve = class_problems(data, sources.available(data, *sources.TWELVE))
+    two_classes(twelve + problems, peers | usable(*TWO_CLASS_PEERS))
     small_cohorts(data)

@@ -1,71 +1,32 @@
-"""Our learner and its peers, at their defaults, behind one small interface.
+"""Our learner and its peers, by name. They run at their defaults, but for the limits in `additive.py`.
 
 A peer's fit time leaves out the conversion of the table that it needs; ours includes everything.
 """
 
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from threadpoolctl import threadpool_limits
 
 from abml import ABCN2Classifier
+from benchmarks.additive import ebm, fasterrisk, figs, rulefit
+from benchmarks.fitting import Outcome, Peer, numeric_input, spread, timed
 from benchmarks.support import installed
-
-
-class Outcome(NamedTuple):
-    probabilities: np.ndarray  # test cases by classes
-    seconds: float  # to fit
-    rules: float = np.nan
-    conditions: float = np.nan
-
-
-# Training table, its labels (0 to classes - 1), test table, number of classes.
-Peer = Callable[[pd.DataFrame, np.ndarray, pd.DataFrame, int], Outcome]
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    """On one core. Quick work is run three times, so that no learner is timed on a cold start."""
-    times: list[float] = []
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        while len(times) < 3 and sum(times) < 0.2:
-            start = time.perf_counter()
-            result = work()
-            times.append(time.perf_counter() - start)
-    return result, min(times)
-
-
-def _spread(probabilities: np.ndarray, present: np.ndarray, classes: int) -> np.ndarray:
-    full = np.zeros((len(probabilities), classes))
-    full[:, present] = probabilities
-    return full
 
 
 def ours(
     train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: int, **settings: Any
 ) -> Outcome:
     model, seconds = timed(lambda: ABCN2Classifier(**settings).fit(train, labels))
-    probabilities = _spread(model.predict_proba(test), model.classes_, classes)
+    probabilities = spread(model.predict_proba(test), model.classes_, classes)
     return Outcome(
         probabilities, seconds, len(model.rules_), sum(len(rule.conditions) for rule in model.rules_)
-    )
-
-
-def numeric_input() -> Any:
-    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
-    return make_column_transformer(
-        (numbers, make_column_selector(dtype_include="number")),
-        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
 
 
@@ -78,9 +39,7 @@ def _scikit(estimator: Callable[[], Any]) -> Peer:
         encoder = numeric_input()
         numbers = encoder.fit_transform(train)
         model, seconds = timed(lambda: estimator().fit(numbers, labels))
-        return Outcome(
-            _spread(model.predict_proba(encoder.transform(test)), model.classes_, classes), seconds
-        )
+        return Outcome(spread(model.predict_proba(encoder.transform(test)), model.classes_, classes), seconds)
 
     return peer
 
@@ -148,6 +107,7 @@ def seco(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: i
 
 OURS, THESIS, ORANGE, SECO = "abml", "abml, thesis", "Orange CN2", "mlrl-seco"
 RIPPER, LOGISTIC, FOREST = "RIPPER", "Logistic regression", "Random forest"
+EBM, FIGS, RULEFIT, FASTERRISK = "EBM", "FIGS", "RuleFit", "FasterRisk"
 PEERS: dict[str, Peer] = {
     OURS: ours,
     THESIS: partial(ours, method="thesis"),
@@ -156,15 +116,23 @@ PEERS: dict[str, Peer] = {
     SECO: seco,
     LOGISTIC: _scikit(lambda: LogisticRegression(max_iter=2000)),
     FOREST: _scikit(lambda: RandomForestClassifier(300, random_state=0)),
+    EBM: ebm,
+    FIGS: figs,
 }
+TWO_CLASS_PEERS: dict[str, Peer] = {RULEFIT: rulefit, FASTERRISK: fasterrisk}
 # The module and the package of each peer that abml itself does not bring.
 _OPTIONAL = {
     ORANGE: ("Orange", "Orange3"),
     RIPPER: ("wittgenstein", "wittgenstein"),
     SECO: ("mlrl.seco", "mlrl-seco"),
+    EBM: ("interpret.glassbox", "interpret-core"),
+    FIGS: ("imodels", "imodels six"),
+    RULEFIT: ("imodels", "imodels six"),
+    FASTERRISK: ("fasterrisk.fasterrisk", "fasterrisk --no-deps"),
 }
 
 
 def usable(*names: str) -> dict[str, Peer]:
     """Those of the peers that are installed. The others are named, in one line each."""
-    return {name: PEERS[name] for name in names if name not in _OPTIONAL or installed(*_OPTIONAL[name])}
+    known = PEERS | TWO_CLASS_PEERS
+    return {name: known[name] for name in names if name not in _OPTIONAL or installed(*_OPTIONAL[name])}

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.peers import Outcome, Peer
+from benchmarks.fitting import Outcome, Peer
 from benchmarks.sources import PublicTable
 
 
@@ -62,6 +63,17 @@ def score(peer: Peer, problem: Problem, folds: Sequence[tuple[np.ndarray, np.nda
             for name in ("rules", "conditions", "seconds")
         ),
     )
+
+
+_SCORED: dict[tuple[Peer, str], Scores] = {}
+
+
+def score_once(peer: Peer, problem: Problem) -> Scores:
+    """A table may be in several comparisons, and some peers are too slow to fit again."""
+    key = peer, joblib.hash((problem.table.to_csv(), problem.labels))
+    if key not in _SCORED:
+        _SCORED[key] = score(peer, problem)
+    return _SCORED[key]
 
 
 def mean_scores(scores: Iterable[Scores]) -> Scores:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.peers import SECO, Peer, ours, usable
+from benchmarks.fitting import Peer
+from benchmarks.peers import SECO, ours, usable
 from benchmarks.planted import planted
 from benchmarks.scoring import BESIDE_SECO, beside_seco
 from benchmarks.support import print_table

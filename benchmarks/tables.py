@@ -3,8 +3,19 @@
 from functools import partial
 from pathlib import Path
 
-from benchmarks.peers import OURS, PEERS, Peer, ours, usable
-from benchmarks.scoring import HEADER, Problem, Scores, cells, class_problems, counted, mean_scores, score
+from benchmarks.fitting import Peer
+from benchmarks.peers import OURS, PEERS, TWO_CLASS_PEERS, ours, usable
+from benchmarks.scoring import (
+    HEADER,
+    Problem,
+    Scores,
+    cells,
+    class_problems,
+    counted,
+    mean_scores,
+    score,
+    score_once,
+)
 from benchmarks.sources import PADS, TWELVE, available
 from benchmarks.support import ROOT, print_table
 
@@ -14,7 +25,7 @@ DETAILS = (0.1, 0.3, 1, 3, 10)
 
 def compare(title: str, problems: list[Problem], peers: dict[str, Peer]) -> dict[str, Scores]:
     results = {
-        name: mean_scores(score(peer, problem) for problem in problems) for name, peer in peers.items()
+        name: mean_scores(score_once(peer, problem) for problem in problems) for name, peer in peers.items()
     }
     print_table([title, *HEADER], ([name, *cells(scores, results[OURS])] for name, scores in results.items()))
     return results
@@ -86,4 +97,4 @@ def run(data: Path) -> None:
     if problems := class_problems(data, available(data, *TWELVE)):
         twelve_tables(problems, peers)
     if available(data, PADS):
-        compare("PADS, ET against PD", [pads(data)], peers)
+        compare("PADS, ET against PD", [pads(data)], peers | usable(*TWO_CLASS_PEERS))

@@ -8,7 +8,8 @@ import pandas as pd
 
 from abml import ABCN2Classifier
 from abml.rules.condition import Comparison, Condition
-from benchmarks.peers import SECO, Peer, ours, timed, usable
+from benchmarks.fitting import Peer, timed
+from benchmarks.peers import SECO, ours, usable
 from benchmarks.planted import planted
 from benchmarks.support import print_table
 

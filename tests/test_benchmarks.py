@@ -6,14 +6,22 @@ from unittest.mock import Mock
 import pandas as pd
 import pytest
 
-from benchmarks import peers, sources, tables
+from benchmarks import additive, other_tables, peers, sources, tables
 from benchmarks.__main__ import NAMES, main
+from benchmarks.scoring import Problem
 from benchmarks.support import ROOT
 
 
 @pytest.fixture(autouse=True)
 def no_peers(monkeypatch):
-    for module in ("Orange", "wittgenstein", "mlrl.seco"):
+    for module in (
+        "Orange",
+        "wittgenstein",
+        "mlrl.seco",
+        "interpret.glassbox",
+        "imodels",
+        "fasterrisk.fasterrisk",
+    ):
         monkeypatch.setitem(sys.modules, module, None)
 
 
@@ -44,6 +52,23 @@ def test_part_of_the_data_is_scored_and_marked_and_draws_no_plot(tmp_path, capsy
     assert "only 1 of the 12 tables" in out and "| abml |" in out and "| RIPPER |" not in out
     assert "pip install wittgenstein" in out and "tables/crx.csv" in out and "tables/zoo.csv" not in out
     plot.assert_not_called()
+
+
+def test_only_tables_of_two_classes_are_compared_as_such(capsys):
+    table = pd.DataFrame({"legs": range(60)})
+    problems = [Problem(table, table["legs"].to_numpy() // size) for size in (30, 20)]
+    other_tables.two_classes(problems, peers.usable(*peers.TWO_CLASS_PEERS))
+    out = capsys.readouterr().out
+    assert "only 1 of the 13 tables" in out and "| abml |" in out and len(skipped(out)) == 2
+
+
+def test_indicators_come_from_the_training_cases_and_none_repeats_another():
+    train = pd.DataFrame({"age": [1, 2, 2, 3, None], "sex": list("fmfmf"), "same": 7})
+    test = pd.DataFrame({"age": [1.5, None], "sex": ["x", "f"], "same": 8})
+    known, new = additive.indicators(train, test)
+    # No age, age <= 1, age <= 2, and sex = f.
+    assert known.T.tolist() == [[0, 0, 0, 0, 1], [1, 0, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 1, 0, 1]]
+    assert new.tolist() == [[0, 0, 1, 0], [1, 0, 0, 1]]
 
 
 def test_every_module_that_runs_is_listed_and_documented():
