@@ -1,8 +1,9 @@
 """The peers that add up small readable parts, as abml does: EBM, FIGS, RuleFit and FasterRisk.
 
-They are fitted at their defaults, but for these limits, which keep the four within ten minutes on one core:
+They are fitted at their defaults, but for these limits, which keep the four to about ten minutes on one core:
 
-- EBM averages `EBM_BAGS` models in place of 14. That costs it a little accuracy, and shortens its fit in proportion.
+- EBM averages `EBM_BAGS` models in place of 14. Its fit is shorter in proportion. On three small tables, that cost
+  it about 0.01 of AUC and of Brier score, and no accuracy.
 - EBM has pairs of attributes only with two classes. With the ten digits, they take minutes for each fit.
 - RuleFit and FasterRisk know two classes only, and are not run for each class against the rest.
 """
