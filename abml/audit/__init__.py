@@ -7,6 +7,7 @@ from abml.audit.checks import Checker, Flaw
 from abml.audit.circuit import Circuit
 from abml.audit.discovery import discover
 from abml.audit.probes import OTHER_FINDINGS, Probe, Prober, Untested
+from abml.progress import doing
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.history import History
@@ -39,6 +40,7 @@ class Audit:
         }
 
 
+@doing("Auditing the rules")
 def audit(source: History | Snapshot, other_findings: int = OTHER_FINDINGS) -> Audit:
     """Check the rules, and make probes. Each states what the rules read, and up to `other_findings` more."""
     snapshot = source.at() if isinstance(source, History) else source

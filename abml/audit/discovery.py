@@ -13,6 +13,7 @@ from abml.data.cases import Cases
 from abml.data.likeness import spread_over
 from abml.errors import AbmlError, counted
 from abml.learn.task import Task
+from abml.progress import doing, tracked
 from abml.rules.condition import Condition
 from abml.search.encoding import Encoding
 from abml.search.exhaustive import MOST_WORK, significant, work
@@ -54,6 +55,7 @@ class Discovery:
         return plain | {"regularities": [regularity.as_json() for regularity in self.regularities]}
 
 
+@doing("Seeking regularities")
 def discover(
     source: History | Snapshot,
     length: int = 3,
@@ -89,7 +91,7 @@ def discover(
     searched = {name: [c for c in allowed[name] if only.issuperset(c.attributes)] for name in wanted}
     _check_work([len(own) for own in searched.values()], length, len(rows), most_work)
     found: list[Regularity] = []
-    for name, own in searched.items():
+    for name, own in tracked(searched.items(), "Conclusions"):
         covers = np.array([c.holds(task.cases)[rows] for c in own], dtype=bool).reshape(len(own), len(rows))
         positive = task.positive[task.outcomes.conclusions.index(name)][rows]
         hits = significant(covers, positive, levels, min_probability)

@@ -5,7 +5,7 @@ import sys
 import warnings
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 
 from abml import __version__
 from abml.cli import series, spiral
@@ -23,6 +23,7 @@ from abml.cli.refine import refine
 from abml.cli.replay import replay
 from abml.cli.report import report
 from abml.errors import AbmlError, AbmlWarning
+from abml.progress import shown
 
 # Plain help, since rich alone would take most of the time allowed for a start.
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -43,9 +44,14 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def options(
+    context: Context,
     version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Learn readable rules from a table, and argue with them. Start with `abml demo`."""
+    if sys.stderr and sys.stderr.isatty():
+        from abml.render.progress import draw
+
+        context.with_resource(shown(draw))
 
 
 def main() -> None:

@@ -1,12 +1,11 @@
 """`abml predict`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from abml.cli.output import JsonFlag, show_json
+from abml.cli.output import JsonFlag, show_csv, show_json
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model saved by `abml learn`.")]
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="The cases; columns are matched by name.")]
@@ -28,7 +27,6 @@ def predict(
     Example: abml predict model.json new-patients.csv > answers.csv
     """
     from abml.data.reading import read_table
-    from abml.data.writing import write_csv
     from abml.rules.model_file import load_model
     from abml.rules.predictions import predictions
 
@@ -36,4 +34,4 @@ def predict(
     if as_json:
         show_json(answers.to_dict("records"))
     else:
-        write_csv(answers, sys.stdout)
+        show_csv(answers)

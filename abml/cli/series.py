@@ -1,12 +1,11 @@
 """`abml series`, and how measured attributes are written out."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from abml.cli.output import JsonFlag, show_json, tell
+from abml.cli.output import JsonFlag, show_csv, show_json, tell
 from abml.errors import listing
 from abml.outputs import DESCRIPTIONS
 
@@ -55,8 +54,6 @@ def features(
 
 
 def write_features(found: "FeatureTable", descriptions: Path | None, as_json: bool) -> None:
-    from abml.data.writing import write_csv
-
     frame = found.frame.reset_index()  # first, so that a clash of names is refused before anything is written
     if descriptions:
         DESCRIPTIONS.write(descriptions, found.descriptions)
@@ -64,4 +61,4 @@ def write_features(found: "FeatureTable", descriptions: Path | None, as_json: bo
     if as_json:
         show_json(found.as_json())
     else:
-        write_csv(frame, sys.stdout)
+        show_csv(frame)

@@ -23,9 +23,8 @@ def open_study(path: Path) -> "Study":
 
 def runner(jobs: int = 1) -> "Runner":
     from abml.evaluate.running import Runner
-    from abml.render.terminal import progress_bar
 
-    return Runner(jobs, progress_bar)
+    return Runner(jobs)
 
 
 def announce_compilation() -> None:

@@ -15,6 +15,7 @@ from abml.data.numeric import LONG, clean_numbers, numbers_among_words, with_evi
 from abml.data.spellings import is_tick, literal_keys, matched_values, value_keys
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify, suggestion
+from abml.progress import tracked
 
 Typed = tuple[Attribute, np.ndarray]
 _PLAIN_TYPES = frozenset({np.dtype(float), np.dtype(np.int64)})
@@ -29,7 +30,7 @@ def infer_cases(
     """Type every column but those in `without`; what is not declared is inferred."""
     left_out, frame = set(without), table.frame
     attributes, columns, plain = {}, {}, _plain_numbers(frame)
-    for name in frame.columns.tolist():
+    for name in tracked(frame.columns.tolist(), "Typing the columns"):
         given = declared.get(name) or table.declared.get(name)
         if name in left_out or (given and given.kind == "ignore"):
             continue

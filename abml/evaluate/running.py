@@ -4,17 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # wraps results, given their number and a title
-
-
-def silently(results: Iterable[Any], total: int, title: str) -> Iterable[Any]:
-    return results
+from abml.progress import collected
 
 
 @dataclass(frozen=True)
 class Runner:
     jobs: int | None = None  # None leaves it to `joblib.parallel_config`
-    progress: Progress = silently
     threads: bool = False  # for work that shares what it has prepared
 
     def map(self, calls: Sequence[Callable[[], Any]], title: str) -> list[Any]:
@@ -26,4 +21,4 @@ class Runner:
             sharing = "sharedmem" if self.threads else None
             parallel = Parallel(self.jobs, return_as="generator", require=sharing)
             results = parallel(delayed(call)() for call in calls)
-        return list(self.progress(results, len(calls), title))
+        return collected(results, len(calls), title)

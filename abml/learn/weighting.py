@@ -50,7 +50,9 @@ def class_weights(given: Any, classes: np.ndarray, totals: np.ndarray) -> np.nda
         fix = suggestion(str(strange[0]), list(map(str, known)))
         raise AbmlError(f"`class_weight` names {strange[0]!r}, which is no class", fix)
     weights = [given.get(name, 1) for name in known]
-    if not all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights) or not any(weights):
+    if not all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights) or not any(
+        weights
+    ):
         raise AbmlError("`class_weight` takes numbers from 0 up, of which one at least is above 0")
     return np.array(weights, dtype=float)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from abml.progress import doing
 from abml.refine.session import Session
 from abml.rules.condition import FALSE, attributes_of
 from abml.rules.rule import Rule
@@ -12,6 +13,7 @@ from abml.rules.rule import Rule
 Remedies = dict[str, Callable[[], None]]  # by what each would do
 
 
+@doing("Seeking remedies")
 def remedies(session: Session, rule: Rule, words: str = "") -> Remedies:
     return _retractions(session, rule, words) | _arguments(session, rule) | _bans(session, rule, words)
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from abml.errors import AbmlError
 from abml.files import uninterrupted
+from abml.progress import doing
 from abml.refine.draft import Draft
 from abml.refine.reasons import read_reasons
 from abml.refine.review import Review
@@ -153,6 +154,7 @@ class Session:
         draft, steps = self._drafts[-1]
         self._drafts[-1] = replace(draft, met=tuple(dict.fromkeys([*draft.met, *cases]))), steps
 
+    @doing("Seeking hints")
     def hints(self) -> list[str]:
         """What the data suggests. A reason on an attribute that it names is then saved as hinted."""
         turn, cases, row = self.require_turn(), self.state.task.cases, self.row_of()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from abml.errors import AbmlError
+from abml.progress import doing
 from abml.refine.critical import CriticalCase, critical_cases
 from abml.refine.review import Review
 from abml.study.history import History
@@ -13,10 +14,12 @@ from abml.study.steps.argue import Argue
 class Study(History):
     """Open one with `Study.open`."""
 
+    @doing("Seeking critical cases")
     def critical_cases(self, most: int | None = None) -> list[CriticalCase]:
         """The cases most worth arguing, worst first; none when nothing is left to argue."""
         return critical_cases(self.at(), most)
 
+    @doing("Trying the argument")
     def review(self, step: Mapping[str, Any]) -> Review:
         """An argument's rule, counter-examples and hints. Records nothing."""
         snapshot = self.preview(step)

@@ -1,15 +1,15 @@
 """Blocks as the lines of a terminal."""
 
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich import box, table, text
 from rich.console import Console
 
 from abml.errors import inert
+from abml.progress import paused
 from abml.views import blocks
 from abml.views.blocks import BREAK, Aside, Band, Block, Tabular, Text, soft, spans, strong
 
@@ -80,15 +80,8 @@ def write(lines: Sequence[text.Text], console: Console) -> None:
     for line in lines:
         line.rstrip()
     if lines:
-        console.print(text.Text("\n").join(lines), soft_wrap=True)
-
-
-def progress_bar(results: Iterable[Any], total: int, title: str) -> Iterable[Any]:
-    """On stderr, where that is a terminal."""
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(results, title, total, console=console, transient=True, disable=not sys.stderr.isatty())
+        with paused():
+            console.print(text.Text("\n").join(lines), soft_wrap=True)
 
 
 def _heading(title: str, aside: str, width: int) -> text.Text:

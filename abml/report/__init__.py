@@ -5,6 +5,7 @@ from pathlib import Path
 
 from abml.evaluate.running import Runner
 from abml.outputs import PLOT, REPORT
+from abml.progress import doing
 from abml.render.markdown import as_markdown
 from abml.report.findings import Findings
 from abml.study.evaluation import evaluate
@@ -12,6 +13,7 @@ from abml.study.history import History
 from abml.views.blocks import Document
 
 
+@doing("Writing the report")
 def write_report(
     study: History,
     path: str | os.PathLike[str],

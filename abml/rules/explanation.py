@@ -12,6 +12,7 @@ from abml.data.identity import find_case
 from abml.data.table import Table
 from abml.display import Displayed
 from abml.errors import AbmlError, listing, located
+from abml.progress import doing
 from abml.rules.arithmetic import workings
 from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.grounds import UNDECIDED
@@ -89,6 +90,7 @@ class Explanation(Displayed):
         }
 
 
+@doing("Explaining")
 def explain(
     model: Model,
     table: Table | pd.DataFrame,

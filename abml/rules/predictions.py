@@ -9,6 +9,7 @@ from abml.data.attributes import find, match
 from abml.data.identity import id_texts
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, located, notify
+from abml.progress import doing
 from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model
@@ -54,6 +55,7 @@ def low_confidence(model: Model, probabilities: np.ndarray, min_confidence: floa
     return ["" if sure else f"its probability is below {min_confidence:g}" for sure in confident]
 
 
+@doing("Predicting")
 def predictions(
     model: Model, table: Table, id_column: str | None = None, min_confidence: float = 0.0
 ) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from numba import int64, njit
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 from numba.extending import intrinsic
+
+from abml.progress import doing
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,22 +53,28 @@ def pack(masks: np.ndarray) -> np.ndarray:
     return packed.view(np.int64)
 
 
-class _FirstCompilation(event.Listener):
-    announce: Callable[[], None] | None = None
+class _Compilations(event.Listener):
+    """They nest, as kernels call each other, and numba's lock lets only one thread compile."""
+
+    def __init__(self) -> None:
+        self.announce: Callable[[], None] | None = None
+        self._open: list[ExitStack] = []
 
     def on_start(self, started: event.Event) -> None:
         announce, self.announce = self.announce, None
         if announce:
             announce()
+        self._open.append(ExitStack())
+        self._open[-1].enter_context(doing("Compiling"))
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        self._open.pop().close()
 
 
-_FIRST_COMPILATION = _FirstCompilation()
-event.register("numba:compile", _FIRST_COMPILATION)
+_COMPILATIONS = _Compilations()
+event.register("numba:compile", _COMPILATIONS)
 
 
 def on_first_compilation(announce: Callable[[], None]) -> None:
     """Call this once, if a kernel turns out not to be in the cache."""
-    _FIRST_COMPILATION.announce = announce
+    _COMPILATIONS.announce = announce

@@ -10,6 +10,7 @@ import pandas as pd
 from abml.data.attributes import Attribute, match, text_key
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
+from abml.progress import doing, tracked
 from abml.series import fluctuations
 from abml.series.long_table import (
     FeatureTable,
@@ -36,6 +37,7 @@ class SeriesFeatures(FeatureTable):
     channels: list[str]
 
 
+@doing("Measuring the series")
 def series_features(
     table: Table | pd.DataFrame,
     id_column: str | None = None,
@@ -60,7 +62,7 @@ def series_features(
     numbers = _channels(table, named, [column for column in varying if column not in (time, *clocks)])
     phases, rows = _phases(table, phase), _rows_of_each(table, ids, time)
     attributes, values = {}, {}
-    for channel, column in numbers.items():
+    for channel, column in tracked(numbers.items(), "Channels"):
         for attribute, found in _measure(channel, column, rows, phases, order):
             if attribute.name in attributes:
                 cause = f"two attributes would be called `{attribute.name}`"

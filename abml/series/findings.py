@@ -9,6 +9,7 @@ import pandas as pd
 from abml.data.attributes import match
 from abml.data.cases import Cases
 from abml.errors import AbmlError, listing, notify
+from abml.progress import doing
 from abml.rules.condition import Comparison, Condition
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model, with_sources
@@ -89,6 +90,7 @@ class SpiralExplanation:
         return "\n".join(lines)
 
 
+@doing("Explaining")
 def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | None) -> SpiralExplanation:
     """`healthy` is the class on whose drawings nothing is marked, or None where every class is ill."""
     person = Person.read(manifest.files[case])

@@ -12,6 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from abml.data.attributes import Attribute
 from abml.errors import AbmlError, listing, notify
+from abml.progress import tracked
 from abml.series.attributes import HAND_DISTANCE, MEANINGS, hand_distance, spiral_attributes
 from abml.series.long_table import FeatureTable, rounded
 from abml.series.manifest import SUMMARIES, Manifest, is_freehand, is_template, read_manifest, template_pair
@@ -94,7 +95,8 @@ def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
     """Measure every recording that can be measured, and give notice of the others."""
     if not isinstance(manifest, Manifest):
         manifest = read_manifest(Path(manifest))
-    people = ((case, Person.read(files)) for case, files in manifest.files.items())
+    listed = tracked(manifest.files.items(), "Measuring the drawings")
+    people = ((case, Person.read(files)) for case, files in listed)
     features = measure(people, manifest.tests, manifest.passed)
     if features.measured.isna().all(axis=None):
         case, test, why = features.left_out[0]

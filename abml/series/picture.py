@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from abml.outputs import PICTURE_CREATOR
+from abml.progress import doing
 from abml.series.attributes import SPEEDS, radius_errors
 from abml.series.evidence import SHAPE_MEASURES
 from abml.series.findings import NO_FINDING, Mark, SpiralExplanation
@@ -36,6 +37,7 @@ _STYLE = {
 }
 
 
+@doing("Drawing")
 def picture(explanation: SpiralExplanation, kind: str) -> bytes:
     """The content of a PNG, SVG or PDF file."""
     content = io.BytesIO()

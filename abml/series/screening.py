@@ -14,6 +14,7 @@ from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
 from abml.learn.weights import INTERCEPT_RIDGE, fit_weights
+from abml.progress import doing
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import Comparison
 from abml.rules.model import Model
@@ -52,6 +53,7 @@ class _Step:
     intercept: float = 0.0
 
 
+@doing("Learning the rules")
 def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | None = None) -> Model:
     """From spiral attributes, and each row's class. Rows without a class or a spiral are left out."""
     measured, target, truth = _learning_cases(measured, labels)

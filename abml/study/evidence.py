@@ -8,6 +8,7 @@ import numpy as np
 from abml.evaluate.intervals import Estimate, group_codes, share
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import reappearances
+from abml.progress import tracked
 from abml.rules.rule import Rule
 from abml.study.history import History
 from abml.study.score import Score
@@ -55,10 +56,10 @@ def _tally(covered: np.ndarray, positive: np.ndarray, groups: np.ndarray | None)
     return Tally(int((covered & positive).sum()), int((covered & ~positive).sum()), estimate)
 
 
-def history_points(study: History, runner: Runner) -> list[Point]:
+def history_points(study: History) -> list[Point]:
     """The start and each step; of a long history, evenly spaced steps."""
     numbers = np.unique(np.linspace(0, len(study.steps), MOST_POINTS).round().astype(int)).tolist()
-    return [_point(study, number) for number in runner.progress(numbers, len(numbers), "Replaying")]
+    return [_point(study, number) for number in tracked(numbers, "Replaying")]
 
 
 def _point(study: History, number: int) -> Point:

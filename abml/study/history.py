@@ -12,6 +12,7 @@ from abml.data.text import decode, read_bytes
 from abml.display import Displayed
 from abml.errors import AbmlError
 from abml.files import clear_drafts, write_atomically
+from abml.progress import tracked
 from abml.rules.model import Model
 from abml.study.change import Change
 from abml.study.cohort import Cohort
@@ -117,7 +118,7 @@ class History(Displayed):
 
     def replay(self, until: int | None = None) -> Iterator[Change]:
         """The start, then what each step changed."""
-        return map(self.change, range(len(self.at(until).state.steps) + 1))
+        return map(self.change, tracked(range(len(self.at(until).state.steps) + 1), "Replaying"))
 
     def change(self, number: int) -> Change:
         """What one step changed."""

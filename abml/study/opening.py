@@ -12,6 +12,7 @@ from abml.data.attributes import text_key
 from abml.data.table import Table
 from abml.data.text import CODE_PAGES
 from abml.errors import AbmlError, AbmlWarning, listing, located_at, notify
+from abml.progress import doing
 from abml.study.cohort import read_cohort, study_table
 from abml.study.file.header import Header
 from abml.study.impossible import Combination
@@ -19,6 +20,7 @@ from abml.study.state import State
 from abml.study.steps import Step
 
 
+@doing("Opening the study")
 def open_states(header: Header, steps: Sequence[Step]) -> list[State]:
     """The state before any step, then after each."""
     table, states = study_table(header), list[State]()

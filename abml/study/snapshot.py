@@ -9,6 +9,7 @@ from abml.evaluate.folds import Folds
 from abml.evaluate.running import Runner
 from abml.learn.learner import Learner, one_blas_thread
 from abml.learn.task import Task
+from abml.progress import doing
 from abml.rules.model import Model, overruled
 from abml.rules.supposing import imagined
 from abml.study.judgement import Retest, with_exceptions
@@ -28,11 +29,13 @@ class Fit:
         self._lender: Learner | None = earlier._lender if earlier else None
 
     @cached_property
+    @doing("Preparing the cases")
     def learner(self) -> Learner:
         self._lender = Learner(self._state.task, self._settings, earlier=self._lender)
         return self._lender
 
     @cached_property
+    @doing("Learning the rules")
     def model(self) -> Model:
         cohort, model = self._state.cohort, self.learner.model(self._state.derivations)
         header = cohort.header

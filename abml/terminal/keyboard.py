@@ -12,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import FormattedText
 
+from abml.progress import paused
 from abml.render.terminal import styled
 from abml.terminal.screen import Screen
 from abml.views.blocks import Span
@@ -43,6 +44,7 @@ class Keyboard:
     def is_live(self) -> bool:
         return self._editor is not None
 
+    @paused()
     def read(self, prompt: str, offers: Offers = lambda _: (), default: str = "") -> str:
         """One line, or EOFError. `default` stands ready to be edited; in a pipe, an empty line takes it."""
         self._screen.prompted()

@@ -89,7 +89,7 @@ def test_the_headline_is_the_studys_own_model(tmp_path):
     scores, sealed = evaluate(study, baselines=False).headline.scores, frame[-40:]
     assert scores.probabilities[0] == pytest.approx(study.model.predict_proba(sealed).to_numpy())
     assert scores.accuracy.value == pytest.approx((study.model.predict(sealed) == sealed["diagnosis"]).mean())
-    assert history_points(study, Runner())[-1].sealed == pytest.approx(scores.accuracy.value)
+    assert history_points(study)[-1].sealed == pytest.approx(scores.accuracy.value)
     for evidence in rule_evidence(study, Runner()):
         covered = sealed[evidence.rule.covers(study.model.prepare(sealed))]
         right = ((covered["diagnosis"] == evidence.rule.conclusion) != evidence.rule.against).sum()
@@ -154,12 +154,8 @@ def test_mistakes_are_named(tmp_path, options, message):
 
 def test_a_dask_cluster_takes_the_folds(tmp_path):
     distributed = pytest.importorskip("distributed")
-    frame, shown = patients(), []
+    frame = patients()
     study = study_of(tmp_path, frame, history=[argument(frame)])
-
-    def progress(results, total, title):
-        shown.append(total)
-        return results
 
     options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
     with (
@@ -167,7 +163,7 @@ def test_a_dask_cluster_takes_the_folds(tmp_path):
         distributed.Client(cluster) as client,
     ):
         with joblib.parallel_config(backend="dask"):
-            spread = evaluate(study, repeats=1, baselines=False, runner=Runner(progress=progress))
+            spread = evaluate(study, repeats=1, baselines=False)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
-    assert shown == [10] and spread.headline.learner == RULES
+    assert spread.headline.learner == RULES
     assert spread.as_json() == evaluate(study, repeats=1, baselines=False).as_json()

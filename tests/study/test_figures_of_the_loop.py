@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from abml.evaluate.running import Runner
 from abml.study.evidence import history_points
 from abml.views.blocks import spans
 from abml.views.case import critical_view
@@ -13,7 +12,7 @@ from tests.evaluate.made_up import patients, study_of
 def test_with_costs_every_accuracy_is_of_the_cheapest_answer(tmp_path):
     frame = patients(classes=("A", "B"))
     study = study_of(tmp_path, frame, 40, costs={"A": {"B": 1e6}})  # so the answer is always A
-    is_a, (point,) = frame["diagnosis"] == "A", history_points(study, Runner())
+    is_a, (point,) = frame["diagnosis"] == "A", history_points(study)
     assert (point.learning.accuracy, point.sealed) == pytest.approx((is_a[:80].mean(), is_a[80:].mean()))
     assert study.change(0).score.misclassified == (~is_a[:80]).sum()
     critical = study.critical_cases()

@@ -12,6 +12,7 @@ from abml.data.reading.parquet import read_parquet
 from abml.data.table import MAX_BYTES, Table
 from abml.data.text import decode, read_bytes
 from abml.errors import AbmlError, located
+from abml.progress import doing
 
 _OTHER_FILES = {b"\x1f\x8b": "compressed", b"%PDF": "a PDF", b"\x89PNG": "a picture", b"SQLite": "a database"}
 # Stata before 13 opens with its version, its byte order and a 1.
@@ -20,7 +21,7 @@ _SPSS_OR_STATA = re.compile(rb"\$FL[23]|<stata_dta>|[f-s][\x01\x02]\x01")
 
 def read_table(path: Path | str) -> Table:
     """Read CSV and its kin, Excel, Parquet, SPSS, Stata, ARFF or Orange's .tab, known by what the file holds."""
-    with located(str(path)):
+    with located(str(path)), doing(f"Reading {Path(path).name}"):
         table = _read(read_bytes(Path(path), MAX_BYTES), Path(path))
         if table.frame.empty:
             raise AbmlError("the table has column names but no cases", "it needs a row for each case")

@@ -31,7 +31,7 @@ def history(findings: Findings) -> Section | None:
     study = findings.study
     if not study.steps:
         return None
-    points = history_points(study, findings.runner)
+    points = history_points(study)
     caption = (
         "The learning cases are cross-validated, each without its own argument; but the expert saw them all."
     )

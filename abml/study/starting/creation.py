@@ -17,6 +17,7 @@ from abml.data.table import Table
 from abml.errors import AbmlError, AbmlWarning, listing, notify
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
+from abml.progress import doing
 from abml.study.cohort import Cohort, group_names, read_cohort, with_group, with_table_names
 from abml.study.file.document import MAX_STUDY_BYTES
 from abml.study.file.header import Header
@@ -28,6 +29,7 @@ from abml.study.target import diagnosed_rows, typed_classes
 MAX_SEALED_SHARE = 0.9
 
 
+@doing("Starting the study")
 def create_study(
     data: Path,
     out: Path,
@@ -86,6 +88,7 @@ def _with_sealed(header: Header, table: Table, share: float, arguments: str | No
     return replace(header, holdout=tuple(cases.frame.index[sealed])), cases.take(np.flatnonzero(~sealed))
 
 
+@doing("Checking the table")
 def bare_cohort(header: Header) -> Cohort:
     """The cases of a table that has no study, read as a new study would read them. Nothing is sealed."""
     cohort = read_cohort(header, read_table(header.data))

@@ -5,7 +5,6 @@ from pathlib import Path
 from abml.errors import AbmlError, suggestion
 from abml.evaluate.running import Runner
 from abml.outputs import REPORT
-from abml.render.terminal import progress_bar
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import COMMANDS, command, distinct_commands
 from abml.views.blocks import Band, Block, Heading, Span, TableRow, Tabular, advice
@@ -26,7 +25,7 @@ def report(dialogue: Dialogue, typed: str) -> None:
         if path.exists() and not dialogue.confirm(f"Write over {path}?"):
             raise Cancelled
         dialogue.screen.say("Writing the report…")
-        write_report(study, path, runner=Runner(1, progress_bar))
+        write_report(study, path, runner=Runner(1))
     except (OSError, RuntimeError) as error:
         raise AbmlError(f"cannot write it ({error})", "choose another name", str(path)) from None
     dialogue.screen.say(f"The report is in {path}.")
