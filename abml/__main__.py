@@ -1,3 +1,3 @@
-from abml.cli.app import main
+from abml.cli.process import run
 
-main()
+run()

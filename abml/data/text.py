@@ -50,9 +50,11 @@ def decode(content: bytes, path: Path) -> str:
 
 
 def encoding_of(content: bytes) -> str:
+    if not (sample := _sample(content)):  # the detector is slow to load
+        return "utf-8"
     import chardet
 
-    found = chardet.detect(_sample(content), include_encodings=_ENCODINGS, compat_names=False)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
 
-_Z = float(ndtri(0.975))
+_Z = 1.959963984540054  # the normal distribution's 97.5th percentile
 
 
 class Estimate(NamedTuple):
@@ -63,6 +62,8 @@ class Measure:
         if not len(counts):
             return _Z
         freedom = np.sum(1 / counts) ** 2 / np.sum(1 / counts**2 / (counts - 1))
+        from scipy.special import stdtrit  # slow to load, and `abml learn` has no use for it
+
         return float(stdtrit(freedom, 0.975))
 
     def estimate(self, lowest: float, highest: float) -> Estimate:

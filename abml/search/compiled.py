@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from numba import int64, njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from abml.progress import doing
@@ -26,10 +28,19 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         {other.py_func.__code__.co_filename for other in kernels} - {function.__code__.co_filename}
     ):
         function.__qualname__ += f"_{_checksum(path):x}"
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # a read-only install with no writable home has nowhere to cache
-        return njit(**options)(function)
+    compiled = njit(**options)(function)
+    with suppress(RuntimeError):  # a read-only install with no writable home has nowhere to cache
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """numba's own first sets up the whole compiler, which takes far longer than loading every kernel."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # all that compiled code needs; compiling sets up the rest itself
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 @cache
