@@ -77,6 +77,8 @@ def text_key(text: str) -> str:
 def natural_key(text: str) -> tuple[list[str | tuple[int, str]], str]:
     """Sorts E2 before E10."""
     parts = _DIGITS.split(text.casefold())
+    if len(parts) == 1:
+        return [parts[0]], text
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)], text
 
 

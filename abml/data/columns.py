@@ -1,5 +1,6 @@
 """Giving a table's columns their types."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
@@ -18,6 +19,7 @@ from abml.errors import AbmlError, listing, notify, suggestion
 from abml.progress import tracked
 
 Typed = tuple[Attribute, np.ndarray]
+_DIGIT = re.compile("[0-9]")
 _PLAIN_TYPES = frozenset({np.dtype(float), np.dtype(np.int64)})
 
 
@@ -34,7 +36,7 @@ def infer_cases(
         given = declared.get(name) or table.declared.get(name)
         if name in left_out or (given and given.kind == "ignore"):
             continue
-        stated = given or Attribute(name)
+        stated = given or Attribute(name, "number" if name in plain else None)
         if name in literal:
             stated = replace(stated, literal=True)
         if given is None and name in plain:
@@ -49,8 +51,9 @@ def _plain_numbers(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     """The finite numeric columns of a short table in one step, since pandas is slow to hand out each."""
     if len(frame) >= LONG:
         return {}
-    positions = [at for at, dtype in enumerate(frame.dtypes.tolist()) if dtype in _PLAIN_TYPES]
-    if len(positions) < 4:
+    dtypes = enumerate(frame.dtypes.tolist())
+    positions = [at for at, dtype in dtypes if dtype.kind in "fi" and dtype in _PLAIN_TYPES]
+    if len(positions) < (4 if len(positions) == frame.shape[1] else 10):  # picking some out has its own cost
         return {}
     block = frame if len(positions) == frame.shape[1] else frame.take(positions, axis=1)
     numbers = np.ascontiguousarray(block.to_numpy(float).T)
@@ -68,10 +71,11 @@ def type_column(table: Table, stated: Attribute) -> Typed:
     column = distinct_texts(cells, stated)
     if seek_gaps:
         stated, column = _without(stated, column, placeholders(column.texts))
-    if may_be_number and (found := numbers_among_words(table, stated, column)):
-        return _number(table, *found, seek_gaps)
-    if seek_gaps:
-        stated, column = _without(stated, column, coded_categories(column.texts))
+    if stated.kind == "number" or not column.texts or _DIGIT.search("".join(column.texts)):
+        if may_be_number and (found := numbers_among_words(table, stated, column)):
+            return _number(table, *found, seek_gaps)
+        if seek_gaps:
+            stated, column = _without(stated, column, coded_categories(column.texts))
     only_ticks = column.texts and all(map(is_tick, [*column.texts, *stated.values]))
     if only_ticks and not stated.literal and stated.empty is None and empty_cells(cells).any():
         blank = "0" if as_number(column.texts[0]) is not None else "no"
@@ -109,7 +113,8 @@ def report_gaps(table: Table, stated: Attribute, inferred: Attribute) -> None:
 def _number(table: Table, stated: Attribute, numbers: np.ndarray, seek_gaps: bool) -> Typed:
     if seek_gaps:
         stated = with_evident_gaps(table, stated, numbers)
-    return replace(stated, kind="number"), with_stated_gaps(table, stated.name, stated, numbers)
+    attribute = stated if stated.kind == "number" else replace(stated, kind="number")
+    return attribute, with_stated_gaps(table, stated.name, stated, numbers)
 
 
 def _without(stated: Attribute, column: Texts, codes: list[str]) -> tuple[Attribute, Texts]:

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from abml.data.attributes import UNKNOWN_TEXTS, Attribute, as_number, cell_text, text_key
+
+_NO_CODE = pa.scalar(-1, pa.int32())
 
 
 class Texts(NamedTuple):
@@ -18,7 +21,7 @@ class Texts(NamedTuple):
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def without(self, unknown: Collection[str]) -> "Texts":
-        if not unknown or set(unknown).isdisjoint(self.texts):
+        if not unknown or frozenset(unknown).isdisjoint(self.texts):
             return self
         known = np.array([text not in unknown for text in self.texts])
         codes = np.append(np.where(known, known.cumsum() - 1, -1), -1)[self.codes]
@@ -37,11 +40,22 @@ def factorized(cells: pd.Series) -> tuple[np.ndarray, pd.api.extensions.Extensio
         return cells.map(str, na_action="ignore").array.factorize()
 
 
+def _codes_and_cells(cells: pd.Series) -> tuple[np.ndarray, list[object]]:
+    if isinstance(array := cells.array, pd.arrays.ArrowStringArray) and len(array):
+        # On a short column, pandas spends longer on wrapping this than pyarrow does on the work.
+        encoded = array.__arrow_array__().dictionary_encode()
+        whole = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+        codes = whole.indices.fill_null(_NO_CODE) if whole.null_count else whole.indices
+        return codes.to_numpy().astype(np.intp), whole.dictionary.to_pylist()
+    codes, uniques = factorized(cells)
+    return codes, np.asarray(uniques).tolist()
+
+
 def distinct_texts(cells: pd.Series, stated: Attribute | None = None) -> Texts:
     """The known cells. A value that `stated` lists is known even if it reads `NA`, and its missing codes are not."""
-    codes, uniques = factorized(cells)
-    found = Texts(codes, [cell_text(cell) for cell in np.asarray(uniques).tolist()])
-    if stated is None:
+    codes, uniques = _codes_and_cells(cells)
+    found = Texts(codes, list(map(cell_text, uniques)))
+    if stated is None or not (stated.missing or stated.values):
         return found.without(UNKNOWN_TEXTS)
     unknown = set(UNKNOWN_TEXTS)
     if stated.missing:

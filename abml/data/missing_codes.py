@@ -11,6 +11,7 @@ from abml.data.spellings import answers_of
 _LONG_CODES = (555, 666, 777, 888, *range(990, 1000), 999.9, 7777, 8888, *range(9990, 10000), 99999, 999999)
 CODES = frozenset({*_LONG_CODES, *(-code for code in (9, 77, 88, 97, 98, 99, 99.9, *_LONG_CODES))})
 _SHORT_CODES = frozenset({*range(-8, 0), 7, 8, 9, 77, 88, 97, 98, 99, 99.9})  # often true values
+_USUAL = CODES | _SHORT_CODES
 _LEAST_CASES, _LEAST_SHARE = 3, 0.02
 
 # As SAS, Stata, pandas and REDCap write a gap.
@@ -47,28 +48,30 @@ def coded_categories(texts: Sequence[str]) -> list[str]:
 
 def coded_numbers(numbers: np.ndarray, ends: tuple[float, float]) -> list[str]:
     """The usual codes that stand apart from a column's measurements, whose lowest and highest are `ends`."""
-    usual = CODES | _SHORT_CODES
-    if usual.isdisjoint(ends):
+    if _USUAL.isdisjoint(ends):
         return []
-    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    is_usual, found = np.isin(values, list(usual)), list[str]()
-    if np.count_nonzero(~is_usual) < 2:
+    known = numbers[~np.isnan(numbers)]
+    values, found = np.unique(known), list[str]()
+    first = next((at for at in range(len(values)) if values[at] not in _USUAL), len(values))
+    last = next((at for at in range(len(values) - 1, first, -1) if values[at] not in _USUAL), None)
+    if last is None:
         return []
-    first, last = np.flatnonzero(~is_usual)[[0, -1]]
-    least = max(_LEAST_CASES, _LEAST_SHARE * counts.sum())
-    span, step = values[last] - values[first], np.diff(values[first : last + 1]).max()
+    least = max(_LEAST_CASES, _LEAST_SHARE * len(known))
+    span, step = values[last] - values[first], (values[first + 1 : last + 1] - values[first:last]).max()
     # Outwards from the measurements: the first value that stands apart is a code, and so are all beyond it.
-    for outer in (np.arange(first, -1, -1), np.arange(last, len(values))):
+    for outer in (values[first::-1], values[last:]):
         for at in range(1, len(outer)):
-            value, before = values[outer[at]], values[outer[at - 1]]
-            is_common = counts[outer[at:]].sum() >= least
+            value, before = outer[at], outer[at - 1]
             is_far, is_apart = abs(value - before) > span, abs(value - before) > 2 * step
             is_far |= is_apart and value < 0 <= before  # no measurement here is negative
+            if not (is_far or is_apart):
+                continue
+            is_common = np.count_nonzero(known >= value if value > before else known <= value) >= least
             if value in CODES:
                 is_code = is_far or (is_apart and is_common)
             else:  # on a short scale, 8 and 9 need only a gap before them
                 is_code = (is_far and (is_common or value == 99)) or (is_apart and is_common and ends[1] == 9)
             if is_code:
-                found += map(number_text, values[outer[at:]])
+                found += map(number_text, outer[at:])
                 break
     return found

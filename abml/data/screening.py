@@ -25,6 +25,7 @@ ID_NAME = re.compile(
 MEASURE_NAME = re.compile(
     r"\b(age|years?|months|days|weight|height|dose|score|duration|count|level|rate|distance)\b"
 )
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOTE_NAME = re.compile(r"\b(comments?|notes?|remarks?|free text)\b")
 _DATE_NAME = re.compile(r"\b(date|datum|dob|born|timestamp)\b")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -72,7 +73,7 @@ def is_id_name(name: str) -> bool:
 
 def name_words(name: str) -> str:
     """`PatientID` and `patient_id` as `patient id`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    return " ".join(_WORD.findall(_HUMP.sub(" ", name))).casefold()
 
 
 def _distinct_integers(codes: np.ndarray, texts: list[str]) -> bool:
