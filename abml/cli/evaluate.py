@@ -16,7 +16,7 @@ Protocol = Annotated[
         "repeated folds over the learning cases. By default sealed, or folds where no case is sealed.",
     ),
 ]
-Jobs = Annotated[int, Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
+Jobs = Annotated[int | None, Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
 
 
 def evaluate(
@@ -30,7 +30,7 @@ def evaluate(
     ] = None,
     baselines: Annotated[bool, Option(help="Score the other learners too.")] = True,
     min_confidence: MinConfidence = 0.0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score the rules before and after the history, beside other learners.

@@ -19,7 +19,7 @@ def report(
     ] = False,
     protocol: Protocol = None,
     min_confidence: MinConfidence = 0.0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a report for clinicians and reviewers. By default it names no patient.
@@ -27,12 +27,13 @@ def report(
     Example: abml report study.yaml --out report.html
     """
     from abml.report import write_report
-    from abml.views.evaluation import headline
 
     opened = open_study(study)
     findings = write_report(
         opened, out, patients=patients, protocol=protocol, min_confidence=min_confidence, runner=runner(jobs)
     )
+    from abml.views.evaluation import headline  # only now, since it loads scikit-learn
+
     if as_json:
         show_json({"report": str(out), "patients": patients, **findings.evaluation.as_json()})
     else:

@@ -21,10 +21,10 @@ def open_study(path: Path) -> "Study":
     return Study.open(path)
 
 
-def runner(jobs: int = 1) -> "Runner":
+def runner(jobs: int | None = None) -> "Runner":
     from abml.evaluate.running import Runner
 
-    return Runner(jobs)
+    return Runner(jobs or 1, may_fork=jobs is None)
 
 
 def announce_compilation() -> None:

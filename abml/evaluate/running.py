@@ -11,6 +11,7 @@ from abml.progress import collected
 class Runner:
     jobs: int | None = None  # None leaves it to `joblib.parallel_config`
     threads: bool = False  # for work that shares what it has prepared
+    may_fork: bool = False  # a command may; a program that calls abml may hold what a fork would break
 
     def map(self, calls: Sequence[Callable[[], Any]], title: str) -> list[Any]:
         """The results in order."""

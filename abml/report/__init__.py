@@ -1,14 +1,20 @@
 """From a study to a report's file."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial
 from pathlib import Path
 
+from abml.evaluate.meanwhile import CAN_FORK, meanwhile
 from abml.evaluate.running import Runner
+from abml.evaluate.stability import LONG_TABLE
 from abml.outputs import PLOT, REPORT
 from abml.progress import doing
 from abml.render.markdown import as_markdown
 from abml.report.findings import Findings
 from abml.study.evaluation import evaluate
+from abml.study.evidence import Relearned, relearned
 from abml.study.history import History
 from abml.views.blocks import Document
 
@@ -24,18 +30,29 @@ def write_report(
     runner: Runner = Runner(),  # noqa: B008 - it is frozen
 ) -> Findings:
     """Write HTML or Markdown, by the path's ending. Only with `patients` does it name cases or show their values."""
-    from abml.render.html import as_html
-    from abml.report.sections import compose
-
     path = Path(path)
     REPORT.check(path, [study.path, *study.cohort.sources])
-    evaluation = evaluate(study, protocol, min_confidence=min_confidence, runner=runner)
-    findings = Findings(evaluation, patients, runner)
+    with _relearning(study, runner) as relearning:
+        from abml.render.html import as_html
+        from abml.report.sections import compose
+
+        evaluation = evaluate(study, protocol, min_confidence=min_confidence, runner=runner)
+        findings = Findings(evaluation, patients, relearning)
+        document = compose(findings)
     if path.suffix.lower() in (".html", ".htm"):
-        REPORT.write(path, as_html(compose(findings)))
+        REPORT.write(path, as_html(document))
     else:
-        _write_markdown(compose(findings), path)
+        _write_markdown(document, path)
     return findings
+
+
+def _relearning(study: History, runner: Runner) -> AbstractContextManager[Callable[[], Relearned]]:
+    """On a short table it takes about as long as all the rest. A long one would take twice the memory."""
+    work = partial(relearned, study, runner)
+    # The model comes first, so that the two processes do not both compile the search.
+    if runner.may_fork and CAN_FORK and len(study.state.task.cases) < LONG_TABLE and study.model.rules:
+        return meanwhile(work)
+    return nullcontext(cache(work))
 
 
 def _write_markdown(document: Document, path: Path) -> None:

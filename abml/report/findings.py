@@ -1,13 +1,14 @@
 """What the sections of a report draw on."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from abml.evaluate.running import Runner
 from abml.rules.model import Model
 from abml.rules.privacy import Privacy
 from abml.rules.rule import Rule
 from abml.study.evaluation import Evaluation
+from abml.study.evidence import Relearned
 from abml.study.history import History
 from abml.views.blocks import Text
 from abml.views.numbers import percent
@@ -20,7 +21,7 @@ _EMPTY_WORDS = {"abml", "copy", "data", "my", "new", "of", "rules", "study", "ta
 class Findings:
     evaluation: Evaluation
     patients: bool  # whether a section may name a case or show its values
-    runner: Runner
+    relearned: Callable[[], Relearned]  # may wait for another process
 
     @property
     def study(self) -> History:

@@ -38,6 +38,18 @@ class Point(NamedTuple):
     sealed: float | None  # accuracy
 
 
+class Relearned(NamedTuple):
+    """All that takes learning again and again."""
+
+    evidence: list[Evidence]
+    points: list[Point]
+
+
+def relearned(study: History, runner: Runner) -> Relearned:
+    evidence = rule_evidence(study, runner) if study.model.rules else []
+    return Relearned(evidence, history_points(study) if study.steps else [])
+
+
 def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     cohort, task, model = study.cohort, study.state.task, study.model
     counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from abml.evaluate import curves
@@ -24,6 +26,7 @@ _MOST_CLASSES, _FEWEST_CASES = 6, 3
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dvx"
+_SVG_DPI = 72
 _GREY = "#7a8491"
 _STYLE = {
     "svg.fonttype": "none",
@@ -42,9 +45,13 @@ def plot(draw: Callable[[Figure, Any], None], subject: Any, title: str, wide: bo
     """The study's title goes on each plot, so that one copied out still says what it is from."""
     # A glyph that matplotlib's fonts lack is no loss: the browser sets the text.
     with style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
-        figure = Figure((8.4, 2.7) if wide else (4.2, 3.4), layout="constrained")
+        figure = Figure((8.4, 2.7) if wide else (4.2, 3.4), dpi=_SVG_DPI, layout="constrained")
+        FigureCanvasSVG(figure)
         draw(figure, subject)
         figure.supxlabel(textwrap.fill(printable(title), 160 if wide else 80), fontsize=6, color=_GREY)
+        # Left to `savefig`, laying out would draw the whole figure one more time.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(svg := io.StringIO(), format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from abml import Study
-from abml.evaluate.running import Runner
 from abml.report import write_report
 from abml.report.findings import Findings
 from abml.study.evaluation import evaluate
+from abml.study.evidence import Relearned
 from abml.views.evaluation import headline
 from tests.evaluate.made_up import patients, study_of
 
@@ -88,7 +88,10 @@ def test_the_closing_line_has_balanced_accuracy_and_the_commonest_class(tmp_path
 )
 def test_the_default_title_has_the_file_name_only_if_it_tells_something(tmp_path, stem, ending):
     study = Study.open(study_of(tmp_path, patients(20), 5).path.rename(tmp_path / f"{stem}.yaml"))
-    assert Findings(evaluate(study, baselines=False), False, Runner()).title == f"Rules for diagnosis{ending}"
+    assert (
+        Findings(evaluate(study, baselines=False), False, lambda: Relearned([], [])).title
+        == f"Rules for diagnosis{ending}"
+    )
 
 
 def test_the_manuals_snippets_run_after_the_demo(tmp_path, monkeypatch, abml, capsys):

@@ -20,9 +20,11 @@ SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
     cohort.cohort,
     history.provenance,
 )
+_LAST = (rules.rules, history.history)  # they may have to wait for `Findings.relearned`
 
 
 def compose(findings: Findings) -> Document:
-    sections = [section for write in SECTIONS if (section := write(findings))]
+    written = {write: write(findings) for write in sorted(SECTIONS, key=lambda write: write in _LAST)}
+    sections = [section for write in SECTIONS if (section := written[write])]
     document = Document(findings.title, summary.summary(findings), sections)
     return document if findings.patients else redacted(document, findings.study)

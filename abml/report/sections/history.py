@@ -10,7 +10,6 @@ from abml import __version__
 from abml.errors import counted
 from abml.report.findings import Findings
 from abml.rules.model import Model
-from abml.study.evidence import history_points
 from abml.views import blocks, plots
 from abml.views.blocks import Block, Bullets, Paragraph, Section, Span, Tabular, Text, soft
 from abml.views.steps import step_entries
@@ -31,7 +30,7 @@ def history(findings: Findings) -> Section | None:
     study = findings.study
     if not study.steps:
         return None
-    points = history_points(study)
+    points = findings.relearned().points
     caption = (
         "The learning cases are cross-validated, each without its own argument; but the expert saw them all."
     )

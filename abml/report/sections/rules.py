@@ -10,7 +10,7 @@ from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.rule import Rule, rule_name
 from abml.rules.supposing import invented_case
-from abml.study.evidence import Evidence, Tally, rule_evidence
+from abml.study.evidence import Evidence, Tally
 from abml.views import blocks
 from abml.views.blocks import BREAK, Paragraph, Section, Tabular, Text, entry, soft, strong
 from abml.views.evaluation import costs
@@ -23,7 +23,7 @@ def rules(findings: Findings) -> Section | None:
     model = findings.model
     if not model.rules:
         return None
-    evidence, rows = rule_evidence(findings.study, findings.runner), list[blocks.TableRow]()
+    evidence, rows = findings.relearned().evidence, list[blocks.TableRow]()
     cells = [_cells(findings, position, found) for position, found in enumerate(evidence)]
     for title, positions in rule_groups(model).items():
         rows.append(blocks.Band(title))
