@@ -13,10 +13,12 @@ from sklearn.model_selection import StratifiedShuffleSplit
 
 from abml import ABCN2Classifier
 from abml.data.attributes import Attribute
+from abml.data.cases import Cases
 from abml.data.columns import infer_cases
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
-from abml.rules.condition import Comparison, all_hold
+from abml.learn.directions import directions_of
+from abml.rules.condition import Comparison, all_hold, attributes_of
 from abml.rules.syntax import parse_condition
 from benchmarks.scoring import counted
 from benchmarks.sources import WITH_SIGNS, available
@@ -77,9 +79,16 @@ def _comparison(text: str, attributes: Mapping[str, Attribute]) -> Comparison:
 
 
 def holding(sign: list[Comparison], table: pd.DataFrame) -> np.ndarray:
-    cases = infer_cases(Table.of(table[list(dict.fromkeys(c.attribute for c in sign))]))
-    seen = all(not isinstance(c.value, str) or c.value in cases.attributes[c.attribute].values for c in sign)
-    return all_hold(sign, cases) if seen else np.zeros(len(table), dtype=bool)
+    cases = infer_cases(Table.of(table[_names(sign)]))
+    return all_hold(sign, cases) if _is_seen(sign, cases) else np.zeros(len(table), dtype=bool)
+
+
+def _names(sign: list[Comparison]) -> list[str]:
+    return list(attributes_of(sign))
+
+
+def _is_seen(sign: list[Comparison], cases: Cases) -> bool:
+    return all(not isinstance(c.value, str) or c.value in cases.attributes[c.attribute].values for c in sign)
 
 
 def published(trial: Trial) -> Steps:
@@ -87,6 +96,30 @@ def published(trial: Trial) -> Steps:
     having = [trial.train.index[holding(sign, trial.train) & trial.labels] for sign in trial.signs]
     pairs = zip(trial.signs, having, strict=True)
     return [{"argue": cases[0], "because": list(map(str, sign))} for sign, cases in pairs if len(cases)]
+
+
+def as_rules(trial: Trial) -> Steps:
+    """Each sign as a rule that needs no case. One that names a value which no training case has is left out."""
+    known = [sign for sign in trial.signs if _is_seen(sign, infer_cases(Table.of(trial.train[_names(sign)])))]
+    return [{"rule": list(map(str, sign)), "for": True} for sign in known]
+
+
+def as_trends(trial: Trial, sign: int = 1) -> Steps:
+    """Each condition of the signs as a veto on its opposite, which for a number is a trend."""
+    cases = infer_cases(Table.of(trial.train))
+    conditions = dict.fromkeys(c for one in trial.signs for c in one if c.attribute in cases.attributes)
+    telling = [c for c in conditions if _is_seen([c], cases) and directions_of(c, cases)]
+    return [{"veto": str(c), "against" if sign > 0 else "for": True} for c in telling]
+
+
+def denials(trial: Trial) -> Steps:
+    """The opposite of each sign's first condition, argued against the class on the first case that has it."""
+    opposites = [[condition.opposite] for condition in dict.fromkeys(sign[0] for sign in trial.signs)]
+    return _against(published(trial._replace(signs=opposites, labels=~trial.labels)))
+
+
+def _against(steps: Steps) -> Steps:
+    return [{**step, "against": True} for step in steps]
 
 
 def reversed_signs(trial: Trial) -> Steps:
@@ -121,6 +154,12 @@ EXPERTS: dict[str, Callable[[Trial], Steps]] = {
     "Arbitrary arguments": arbitrary,
     "The signs reversed": reversed_signs,
     "Half right, half arbitrary": lambda trial: published(trial)[::2] + arbitrary(trial)[::2],
+    "The signs as rules": as_rules,
+    "Arbitrary rules": lambda trial: [{"rule": step["because"], "for": True} for step in arbitrary(trial)],
+    "Their absence, argued against": denials,
+    "Arbitrary arguments against": lambda trial: _against(arbitrary(trial._replace(labels=~trial.labels))),
+    "The signs' directions, as vetoes": as_trends,
+    "Vetoes on the signs themselves": partial(as_trends, sign=-1),
 }
 
 

@@ -43,9 +43,12 @@ def _looks_like_dates(attribute: Attribute) -> bool:
 
 
 def _date_columns(frame: pd.DataFrame) -> list[str]:
-    return [
-        name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf" and _has_dates(frame[name])
-    ]
+    # Taking a column out of the frame is slow, and numbers and text hold no dates.
+    kinds = frame.dtypes.items()
+    others = (
+        name for name, kind in kinds if kind.kind not in "biuf" and not isinstance(kind, pd.StringDtype)
+    )
+    return [name for name in others if _has_dates(frame[name])]
 
 
 def _has_dates(cells: pd.Series | pd.Index) -> bool:

@@ -10,6 +10,7 @@ from typing import Literal
 from abml.errors import AbmlError
 from abml.files import uninterrupted
 from abml.learn.stating import Side, conclusion_for
+from abml.progress import doing
 from abml.refine.draft import Draft
 from abml.refine.reasons import read_reasons
 from abml.refine.review import Review
@@ -194,6 +195,7 @@ class Session:
         draft, steps = self._drafts[-1]
         self._drafts[-1] = replace(draft, met=tuple(dict.fromkeys([*draft.met, *cases]))), steps
 
+    @doing("Seeking hints")
     def hints(self) -> list[str]:
         """What the data suggests. A reason on an attribute that it names is then saved as hinted."""
         asked, cases = self.asked, self.state.task.cases
