@@ -8,6 +8,7 @@ import numpy as np
 from abml.evaluate.intervals import Estimate, group_codes, share
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import reappearances
+from abml.progress import tracked
 from abml.rules.rule import Rule
 from abml.study.history import History
 from abml.study.score import Score
@@ -37,6 +38,18 @@ class Point(NamedTuple):
     sealed: float | None  # accuracy
 
 
+class Relearned(NamedTuple):
+    """All that takes learning again and again."""
+
+    evidence: list[Evidence]
+    points: list[Point]
+
+
+def relearned(study: History, runner: Runner) -> Relearned:
+    evidence = rule_evidence(study, runner) if study.model.rules else []
+    return Relearned(evidence, history_points(study) if study.steps else [])
+
+
 def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     cohort, task, model = study.cohort, study.state.task, study.model
     counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)
@@ -55,10 +68,10 @@ def _tally(covered: np.ndarray, positive: np.ndarray, groups: np.ndarray | None)
     return Tally(int((covered & positive).sum()), int((covered & ~positive).sum()), estimate)
 
 
-def history_points(study: History, runner: Runner) -> list[Point]:
+def history_points(study: History) -> list[Point]:
     """The start and each step; of a long history, evenly spaced steps."""
     numbers = np.unique(np.linspace(0, len(study.steps), MOST_POINTS).round().astype(int)).tolist()
-    return [_point(study, number) for number in runner.progress(numbers, len(numbers), "Replaying")]
+    return [_point(study, number) for number in tracked(numbers, "Replaying")]
 
 
 def _point(study: History, number: int) -> Point:
