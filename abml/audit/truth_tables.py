@@ -108,7 +108,9 @@ def _levels(name: str, conditions: list[Condition], derivations: list[Derivation
     if attribute.kind == "number":
         own = [condition for condition in conditions if name in condition.attributes]
         constants = [c for formula in formulas for c in formula.constants]
-        constants += [c for condition in own if not condition.thresholds_suffice for c in condition.thresholds]
+        constants += [
+            c for condition in own if not condition.thresholds_suffice for c in condition.thresholds
+        ]
         thresholds = [edge for condition in own for edge in condition.thresholds_on(name)]
         levels = _numbers(_distinct(real, name), thresholds, constants)
     else:

@@ -40,6 +40,12 @@ def unclosed(text: str) -> int:
     return plain.count("(") - plain.count(")")
 
 
+def last_unclosed(text: str) -> int | None:
+    """Where the bracket opens that the text ends in, if it ends in one."""
+    position = masked(text).rfind("(")
+    return position if position >= 0 else None
+
+
 def inside_brackets(text: str) -> str | None:
     """What the text holds, if all of it is in one pair of brackets."""
     return text[1:-1].strip() if bracketed(text) == [(0, len(text))] else None

@@ -42,7 +42,7 @@ def _expanded(node: Node, attributes: Mapping[str, Attribute]) -> Node:
     inputs = [_expanded(child, attributes) for child in node.inputs]
     if node.kind == "apply" and node.text in AGGREGATES:
         repeated, size = [], 0
-        for child in (copy for child in inputs for copy in _for_each_match(child, attributes)):
+        for child in (copy for typed in inputs for copy in _for_each_match(typed, attributes)):
             repeated.append(child)
             if (size := size + sum(1 for _ in child.walk())) > _MOST_NODES:
                 raise _too_many()

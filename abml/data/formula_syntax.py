@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 
 from abml.data.attributes import as_number, match
 from abml.data.patterns import is_pattern, matching
-from abml.data.quoting import COMPARISON, COMPARISONS, QUOTED_NAME, QUOTED_VALUE, comparison, quote_name, unquote
+from abml.data.quoting import (
+    COMPARISON,
+    COMPARISONS,
+    QUOTED_NAME,
+    QUOTED_VALUE,
+    comparison,
+    quote_name,
+    unquote,
+)
 from abml.errors import AbmlError, suggestion
 
 MAX_FORMULA_DEPTH = 100
@@ -72,7 +80,9 @@ def formula_text(node: Node, name: Callable[[str], str] = quote_name, tighter_th
     if node.text in FUNCTIONS:
         return f"{node.text}({', '.join(formula_text(child, name) for child in node.inputs)})"
     if len(node.inputs) == 1:
-        sign, binding = ("-", _PREFIX_BINDING["-"]) if node.text == "negate" else ("not ", _PREFIX_BINDING["not"])
+        sign, binding = (
+            ("-", _PREFIX_BINDING["-"]) if node.text == "negate" else ("not ", _PREFIX_BINDING["not"])
+        )
         text = sign + formula_text(node.inputs[0], name, binding - 1)
     else:
         binding = _BINDING[node.text]

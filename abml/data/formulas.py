@@ -135,8 +135,12 @@ def _on_one_scale(one: _Typed, other: _Typed) -> tuple[Attribute, np.ndarray, np
     if "number" not in (one.attribute.kind, other.attribute.kind):
         scale = next((attribute for attribute in both if attribute.kind == "ordinal"), None)
         if all(isinstance(attribute, _Quoted) for attribute in both):
-            scale = _Quoted("the result of `if`", "category", tuple(dict.fromkeys(both[0].values + both[1].values)))
-        if scale and all(isinstance(attribute, _Quoted) or attribute.values == scale.values for attribute in both):
+            scale = _Quoted(
+                "the result of `if`", "category", tuple(dict.fromkeys(both[0].values + both[1].values))
+            )
+        if scale and all(
+            isinstance(attribute, _Quoted) or attribute.values == scale.values for attribute in both
+        ):
             return scale, _placed(one, scale), _placed(other, scale)
         if all(map(_is_yes_or_no, both)):
             return _TRUTH, _truths(one), _truths(other)

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from abml.data.attributes import find, match
 from abml.errors import AbmlError, located_at
 from abml.learn.bans import Trend, Veto
 from abml.learn.directions import directions_of, upwards
 from abml.learn.task import Task
 from abml.rules.argument import Argument
-from abml.rules.condition import Reason
+from abml.rules.condition import Reason, Tendency
 from abml.rules.syntax import parse_open_reason, parse_reason, split_reasons
 
 
@@ -49,6 +51,9 @@ def with_argument(
         raise AbmlError("the rule has no condition", "list its conditions under `rule`")
     if not reasons:
         raise AbmlError(f"the argument for {case} gives no reason", "list its reasons under `because`")
+    for reason in reasons:
+        if isinstance(reason, Tendency) and np.isnan(reason.measure(task.cases)).all():
+            raise AbmlError(f"`{reason}` is unknown for every case", "state the threshold yourself")
     if both := [reason for reason in reasons if reason in objections]:
         raise AbmlError(f"`{both[0]}` stands under both `because` and `despite`", "keep one of them")
     with located_at(side.conclusion):

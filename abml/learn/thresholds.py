@@ -36,8 +36,9 @@ class OpenBound:
 
     def __init__(self, reason: Tendency, cases: Cases, row: int | None, most_covered: float) -> None:
         self._attribute, self._high = cases.attributes[reason.attribute], reason.side > 0
-        self._cases, self._sign = cases, -1.0 if self._high else 1.0
-        column = cases.columns[reason.attribute] * self._sign
+        self._reason, self._sign = reason, -1.0 if self._high else 1.0
+        self._cases = cases.with_column(self._attribute, reason.measure(cases))
+        column = reason.measure(cases) * self._sign
         known = np.sort(column[~np.isnan(column)])
         levels = np.unique(known if row is None else known[known >= column[row]])
         loosest = known[min(int(most_covered * len(known)), len(known) - 1)]
@@ -49,16 +50,17 @@ class OpenBound:
 
     def ranks(self, cases: Cases) -> np.ndarray:
         """The first cut that each case passes; beyond the last for an unknown value."""
-        return np.searchsorted(self._levels, cases.columns[self._attribute.name] * self._sign)
+        return np.searchsorted(self._levels, self._reason.measure(cases) * self._sign)
 
     def passed(self, cases: Cases) -> np.ndarray:
         """The share of the thresholds that each case passes: what the reason says before one is picked."""
         passed = np.maximum(1 - self.ranks(cases) / self.choices, 0)
-        return np.where(np.isnan(cases.columns[self._attribute.name]), np.nan, passed)
+        return np.where(np.isnan(self._reason.measure(cases)), np.nan, passed)
 
     def condition(self, cut: int) -> Condition:
         if cut not in self._conditions:  # folds mostly agree
-            self._conditions[cut] = self._condition(*(self._levels[cut : cut + 2] * self._sign).tolist())
+            bound = self._condition(*(self._levels[cut : cut + 2] * self._sign).tolist())
+            self._conditions[cut] = self._reason.settled(bound)
         return self._conditions[cut]
 
     def _condition(self, inside: float, outside: float) -> Condition:

@@ -9,6 +9,7 @@ from abml.data.quoting import quote_name
 from abml.data.sides import paired, stem
 from abml.errors import AbmlError, UnknownName, closest, listing
 from abml.rules.condition import Reason
+from abml.rules.near_misses import NearMiss
 from abml.rules.syntax import parse_open_reason, parse_reason, split_reasons
 from abml.study.state import State
 
@@ -54,9 +55,16 @@ def _read(text: str, state: State, row: int | None) -> Reason:
 
     try:
         return parse(text)
+    except NearMiss:
+        if rewritten := next(_rewritings(text, state), None):  # `both hands` may be the column both_hands
+            with suppress(AbmlError):
+                return parse(rewritten)
+        raise
     except UnknownName as error:
         if rewritten := next(_rewritings(text, state), None):
             return parse(rewritten)
+        if mended := _with_part_rewritten(text, error.typed, state):
+            return _read(mended, state, row)
         error.fix = _what_was_meant(text, error, state)
         raise
 
@@ -74,7 +82,7 @@ def _rewritings(text: str, state: State) -> Iterator[str]:
     for end in reversed(ends):
         if name := named(text[:end]):
             rest = text[end:].strip()
-            linked = not rest or re.match(r"[=<>!≤≥≠]|is\s", rest, re.I)
+            linked = not rest or re.match(r"[=<>!≤≥≠]|is\s|(?:not )?in ?\(", rest, re.I)
             yield f"{quote_name(name)} {'' if linked else 'is '}{rest}"
     if (negated := _NEGATED.fullmatch(text)) and (name := named(negated[1])):
         for absent in _ABSENT:
@@ -82,13 +90,23 @@ def _rewritings(text: str, state: State) -> Iterator[str]:
                 yield str(parse_open_reason(f"{quote_name(name)} = {absent}", attributes))
 
 
+def _with_part_rewritten(text: str, unknown: str, state: State) -> str | None:
+    """`2 of (family history, no rigidity)`, one part at a time."""
+    part = re.search(rf"(?<=[(,;])\s*{re.escape(unknown)}(?=\s*[,;)=<>!≤≥≠]| (?:is|in|not) )", text)
+    rewritten = next(_rewritings(unknown, state), "").strip() if part else ""
+    if not part or not rewritten or unknown in rewritten:
+        return None
+    return f"{text[: part.start()]} {rewritten}{text[part.end() :]}"
+
+
 def _what_was_meant(text: str, error: UnknownName, state: State) -> str:
     """For an expert who writes in words, or names a pair without its side."""
-    words = re.findall(r"[^\W_]+", text.casefold())
+    words = re.findall(r"[^\W_]+", (error.typed if "(" in text else text).casefold())
     for title, names in paired(state.attributes).items():
         pair = re.findall(r"[^\W_]+", stem(title).casefold())
         if len(names) > 1 and pair and words[: len(pair)] == pair and not {"left", "right"} & set(words):
-            return f"name a side ({' or '.join(names)}), or type `derive {stem(title)}` for either side"
+            name = stem(title)
+            return f"name a side ({' or '.join(names)}), put `either` or `both` before {name}, or `derive {name}`"
     stems = {word[:5] for word in words if len(word) > 3} - {"high", "missi"}
     hits = {name: sum(part in about for part in stems) for name, about in _searchable(state).items()}
     most = max(hits.values(), default=0)

@@ -1,5 +1,6 @@
 """A last pass over a whole report, so that no section can let a patient through."""
 
+import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -18,7 +19,9 @@ def redacted(document: Document, study: History) -> Document:
         if attribute.description != privacy.description(attribute.description)
     }
     quoted = " ".join(map(str, (*study.steps, *study.model.rules, *study.at(0).model.rules))).casefold()
-    names = [name for name in privacy.rare if name.casefold() in quoted]
+    # A pair's name or a pattern reads attributes without naming them.
+    is_indirect = re.search(r"\b(?:either|both) |\*", quoted)
+    names = [name for name in privacy.rare if is_indirect or name.casefold() in quoted]
     private |= {a.unit: privacy.masked(a.unit) for a in described if a.unit != privacy.masked(a.unit)}
     if not (private or names):
         return document

@@ -38,7 +38,7 @@ def cells_meeting(
     conditions: Sequence[Condition], attributes: Mapping[str, Attribute], known: Mapping[str, float] = {}
 ) -> dict[str, np.ndarray] | None:
     """A cell for each attribute that is not `known`, so that all the conditions hold; None if none are found."""
-    cells = {}
+    cells: dict[str, np.ndarray] = {}
     for group in tied(condition.attributes for condition in conditions):
         own = [condition for condition in conditions if group.issuperset(condition.attributes)]
         names = attributes_of(own)

@@ -16,7 +16,7 @@ from abml.rules.argument import check_reason, own_value
 from abml.rules.compound import AtLeast, Pair, Sided, SidedTendency
 from abml.rules.condition import IN, NOT_IN, Comparison, Condition, OneOf, Reason
 from abml.rules.formula import Formula
-from abml.rules.near_misses import COUNT_FORM, LIST_FORM, NUMBER_WORDS, PAIR_FORM, explained
+from abml.rules.near_misses import COUNT_FORM, LIST_FORM, NUMBER_WORDS, PAIR_FORM, NearMiss, explained
 from abml.rules.plain_syntax import FORMS, NAME, compare, named, parse_plain
 
 MAX_REASON_LENGTH = 5000
@@ -44,7 +44,9 @@ def split_reasons(text: str, attributes: Mapping[str, Attribute]) -> list[str]:
     if _can_be_read(text, attributes):
         return [text]
     # One value may open a bracket that another happens to close.
-    parts, finer = (list(filter(None, _cut(text, m(text), _BETWEEN_REASONS))) for m in (masked, without_quoted))
+    parts, finer = (
+        list(filter(None, _cut(text, m(text), _BETWEEN_REASONS))) for m in (masked, without_quoted)
+    )
     if finer != parts and all(_can_be_read(part, attributes) for part in finer):
         return finer
     return [text] if not parts or (unclosed(text) and _COUNTED.match(text.strip())) else parts
@@ -168,7 +170,9 @@ def _bracketed(text: str, attributes: Mapping[str, Attribute], depth: int) -> Re
         with suppress(AbmlError):
             if isinstance(reason := _parse(text, attributes, depth + 1), Reason):
                 return reason
-        if re.search(r"\s(?:in|of) ?\(|\sis\s|\b(?:either|both) \w", without_quoted(text), re.I) or "," in masked(text):
+        if re.search(
+            r"\s(?:in|of) ?\(|\sis\s|\b(?:either|both) \w", without_quoted(text), re.I
+        ) or "," in masked(text):
             fix = "a formula has the language of `derive`; to join other reasons write 1 of (a in (x, y), b > 0)"
             raise AbmlError(error.cause, fix) from None
         raise
@@ -179,7 +183,9 @@ def _at_least(amount: str, text: str, attributes: Mapping[str, Attribute], depth
     parts = [_as_part(part) for one in texts for part in _parts(one, attributes, depth + 1)]
     count = int(amount) if amount.isdecimal() else _COUNTS.get(amount, len(parts))
     if not 0 < count <= len(parts):
-        raise AbmlError(f"{count} of {len(parts)} reasons is no test", f"{COUNT_FORM}, with commas between them")
+        raise AbmlError(
+            f"{count} of {len(parts)} reasons is no test", f"{COUNT_FORM}, with commas between them"
+        )
     if len(set(parts)) < len(parts):
         twice = next(part for part in parts if parts.count(part) > 1)
         raise AbmlError(f"`{twice}` is listed twice, so it would count double", "keep one")
@@ -225,10 +231,12 @@ def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
     return SidedTendency(pair.left, left.operator, pair)
 
 
-def _no_pair(typed: str, pairs: Mapping[str, tuple[str, str]], attributes: Mapping[str, Attribute]) -> AbmlError:
+def _no_pair(
+    typed: str, pairs: Mapping[str, tuple[str, str]], attributes: Mapping[str, Attribute]
+) -> AbmlError:
     if name := match(typed, attributes):
         fix = f"write just {quote_name(name)}, or join two columns with 1 of (a > 0, b > 0) or `derive`"
-        return AbmlError(f"{name} has no left and right", fix)
+        return NearMiss(f"{name} has no left and right", fix)
     stems = [name for name in pairs if name not in attributes and "*" not in name]
     fix = did_you_mean(typed, stems, f"{PAIR_FORM}; for other columns, 1 of (a > 0, b > 0) or `derive`")
-    return AbmlError(f"no left and right pair is called `{typed}`", fix)
+    return NearMiss(f"no left and right pair is called `{typed}`", fix)

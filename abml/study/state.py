@@ -1,6 +1,6 @@
 """A study's state, and the steps that fold into it. The prompt, replay and Python all go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -8,6 +8,7 @@ from typing import ClassVar
 from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
+from abml.data.patterns import find_all, is_pattern
 from abml.errors import AbmlError, UnknownName, located, located_at
 from abml.learn.stating import Side
 from abml.learn.task import Task
@@ -147,6 +148,17 @@ class State:
         attributes = self.task.cases.attributes
         with located_at(typed):
             return match(typed, attributes) or find(typed.strip("`"), attributes, "attribute")
+
+    def find_attributes(self, typed: Iterable[str]) -> list[str]:
+        """A `*` matches several, of those that there are at this step."""
+        attributes, found = self.task.cases.attributes, []
+        for text in typed:
+            if match(text, attributes) or not is_pattern(text.strip("`"), attributes):
+                found.append(self.find_attribute(text))
+            else:
+                with located_at(text):
+                    found += find_all(text.strip("`"), attributes)
+        return found
 
     def explained(self, error: AbmlError) -> AbmlError:
         """Where an unknown attribute is a column after all, the error says why it cannot be used."""

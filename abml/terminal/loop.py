@@ -37,7 +37,7 @@ _WELCOME = (
     "{help} lists the commands, and {quit} leaves.",
     "",
 )
-_REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|,", re.I)
+_REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|(?:not\s+)?in\s*\(|,", re.I)
 
 
 def refine(study: Study, by: str) -> None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import yaml
 
+from abml.data.brackets import bracketed
 from abml.errors import AbmlError, Placed
 
 MAX_STUDY_BYTES = 10_000_000
@@ -15,9 +17,10 @@ MAX_NESTING = 20
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CURLY_QUOTED = re.compile(r"[“„]([^“”]*)[“”]|[‘‚]([^‘’]*)[‘’]")
 # YAML reserves the backtick, so a quoted name travels through the parser in private-use characters.
-_SPECIAL = "`,:[]{}#"
+_SPECIAL = "`,:[]{}#*"
 _HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _SPECIAL}
 _REVEAL = {hidden: mark for mark, hidden in _HIDE.items()}
+_STARTS_WITH_STAR = re.compile(r"(?<=[\s\[,])\*(?=([\w*]+))")
 
 
 class Text(Placed):
@@ -52,17 +55,48 @@ def from_python(value: Any, depth: int = 0) -> Part:
 
 
 def parse_document(text: str, source: str) -> Part:
-    text = text.replace("\u00a0", " ")
+    text = _with_patterns_hidden(text.replace("\u00a0", " "))
     # Nobody can see how wide a tab was meant to be, but only one width makes the lines of a step align.
     readings = [text.expandtabs(width) for width in ((2, 4, 8) if "\t" in text else (8,))]
     readings += [re.sub(r"`[^`\n]*`", lambda name: name[0].translate(_HIDE), r) for r in readings if "`" in r]
     errors = []
-    for reading in readings:
+    for reading in chain(readings, map(_with_commas_hidden, readings)):
         try:
             return _build(yaml.parse(reading, _LOADER), source)
         except yaml.YAMLError as error:
             errors.append(error)
     raise _explain(max(errors, key=_line_of), text, source)
+
+
+def _with_patterns_hidden(text: str) -> str:
+    """To YAML `*_left` is an alias. Where it names no anchor and looks like a pattern, it is one."""
+    anchors = set(re.findall(r"&(\w+)", text))
+
+    def hidden(star: re.Match[str]) -> str:
+        name = star[1]
+        is_pattern = name not in anchors and (
+            name[0] == "_" or "*" in name or _lists_names(text, star.start())
+        )
+        return star[0].translate(_HIDE) if is_pattern else star[0]
+
+    return _STARTS_WITH_STAR.sub(hidden, text)
+
+
+def _lists_names(text: str, position: int) -> bool:
+    line = text[max(position - 200, 0) : position].rpartition("\n")[2]
+    return bool(re.search(r"(?:forbid|replaces):", line, re.I))
+
+
+def _with_commas_hidden(text: str) -> str:
+    """In `[site in (north, "far east")]` the quote would seem to start an item."""
+
+    def hidden(line: re.Match[str]) -> str:
+        characters = list(line[0])
+        for start, end in bracketed(line[0]):
+            characters[start:end] = line[0][start:end].replace(",", ",".translate(_HIDE))
+        return "".join(characters)
+
+    return re.sub(r"\(.*", hidden, text)
 
 
 def _line_of(error: yaml.YAMLError) -> int:

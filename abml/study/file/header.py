@@ -10,6 +10,7 @@ from abml.data.quoting import quote_name, quote_value
 from abml.errors import AbmlError, located
 from abml.learn.settings import Settings
 from abml.rules.model import Costs
+from abml.study.file.brackets import with_whole_items
 from abml.study.file.document import Fields, Items, Part, Text
 from abml.study.file.fingerprint import Fingerprint, read_fingerprint
 from abml.study.file.keys import converted, filled_texts, key, pairs, read, texts
@@ -39,6 +40,7 @@ def _settings(part: Part) -> Settings:
 
 def _impossible(part: Part) -> tuple[tuple[str, ...], ...]:
     """Each entry's conditions, which may be written as `name: value` pairs."""
+    part = with_whole_items(part)
     entries = map(_conditions, part if isinstance(part, Items) else [part])
     return tuple(filter(None, entries))
 

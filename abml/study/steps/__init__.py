@@ -8,6 +8,7 @@ from importlib import import_module
 
 from abml.data.attributes import match
 from abml.errors import AbmlError, suggestion
+from abml.study.file.brackets import with_whole_items
 from abml.study.file.document import Fields, Part
 from abml.study.file.keys import read
 from abml.study.state import Step
@@ -24,7 +25,7 @@ def read_step(part: Part) -> Step:
         typed = strange[0] if strange else str(part)[:40]
         raise AbmlError(f"no kind of step `{typed}`", suggestion(typed, kinds), part.place)
     kind = named[0] if named else "note"
-    return read(kinds[kind], part, f"this `{kind}` step", place=part.place)
+    return read(kinds[kind], with_whole_items(part), f"this `{kind}` step", place=part.place)
 
 
 @cache

@@ -25,7 +25,7 @@ class Derive(Step):
         stated = Attribute(name, unit=str(self.unit), description=str(self.description))
         with located_at(self.formula):
             derivation = Derivation.parse(stated, str(self.formula), cases.attributes)
-        replaced = list(map(state.find_attribute, self.replaces))
+        replaced = state.find_attributes(self.replaces)
         task = replace(
             state.task, cases=derivation.extend(cases), derivations=(*state.derivations, derivation)
         )

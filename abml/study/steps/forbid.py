@@ -17,7 +17,7 @@ class Forbid(Step):
         if not self.attributes:
             raise AbmlError("`forbid` is missing or empty", "name an attribute")
         scope = self.conclusion and state.task.outcomes.find_conclusion(self.conclusion)
-        return replace(state, task=state.task.forbidding(map(state.find_attribute, self.attributes), scope))
+        return replace(state, task=state.task.forbidding(state.find_attributes(self.attributes), scope))
 
     @property
     def public(self) -> str:

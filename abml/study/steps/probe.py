@@ -95,7 +95,9 @@ class Judge(Step):
             reason = parse_reason(typed, together, 0)
             if isinstance(reason, Tendency):
                 value = real.attributes[reason.attribute].value(reason.measure(probe)[0])
-                reason = reason.settled(Comparison(reason.attribute, ">=" if reason.side > 0 else "<=", value))
+                reason = reason.settled(
+                    Comparison(reason.attribute, ">=" if reason.side > 0 else "<=", value)
+                )
             assert isinstance(reason, Condition)
             conditions.append(reason)
         return tuple(dict.fromkeys(conditions))

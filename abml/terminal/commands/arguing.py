@@ -26,6 +26,9 @@ def because(dialogue: Dialogue, typed: str) -> None:
     {age is high} or {age is low} (the learner picks the threshold), {gait is missing}, or just {gait} for this
     case's own value.
 
+    Longer forms: {site in (north, east)}, {2 of (falls = yes, gait = slow, age > 70)}, {either rigidity > 0} or
+    {both rigidity > 0} for a left and right pair, and a formula in brackets, as in {(rest > postural)}.
+
     Your own words may follow a #, as in {age is high # late onset}.
     """
     session, (text, words) = dialogue.session, split_note(typed)
@@ -133,9 +136,9 @@ def _picked(typed: str, reasons: Sequence[Reason]) -> list[Reason]:
         found = [
             reason
             for number, reason in enumerate(reasons, 1)
-            if any(match(part, [name]) for name in (str(number), str(reason), reason.attribute))
-            or part.split()[:1] == [quote_name(reason.attribute)]
-        ]
+            if any(match(part, [name]) for name in (str(number), str(reason), reason.subject))
+            or part.split()[:1] == [quote_name(reason.subject)]
+        ] or [reason for reason in reasons if match(part, reason.attributes)]
         if not found:
             raise AbmlError("say which reason to drop", f"give its number, from 1 to {len(reasons)}")
         picked += found

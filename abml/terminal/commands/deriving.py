@@ -17,9 +17,10 @@ _GUIDE = (
     "How is it worked out? {Tab} completes names. For example:",
     "  either side   {any(a_left > 0, a_right > 0)}",
     "  the worse     {max(a_left, a_right)}",
+    "  on that side  {if(a_left > a_right, b_left, b_right)}",
     "  asymmetry     {abs(a_left - a_right)}",
     "  a difference  {age - duration}",
-    "  how many      {count(a, b, c = yes)}",
+    "  how many      {count(a, b, c = yes)} or {count(sign_*)}",
 )
 
 
@@ -28,7 +29,8 @@ def derive(dialogue: Dialogue, typed: str) -> None:
     """Make a new attribute; alone, it asks step by step
 
     A formula may use attributes, numbers, {+ - * /}, comparisons, {and}, {or}, {not}, {abs}, {missing}, {any},
-    {all}, {count}, {sum}, {min}, {max} and {mean}. A description may follow a #:
+    {all}, {count}, {sum}, {min}, {max}, {mean} and {if(test, a, b)}. A * matches several names, as in
+    {count(nms_*)}. A description may follow a #:
 
     {derive rigidity as any(rigidity_left > 0, rigidity_right > 0) # On either side}
     """

@@ -18,7 +18,7 @@ def forbid(dialogue: Dialogue, typed: str) -> None:
     """Keep the learner off some attributes
 
     {forbid age, sex} bars them from every learned rule, and {forbid age for PMT} from the rules for PMT only.
-    Your own reasons may still use them.
+    A * matches several, as in {forbid nms_*}. Your own reasons may still use them.
     """
     (text, words), state = split_note(typed), dialogue.session.state
     text = text or dialogue.ask("Which attribute", lambda typed: complete_name(typed, state))
@@ -29,7 +29,7 @@ def forbid(dialogue: Dialogue, typed: str) -> None:
         return [text] if match(text, attributes) else split_outside_quotes(text, pattern)
 
     listed, *scope = split(text, r"\sfor\s")
-    pairs = {key: names for title, names in paired(attributes).items() for key in (title, stem(title))}
+    pairs = {stem(title): names for title, names in paired(attributes).items()}
     names: list[str] = []
     for part in filter(None, split(listed, r",|\sand\s")):
         names += [part] if match(part, attributes) else pairs.get(part, [part])
