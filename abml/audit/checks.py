@@ -109,7 +109,7 @@ class Checker:
             reasons = all_hold([c for c in rule.conditions if c not in rule.added], self.cases)
             subject = f"The {'exception' if rule.exception else 'argument behind'} {rule_name(position)}"
             if reasons.any() and (share := positive[reasons].mean()) <= positive.mean() < 1:
-                shares = f"{share:.0%} of the cases with these reasons are {'not ' if rule.against else ''}{rule.conclusion}"
+                shares = f"{share:.0%} of the cases with these reasons are {rule.arguments[0].claim}"
                 opening = f"{subject}: {shares}, and {positive.mean():.0%} of all; it is wrong for"
                 yield self._counting("contradicted", opening, reasons & ~positive, position)
             elif (covers & ~positive).any():

@@ -365,7 +365,7 @@ class Session:
                 return
             except AbmlError as error:
                 self._drafts.clear()
-                self.lost_draft = f"your unsaved {'argument' if draft.case else 'rule'} ({draft}) no longer holds: {error.cause}"
+                self.lost_draft = f"your unsaved {draft.title} ({draft}) no longer holds: {error.cause}"
         task, turn, self.turn = self.state.task, self.turn, None
         if turn and turn.begun and turn.case in task.cases.ids:
             is_as_it_was = task.label(self.row_of(turn.case)) == turn.label

@@ -36,13 +36,16 @@ class Argument:
     def stance(self) -> str:
         return f"{'against' if self.against else 'for'} {self.conclusion}"
 
+    @property
+    def claim(self) -> str:
+        return f"not {self.conclusion}" if self.against else self.conclusion
+
     def __str__(self) -> str:
         despite = f", despite {', '.join(map(str, self.despite))}" if self.despite else ""
-        claim, because = (
-            f"{'not ' if self.against else ''}{self.conclusion}",
-            ", ".join(map(str, self.because)),
-        )
-        return f"{self.case} is {claim} because {because}{despite}" if self.case else f"{claim} if {because}"
+        because = ", ".join(map(str, self.because))
+        if not self.case:
+            return f"{self.claim} if {because}"
+        return f"{self.case} is {self.claim} because {because}{despite}"
 
 
 def own_value(name: str, cases: Cases, row: int) -> Condition:
