@@ -42,6 +42,12 @@ def _mixed_case(study: Study) -> str:
     return next((c.case for c in study.critical_cases() if c.case in fitting), fitting[0])
 
 
+def _essential_case(study: Study) -> str:
+    """The least understood one that is not slow."""
+    cases = study.cases.assign(error=study.at().errors)
+    return str(cases.query(f"diagnosis == 'ET' and {_SIGNS[1]} == 'false'")["error"].idxmax())
+
+
 def _argue(study: Path, case: str) -> tuple[dict[str, str], str]:
     with Window(study, "--by", "A. Reader") as window:
         blocks: dict[str, str] = {}
@@ -62,6 +68,10 @@ def _argue(study: Path, case: str) -> tuple[dict[str, str], str]:
         play("replace", "replace", second, "replace")
         play("answer", _SIGNS[0], start="── Your rule")
         play("accept", _SIGNS[1], "accept Slow and stiff.", start="Saved step")
+        denial = f"it is not PMT, because no {_SIGNS[1]}"
+        play("against", f"argue {_essential_case(Study.open(study))}", denial, start="── Your rule")
+        blocks["type: against"] += "\naccept"
+        window.enter("accept")
         play("object", f"object R{len(Study.open(study).model.rules)}", start="── You object")
     return blocks, f"{shown}\n\x1b[1m{case} is PMT because>\x1b[0m"
 

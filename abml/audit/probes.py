@@ -11,20 +11,21 @@ from abml.audit.circuit import Circuit, Found, Target
 from abml.audit.gaps import Gap, Gaps
 from abml.data.cases import Cases
 from abml.data.likeness import distances, spread_over
-from abml.rules.condition import TRUE
+from abml.rules.condition import TRUE, attributes_of
 from abml.rules.rule import rule_name
 from abml.study.judgement import Retest
 from abml.study.snapshot import Snapshot
 
 OTHER_FINDINGS = 8  # beside those that the rules read; more would be too much to judge
 MOST_VISITS = 3  # probes in which a rule fires, before its remaining gaps are left alone
-_GAPS_NAMED = 3
+_GAPS_NAMED, _RULES_LEADING, _MOST_LEADING = 3, 3, 6
 
 
 @dataclass(frozen=True)
 class Probe:
     findings: Mapping[str, str]  # raw attributes; the others are unknown
     derived: Mapping[str, str]  # those that the rules read
+    leading: tuple[str, ...]  # of either kind, the few that matter most
     answer: str
     probability: float
     fired: tuple[int, ...]  # positions in the model's rules
@@ -172,14 +173,39 @@ class Prober:
         for row, (cells, answer) in enumerate(zip(rows, model.decide(probabilities), strict=True)):
             case = cases.take([row])
             apart = distances(case, self._real, list(cells))[0]
+            firing = tuple(np.flatnonzero(fired[:, row]).tolist())
+            tests = tuple(self._targets[target] for target in np.flatnonzero(meets[:, row]))
+            gaps = tuple(islice(self._gaps.shown_by(case), _GAPS_NAMED))
+            derived = {d.name: cases.show(d.name, row) for d in model.derivations if d.name in model.used}
+            shown = [
+                name for name in self._by_import(firing, tests, gaps) if name in cells or name in derived
+            ]
             yield Probe(
                 findings={name: cases.show(name, row) for name in cases.attributes if name in cells},
-                derived={d.name: cases.show(d.name, row) for d in model.derivations if d.name in model.used},
+                derived=derived,
+                leading=tuple(shown[:_MOST_LEADING]),
                 answer=model.classes[answer],
                 probability=float(probabilities[row, answer]),
-                fired=tuple(np.flatnonzero(fired[:, row]).tolist()),
-                tests=tuple(self._targets[target] for target in np.flatnonzero(meets[:, row])),
-                gaps=tuple(islice(self._gaps.shown_by(case), _GAPS_NAMED)),
+                fired=firing,
+                tests=tests,
+                gaps=gaps,
                 distance=float(apart.min()),
                 nearest=str(self._real.ids[apart.argmin()]),
             )
+
+    def _by_import(
+        self, fired: Sequence[int], tests: Sequence[Target], gaps: Sequence[Gap]
+    ) -> tuple[str, ...]:
+        """What the strongest rules read, what no real case has with them, and then what else is being tested."""
+        rules = self.model.rules
+        firing = [rules[position] for position in fired]
+        firing.sort(
+            key=lambda rule: (rule.exception, rule.decisive, abs(rule.weight), rule.quality), reverse=True
+        )
+        groups = [
+            *(rule.conditions for rule in firing[:_RULES_LEADING]),
+            *(gap.findings for gap in gaps),
+            *([test.failing] if test.failing else rules[test.rule].conditions for test in tests),
+            *(rule.conditions for rule in firing),
+        ]
+        return attributes_of(condition for group in groups for condition in group)

@@ -9,10 +9,11 @@ from abml.audit.discovery import Discovery
 from abml.audit.probes import Probe
 from abml.audit.regularities import STANDINGS, Regularity
 from abml.data.quoting import quote_name, quote_value
+from abml.data.sides import describe
 from abml.rules.rule import Rule, rule_name
 from abml.study.judgement import Retest
 from abml.study.snapshot import Snapshot
-from abml.views.blocks import Block, Bullets, Notice, Paragraph, Span, Tabular, Text, entry
+from abml.views.blocks import Block, Bullets, Notice, Paragraph, Span, Tabular, Text, entry, soft, strong
 from abml.views.rules import named_rule, rule_code
 
 
@@ -45,17 +46,26 @@ def retests_view(retests: Sequence[Retest]) -> list[Block]:
 
 
 def probe_view(probe: Probe, snapshot: Snapshot, width: int) -> list[Block]:
-    """One probe, to be judged."""
-    findings = finding_texts(probe.findings)
-    count = max(width // (max(map(len, findings)) + 2), 1)
-    height = ceil(len(findings) / count)
-    rows = [[*findings[row::height], *[""] * count][:count] for row in range(height)]
-    is_whole = len(findings) == len(snapshot.state.cohort.task.cases.attributes)
-    remarks = [*([] if is_whole else ["All else is unknown."]), *_probe_remarks(probe)]
+    """One probe, to be judged: the few findings that matter most, and only then the rest."""
+    attributes, values = snapshot.task.cases.attributes, {**probe.derived, **probe.findings}
+    leading: list[Text] = [
+        [strong(*finding_texts({name: values[name]})), soft(f"  {describe(attributes[name])}".rstrip())]
+        for name in probe.leading
+    ]
+    blocks: list[Block] = [Bullets(leading, "What matters most:")] if leading else []
+    blocks += map(Paragraph, _probe_remarks(probe))
+    others = {name: value for name, value in values.items() if name not in probe.leading}
+    is_whole = len(probe.findings) == len(snapshot.state.cohort.task.cases.attributes)
+    if findings := finding_texts(others):
+        count = max(width // (max(map(len, findings)) + 2), 1)
+        height = ceil(len(findings) / count)
+        rows = [list(map(soft, [*findings[row::height], *[""] * count][:count])) for row in range(height)]
+        title = f"Its other findings{'' if is_whole else '; all else is unknown'}:"
+        blocks.append(Tabular([""] * count, rows, title, words=count))
+    elif not is_whole:
+        blocks.append(Paragraph("All else is unknown."))
     fired = [named_rule(snapshot.model, position) for position in probe.fired]
-    table = Tabular([""] * count, rows, words=count)
-    title = "Rules that fire:" if fired else "No rule fires."
-    return [table, *map(Paragraph, remarks), Bullets(fired, title)]
+    return [*blocks, Bullets(fired, "Rules that fire:" if fired else "No rule fires.")]
 
 
 def finding_texts(findings: Mapping[str, str]) -> list[str]:
@@ -64,7 +74,7 @@ def finding_texts(findings: Mapping[str, str]) -> list[str]:
 
 
 def _probe_remarks(probe: Probe) -> list[str]:
-    remarks = [f"Derived: {', '.join(finding_texts(probe.derived))}"] if probe.derived else []
+    remarks = []
     if probe.gaps:
         remarks.append(f"No real case has: {'; '.join(map(str, probe.gaps))}")
     if failed := probe.failed:
@@ -83,8 +93,14 @@ def _probe_entry(number: int, probe: Probe, patients: bool) -> Text:
     # The findings are drawn from the real cases, and may be one patient's own values.
     if patients:
         nearest = f"The nearest real case is {probe.nearest}, at distance {probe.distance:.2f}."
-        findings = f"Findings: {', '.join(finding_texts(probe.findings))}"
-        details = [findings, *_probe_remarks(probe), *details, nearest]
+        values = {**probe.derived, **probe.findings}
+        parts = {
+            "What matters most": {name: values[name] for name in probe.leading},
+            "Findings": probe.findings,
+            "Derived": probe.derived,
+        }
+        findings = [f"{title}: {', '.join(finding_texts(part))}" for title, part in parts.items() if part]
+        details = [*findings, *_probe_remarks(probe), *details, nearest]
     return entry(f"{number}. The rules answer {probe.answer} ({probe.probability:.2f}).", *details)
 
 
