@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from abml.data.attributes import match
 from abml.data.quoting import quote_name
-from abml.data.sides import paired, stem
+from abml.data.sides import paired, pairs_by_name, stem
 from abml.errors import AbmlError, UnknownName, closest, listing
+from abml.rules.compound import BOTH, EITHER
 from abml.rules.condition import Reason
 from abml.rules.near_misses import NearMiss
 from abml.rules.syntax import parse_open_reason, parse_reason, split_reasons
@@ -70,9 +71,13 @@ def _read(text: str, state: State, row: int | None) -> Reason:
 
 
 def _rewritings(text: str, state: State) -> Iterator[str]:
-    """`family history`, `no rigidity`, `age high` and `gait normal`."""
+    """`family history`, `no rigidity`, `age high`, `gait normal` and `either tremor high`."""
     attributes = state.task.cases.attributes
-    spaced = {_spaced(name): name for name in attributes}
+    pairs = [name for name in pairs_by_name(attributes) if name not in attributes]
+    spaced = {
+        f"{word} {_spaced(name)}": f"{word} {quote_name(name)}" for word in (EITHER, BOTH) for name in pairs
+    }
+    spaced |= {_spaced(name): quote_name(name) for name in attributes}
 
     def named(words: str) -> str | None:
         found = match(_spaced(words), spaced)
@@ -83,11 +88,11 @@ def _rewritings(text: str, state: State) -> Iterator[str]:
         if name := named(text[:end]):
             rest = text[end:].strip()
             linked = not rest or re.match(r"[=<>!≤≥≠]|is\s|(?:not )?in ?\(", rest, re.I)
-            yield f"{quote_name(name)} {'' if linked else 'is '}{rest}"
+            yield f"{name} {'' if linked else 'is '}{rest}"
     if (negated := _NEGATED.fullmatch(text)) and (name := named(negated[1])):
         for absent in _ABSENT:
             with suppress(AbmlError):
-                yield str(parse_open_reason(f"{quote_name(name)} = {absent}", attributes))
+                yield str(parse_open_reason(f"{name} = {absent}", attributes))
 
 
 def _with_part_rewritten(text: str, unknown: str, state: State) -> str | None:

@@ -22,6 +22,8 @@ from abml.rules.plain_syntax import FORMS, NAME, compare, named, parse_plain
 MAX_REASON_LENGTH = 5000
 MAX_REASON_DEPTH = 5
 
+_Pairs = Mapping[str, tuple[str, str]]
+
 _LISTED = re.compile(rf"{NAME} (?:is )?(?P<negation>not )?in ?\((?P<values>.*)\)", re.S | re.I)
 _COUNTED = re.compile(
     rf"(?:at least |any )?(?P<count>[0-9]{{1,9}}|{'|'.join(NUMBER_WORDS)}|any|either|all|both)"
@@ -43,13 +45,13 @@ def split_reasons(text: str, attributes: Mapping[str, Attribute]) -> list[str]:
     _check_length(text)
     if _can_be_read(text, attributes):
         return [text]
+    parts = list(filter(None, split_outside_quotes(text, _BETWEEN_REASONS)))
     # One value may open a bracket that another happens to close.
-    parts, finer = (
-        list(filter(None, _cut(text, m(text), _BETWEEN_REASONS))) for m in (masked, without_quoted)
-    )
-    if finer != parts and all(_can_be_read(part, attributes) for part in finer):
+    finer = list(filter(None, _cut(text, without_quoted(text), _BETWEEN_REASONS)))
+    is_unpaired = unclosed(text) and _COUNTED.match(text.strip())
+    if (finer != parts or is_unpaired) and all(_can_be_read(part, attributes) for part in finer):
         return finer
-    return [text] if not parts or (unclosed(text) and _COUNTED.match(text.strip())) else parts
+    return parts if parts and not is_unpaired else [text]
 
 
 def parse_reason(text: str, cases: Cases, row: int) -> Reason:
@@ -214,11 +216,8 @@ def _as_part(reason: Reason) -> Condition:
 
 def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
     pairs = pairs_by_name(attributes)
-    typed = {name.replace("_", " "): name for name in pairs} | {name: name for name in pairs}
     try:
-        left, right = (
-            _single(text, {key: attributes[pairs[name][at]] for key, name in typed.items()}) for at in (0, 1)
-        )
+        left, right = _on_each_side(text, pairs, attributes)
     except UnknownName as error:
         raise _no_pair(error.typed, pairs, attributes) from None
     sides = left.attribute, right.attribute
@@ -231,9 +230,23 @@ def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
     return SidedTendency(pair.left, left.operator, pair)
 
 
-def _no_pair(
-    typed: str, pairs: Mapping[str, tuple[str, str]], attributes: Mapping[str, Attribute]
-) -> AbmlError:
+def _on_each_side(text: str, pairs: _Pairs, attributes: Mapping[str, Attribute]) -> list[Reason]:
+    typed = {name.replace("_", " "): sides for name, sides in pairs.items()} | dict(pairs)
+    reasons, errors = [], []
+    for at in (0, 1):
+        try:
+            reasons.append(_single(text, {name: attributes[sides[at]] for name, sides in typed.items()}))
+        except AbmlError as error:
+            errors.append(error)
+    if errors and reasons:
+        fix = f"give both sides the same `values` under `attributes`, or write just {reasons[0]}"
+        raise AbmlError(errors[0].cause, fix)
+    if errors:
+        raise errors[0]
+    return reasons
+
+
+def _no_pair(typed: str, pairs: _Pairs, attributes: Mapping[str, Attribute]) -> AbmlError:
     if name := match(typed, attributes):
         fix = f"write just {quote_name(name)}, or join two columns with 1 of (a > 0, b > 0) or `derive`"
         return NearMiss(f"{name} has no left and right", fix)

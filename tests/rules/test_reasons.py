@@ -187,6 +187,12 @@ def test_pairs_that_share_a_stem_are_told_apart_by_their_titles():
     assert parse_condition(str(condition), attributes) == condition
 
 
+def test_a_value_that_one_side_lacks():
+    attributes = ATTRIBUTES | typed({"pain_r": ("no", "some")})
+    with pytest.raises(AbmlError, match=r"pain_r has no value `yes`.*same `values`.*just pain_l = yes"):
+        parse_condition("either pain = yes", attributes)
+
+
 def test_cells_are_found_for_most_of_a_long_checklist():
     attributes = typed({f"sign_{n}": YES_NO for n in range(30)})
     conditions = [parse_condition("27 of (sign_*)", attributes)]

@@ -6,7 +6,7 @@ from abml import Study
 from abml.terminal.completion import complete
 
 LINE = (
-    "Either rigidity is high and two of (postural tremor > 1, no harmonics, age > 75), "
+    "Either rigidity high and two of (postural tremor > 1, no harmonics, age > 75), "
     "tremor start in (right, left), (rigidity_left > rigidity_right and age > 60), history in (yes)"
 )
 
