@@ -63,20 +63,34 @@ attributes:
   template_right_frequency_range: {description: 'Frequency range of the tremor, template, right', unit: Hz}
   template_right_radius_angle: {description: 'Reading of the radius-angle graph, template, right', values: [essential, neither, parkinsonian]}
   template_right_speed_time: {description: 'Reading of the speed-time graph, template, right', values: [essential, neither, parkinsonian]}
-fingerprint: {cases: 47, ids: hbdecf9, columns: {age: hebd1d4, sex: h3e6f90, education: h98073d, alcohol_response: ha18499,
-      family_history: hc75161, gait: hbfc0d3, disease_duration: h13e235, tremor_duration: h364a16, tremor_start: h098626,
-      neck_tremor: h6221a5, neck_rigidity: h234020, spiral_reading: h704fb0, bradykinesia_left: hff7ae9,
-      bradykinesia_right: h661886, hypokinesia_left: h500b62, hypokinesia_right: hca2a29, resting_tremor_up_left: h3a7529,
-      resting_tremor_up_right: h46b78d, postural_tremor_up_left: hdec017, postural_tremor_up_right: h3f362c,
-      kinetic_tremor_up_left: h25dd00, kinetic_tremor_up_right: heb9f61, rigidity_up_left: h293c92, rigidity_up_right: h4ca51a,
-      rigidity_low_left: h7fede9, rigidity_low_right: hd5d4e3, bare_left_harmonics: h2ee57e, bare_left_peak_amplitude: h0587fe,
-      bare_left_frequency_range: h76425a, bare_left_radius_angle: h041aa9, bare_left_speed_time: h6b8ac0,
-      bare_right_harmonics: h0d9037, bare_right_peak_amplitude: hc494de, bare_right_frequency_range: h2cae72,
-      bare_right_radius_angle: h340607, bare_right_speed_time: haec5af, template_left_harmonics: hcc68a5,
-      template_left_peak_amplitude: h7c17f1, template_left_frequency_range: h465562, template_left_radius_angle: h9ab7df,
-      template_left_speed_time: hd23a9e, template_right_harmonics: h7dd122, template_right_peak_amplitude: h036c31,
-      template_right_frequency_range: hf59571, template_right_radius_angle: he887ab, template_right_speed_time: h001d12,
-      diagnosis: hcf6b26}}
+fingerprint:
+  cases: 47
+  ids: hbdecf9
+  columns: {age: hebd1d4, sex: h3e6f90, education: h98073d, alcohol_response: ha18499,
+    family_history: hc75161, gait: hbfc0d3, disease_duration: h13e235, tremor_duration: h364a16,
+    tremor_start: h098626, neck_tremor: h6221a5, neck_rigidity: h234020, spiral_reading: h704fb0,
+    bradykinesia_left: hff7ae9, bradykinesia_right: h661886, hypokinesia_left: h500b62,
+    hypokinesia_right: hca2a29, resting_tremor_up_left: h3a7529, resting_tremor_up_right: h46b78d,
+    postural_tremor_up_left: hdec017, postural_tremor_up_right: h3f362c,
+    kinetic_tremor_up_left: h25dd00, kinetic_tremor_up_right: heb9f61, rigidity_up_left: h293c92,
+    rigidity_up_right: h4ca51a, rigidity_low_left: h7fede9, rigidity_low_right: hd5d4e3,
+    bare_left_harmonics: h2ee57e, bare_left_peak_amplitude: h0587fe,
+    bare_left_frequency_range: h76425a, bare_left_radius_angle: h041aa9,
+    bare_left_speed_time: h6b8ac0, bare_right_harmonics: h0d9037, bare_right_peak_amplitude: hc494de,
+    bare_right_frequency_range: h2cae72, bare_right_radius_angle: h340607,
+    bare_right_speed_time: haec5af, template_left_harmonics: hcc68a5,
+    template_left_peak_amplitude: h7c17f1, template_left_frequency_range: h465562,
+    template_left_radius_angle: h9ab7df, template_left_speed_time: hd23a9e,
+    template_right_harmonics: h7dd122, template_right_peak_amplitude: h036c31,
+    template_right_frequency_range: hf59571, template_right_radius_angle: he887ab,
+    template_right_speed_time: h001d12, diagnosis: hcf6b26}
+  rows: "E1=0cf546d7 E2=11cd063e E3=ce8f663c E4=8bde37c3 E5=0d1591ef E6=c339bdac E7=33ebc6af
+    E8=0fc0da9f E9=cecc44c4 E10=10c925da E11=b9bc331b E12=706aa535 E13=5a1a774a E14=93425c3f
+    E15=ea555bbf E16=72140a85 E17=9c82d348 E18=d871813b E19=a0fb8cf9 E20=48f887c4 E21=fa0df88a
+    E22=4028d716 E23=dfe13d5a E24=5760ce67 E25=6c6f785e E26=2dec042b E27=6d6c93cf E28=61932ad9
+    E29=b2d5d6b0 E30=1d330620 E31=45946175 E32=846526ad E33=479d38a7 E34=99587fb1 E35=54f4d3d0
+    E36=330da984 E37=b3e0daa4 E39=31ca8974 E43=0dcd63ab E44=e4769aa2 E45=986488be E46=f0a6b46b
+    E50=3d8282f6 E51=97b83289 E57=ddb2447a E58=f2f9adac E64=eb33f25e"
 history:
   - derive: bradykinesia
     as: any(bradykinesia_left > 0, bradykinesia_right > 0)

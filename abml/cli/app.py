@@ -10,6 +10,7 @@ from typer import Context, Exit, Option, Typer
 from abml import __version__
 from abml.cli import series, spiral
 from abml.cli.audit import audit
+from abml.cli.compare import compare
 from abml.cli.critical import critical
 from abml.cli.demo import demo
 from abml.cli.discover import discover
@@ -17,18 +18,20 @@ from abml.cli.evaluate import evaluate
 from abml.cli.explain import explain
 from abml.cli.init import init
 from abml.cli.learn import learn
+from abml.cli.merge import merge
 from abml.cli.output import show, tell
 from abml.cli.predict import predict
 from abml.cli.refine import refine
 from abml.cli.replay import replay
 from abml.cli.report import report
+from abml.cli.update import update
 from abml.errors import AbmlError, AbmlWarning
 from abml.progress import shown
 
 # Plain help, since rich alone would take most of the time allowed for a start.
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-_ARGUING = (demo, init, refine, replay, critical)
+_ARGUING = (demo, init, refine, replay, critical, update, compare, merge)
 _USING_THE_RULES = (learn, predict, explain, evaluate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)

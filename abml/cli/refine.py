@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from abml.cli.studies import StudyPath, open_study
+from abml.cli.studies import StudyPath, login, open_study
 
 
 def refine(
@@ -21,13 +21,4 @@ def refine(
     """
     from abml.terminal import loop
 
-    loop.refine(open_study(study), by or _login())
-
-
-def _login() -> str:
-    import getpass
-
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):  # a container may have no account for its user
-        return "unknown"
+    loop.refine(open_study(study), by or login())

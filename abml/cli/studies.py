@@ -32,3 +32,12 @@ def announce_compilation() -> None:
 
     notice = "Compiling part of abml for this machine. It is kept, so this wait comes only once."
     on_first_compilation(lambda: tell(notice))
+
+
+def login() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container may have no account for its user
+        return "unknown"

@@ -30,6 +30,9 @@ class Veto:
     conclusion: str
     against: bool
 
+    def __str__(self) -> str:
+        return f"veto {', '.join(map(str, self.reasons))} {'against' if self.against else 'for'} {self.conclusion}"
+
 
 class Bans:
     """A task's trends and vetoes, put to rules."""

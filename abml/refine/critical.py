@@ -1,12 +1,17 @@
 """The cases most worth arguing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from abml.errors import AbmlError
+from abml.learn.stating import conclusion_for
 from abml.rules.rule import Rule
 from abml.study.snapshot import Snapshot
+from abml.study.state import State
+from abml.study.steps.argue import Argue
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class CriticalCase:
     against: tuple[str, ...] = ()  # components that it is wrongly given, and so to argue against
     missed: tuple[str, ...] = ()  # those of `explain` that it is not given
     contradicts: Rule | None = None  # a rule that the expert stated, and that is wrong about it
+    lapsed: str = ""  # where its argument is set aside: what that said, and why; then it need be no mistake
 
     @property
     def questions(self) -> tuple[str, ...]:
@@ -32,6 +38,8 @@ class CriticalCase:
     @property
     def why(self) -> str:
         mistake = f"is {self.problem_label}, but left out of learning it is taken for {self.taken_for}"
+        if self.lapsed:
+            return f"{self.lapsed}. A new argument takes its place."
         if self.contradicts:
             return f"{self.case} {mistake}. It contradicts your rule {self.contradicts}."
         if self.blamed is None:
@@ -47,7 +55,7 @@ class CriticalCase:
 
 
 def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[CriticalCase]:
-    """By the error of their problems, worst first; empty when no case that may still be offered is misclassified."""
+    """Any whose argument is set aside; then the misclassified that may still be offered, worst first."""
     task = snapshot.task
     offered = ~task.argued
     offered[list(snapshot.state.skipped)] = False
@@ -56,16 +64,16 @@ def critical_cases(snapshot: Snapshot, most: int | None = None) -> list[Critical
     may_deny = snapshot.state.cohort.header.settings.is_default_learner
     suspects = _suspects(snapshot) if task.outcomes.components and len(problems) and not may_deny else []
     contradicted = contradictions(snapshot)
-    found: dict[str, CriticalCase] = {}
+    found = {case.case: case for case in _to_argue_again(snapshot)}
     for problem in problems[np.argsort(-snapshot.errors[problems], kind="stable")].tolist():
         case = _as_it_stands(snapshot, problem, may_deny)
         case = replace(case, contradicts=next((rule for rule, wrong in contradicted if wrong[problem]), None))
         case = next(_in_its_place(snapshot, case, problem, suspects, offered), case)
         if case.questions:
             found.setdefault(case.case, case)
-        if len(found) == most:
+        if most and len(found) >= most:
             break
-    return list(found.values())
+    return list(found.values())[:most]
 
 
 def contradictions(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:
@@ -75,6 +83,30 @@ def contradictions(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:
         return []
     stated = (rule for rule in snapshot.model.rules if rule.wrong and not all(a.case for a in rule.arguments))
     return [(rule, rule.covers(task.cases) & ~task.bearing_out(rule)) for rule in stated]
+
+
+def lapsed_arguments(state: State) -> Iterator[tuple[int, Argue, int]]:
+    """Those set aside whose case is still there: each with its number, and that case's row."""
+    for number in state.aside:
+        if isinstance(step := state.steps[number - 1], Argue) and state.cohort.has(step.case):
+            yield number, step, state.cohort.row_of(step.case)
+
+
+def _to_argue_again(snapshot: Snapshot) -> Iterator[CriticalCase]:
+    state, seen = snapshot.state, set(snapshot.state.skipped)
+    for number, step, row in lapsed_arguments(state):
+        lapsed = f"step {number} ({step}) is set aside: {state.aside[number]}"
+        case = replace(_as_it_stands(snapshot, row, may_deny=True), lapsed=lapsed)
+        with suppress(AbmlError):  # its class may be what was corrected
+            asked = (conclusion_for(state.task, row, step.side),)
+            case = (
+                replace(case, against=asked, missed=())
+                if step.against
+                else replace(case, explain=asked, against=())
+            )
+        if case.questions and row not in seen:
+            seen.add(row)
+            yield case
 
 
 def _as_it_stands(snapshot: Snapshot, row: int, may_deny: bool) -> CriticalCase:

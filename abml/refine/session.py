@@ -1,16 +1,15 @@
-"""One sitting of the loop: the case in hand, the argument in the making, and what each move does to them."""
+"""One sitting of the loop: what each of the expert's moves does to the argument in the making, and to the study."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Literal
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from abml.errors import AbmlError
 from abml.files import uninterrupted
 from abml.learn.stating import Side, conclusion_for
 from abml.progress import doing
+from abml.refine.agenda import Agenda
 from abml.refine.draft import Draft
 from abml.refine.reasons import read_reasons
 from abml.refine.review import Review
@@ -18,127 +17,22 @@ from abml.refine.study import Study
 from abml.refine.telling import speaking_for
 from abml.rules.condition import Condition, Reason
 from abml.study.score import Score
-from abml.study.state import State, Step
+from abml.study.state import State, Step, signature
 from abml.study.steps.argue import Argue
 from abml.study.steps.skip import Skip
 
-Lead = Literal["chosen", "critical", "other part", "undone", "unchanged"]
 
-
-@dataclass(frozen=True)
-class Turn:
-    """The case being argued."""
-
-    case: str
-    label: str
-    conclusions: tuple[str, ...]  # still to ask about, from the first; against one that the case lacks
-    lead: Lead  # how it came to be in hand
-    why: str = ""
-    begun: bool = True  # the expert has seen it, so a step does not take it away
-
-
-class Session:
+class Session(Agenda):
     """After any move, `draft`, or else `turn`, is what to show. With neither, no case is left to offer."""
 
     def __init__(self, study: Study, by: str = "") -> None:
-        self.study, self.by = study, by
-        self.turn: Turn | None = None
+        super().__init__(study)
+        self.by = by
         self.saved: list[int] = []  # the numbers of the steps recorded in this sitting
         self.trend: list[Score] = list(filter(None, [study.at().score]))
-        self.put_off: set[str] = set()  # until the next sitting
         self.lost_draft = ""  # why the last change to the study cost the draft, if it did
-        self._drafts: list[tuple[Draft, int]] = []  # each version, with the number of steps saved before it
         self._hinted = defaultdict[tuple[str, str], set[str]](set)  # attributes, by case and conclusion
         self._editing: int | None = None  # the step whose place the next one takes
-        last = study.steps[-1] if study.steps else None
-        if isinstance(last, Argue) and not last.against and self._unargued(self.row_of(last.case)):
-            self.take_up(last.case, lead="other part", why="you argued its other part last.")
-        else:
-            self._move_on()
-
-    @property
-    def state(self) -> State:
-        return self.study.state
-
-    @property
-    def draft(self) -> Draft | None:
-        return self._drafts[-1][0] if self._drafts else None
-
-    @property
-    def asked(self) -> Draft:
-        """The draft or, until there is one, what it would start from."""
-        if self.draft:
-            return self.draft
-        turn = self.require_turn()
-        return Draft(turn.case, turn.conclusions[0], self.lacks(turn.case, turn.conclusions[0]))
-
-    def lacks(self, case: str, conclusion: str) -> bool:
-        return not self.state.task.having(conclusion)[self.row_of(case)]
-
-    def row_of(self, case: str = "") -> int:
-        """Of the case named, or else the one being argued. A sealed case is refused."""
-        return self.study.cohort.row_of(case or self.require_turn().case)
-
-    def require_turn(self) -> Turn:
-        if self.turn is None:
-            raise AbmlError("no case is being argued", "type `argue` and a case's id")
-        return self.turn
-
-    def require_draft(self) -> Draft:
-        if self.draft is None:
-            raise AbmlError("there is no argument yet", "type a reason first")
-        return self.draft
-
-    def require_no_draft(self) -> None:
-        if self.draft:
-            cause = f"your {self.draft.title} is not saved"
-            raise AbmlError(cause, "`accept` or `abandon` it first")
-
-    # Choosing the case
-
-    def take_up(self, case: str, first: Sequence[str] = (), why: str = "", lead: Lead = "chosen") -> None:
-        """Ask about `first`. If the case has all of those, ask next about its others that have no argument yet."""
-        self.require_no_draft()
-        task, row = self.state.task, self.row_of(case)
-        others = [] if any(self.lacks(case, name) for name in first) else self._unargued(row)
-        conclusions = tuple(dict.fromkeys([*first, *others])) or task.outcomes.conclusions_of(task.label(row))
-        conclusions = conclusions or task.outcomes.conclusions
-        self.turn = Turn(
-            str(task.cases.ids[row]), task.label(row), conclusions, lead, why, begun=lead != "critical"
-        )
-
-    def argue(self, case: str, sides: Sequence[Side] = ()) -> None:
-        """Take up any case; a critical one as the loop would have offered it."""
-        row = self.row_of(case)
-        first = tuple(conclusion_for(self.state.task, row, side) for side in sides)
-        name = self.state.task.cases.ids[row]
-        critical = next((found for found in self.study.critical_cases(10) if found.case == name), None)
-        self.take_up(
-            case, first or (critical.questions if critical else ()), critical.why if critical else ""
-        )
-
-    def turn_to(self, side: Side) -> None:
-        """Answer another question about the case than the one that was asked."""
-        turn, row = self.require_turn(), self.row_of()
-        if side.conclusion is None and self.asked.against == side.against:
-            return
-        conclusion = conclusion_for(self.state.task, row, side)
-        if (turn.case, conclusion) != (self.asked.case, self.asked.conclusion):
-            self.require_no_draft()
-            later = (name for name in turn.conclusions[1:] if name != conclusion)
-            self.turn = replace(turn, conclusions=(conclusion, *later))
-
-    def begin(self) -> Turn:
-        """Note that the expert has seen the case."""
-        self.turn = replace(self.require_turn(), begun=True)
-        return self.turn
-
-    def pass_over(self) -> None:
-        """Put the case, or this part of it, off."""
-        self.require_no_draft()
-        if self.turn:
-            self.put_off.add(self.turn.case)
-        self._move_on()
 
     # The argument in the making
 
@@ -151,7 +45,11 @@ class Session:
         self.require_no_draft()
         conclusion = self.state.task.outcomes.find_conclusion(side.conclusion or "")
         reasons = read_reasons(because, self.state, None)
-        self.revise(Draft("", conclusion, side.against, source=source).adding(reasons).noting(words))
+        self.revise(
+            Draft("", conclusion, side.against, source=source, edits=self._editing)
+            .adding(reasons)
+            .noting(words)
+        )
 
     def give(self, because: str, despite: Sequence[str] = (), words: str = "") -> None:
         """Add reasons, as they are typed."""
@@ -236,6 +134,8 @@ class Session:
             raise AbmlError(f"there is no step {number}", f"the history has {len(self.study.steps)}")
         if not (step := self.state.in_force.get(number)):
             raise AbmlError(f"step {number} is undone", "`history` shows which are in force")
+        if step.argued_case and number in self.state.aside:
+            self.argue(step.argued_case)
         for _, argument in self.state.task.arguments:
             if argument.step == number:
                 if argument.case:
@@ -309,16 +209,16 @@ class Session:
         """Undoing an argument or a skip brings its case back."""
         self._save({"retract": number}, words)
         undone = self.study.steps[int(number) - 1]
-        if isinstance(undone, Argue) and undone.against and not self.draft:
-            first = conclusion_for(self.state.task, self.row_of(undone.case), undone.side)
-            self.take_up(undone.case, [first], lead="undone")
-        elif isinstance(undone, Argue | Skip) and not self.draft and self._unargued(self.row_of(undone.case)):
-            asked = [undone.conclusion] if isinstance(undone, Argue) and undone.conclusion else []
-            self.take_up(
-                undone.case, list(map(self.state.task.outcomes.find_conclusion, asked)), lead="undone"
-            )
-        else:
-            self._carry_on()
+        if isinstance(undone, Argue | Skip) and not self.draft:
+            with suppress(AbmlError):  # a step that was set aside may no longer fit its case
+                row = self.row_of(undone.case)
+                first = (
+                    [conclusion_for(self.state.task, row, undone.side)] if isinstance(undone, Argue) else []
+                )
+                if self._unargued(row) or any(self.lacks(undone.case, name) for name in first):
+                    self.take_up(undone.case, first, lead="undone")
+                    return
+        self._carry_on()
 
     def take_in_edits(self) -> list[Step] | None:
         """The steps that an edit of the file changed or removed; None if it was not edited."""
@@ -331,30 +231,15 @@ class Session:
         return [step for step in known if step not in self.study.steps]
 
     def _save(self, step: Mapping[str, object], words: str, is_draft: bool = False) -> None:
-        at, before = datetime.now().astimezone().isoformat(timespec="seconds"), self.state
+        before = self.state
         with uninterrupted():  # or a saved argument could be left looking unsaved
-            self.study.record({**step, "note": words, "by": self.by, "at": at}, self._editing)
+            self.study.record({**step, "note": words, **signature(self.by)}, self._editing)
             self._editing = None
             self.saved.append(len(self.study.steps))
             if is_draft:
                 self._drafts.clear()
         if self.state.differs_in_rules(before):
             self.trend += filter(None, [self.study.at().score])
-
-    def _unargued(self, row: int) -> list[str]:
-        task = self.state.task
-        argued = {argument.conclusion for argued_row, argument in task.arguments if argued_row == row}
-        return [held for held in task.outcomes.conclusions_of(task.label(row)) if held not in argued]
-
-    def _move_on(self) -> None:
-        """To the case's next component, or else to the most critical case."""
-        turn, self.turn = self.turn, None
-        if turn and turn.conclusions[1:]:
-            self.turn = replace(turn, conclusions=turn.conclusions[1:], lead="other part")
-            return
-        critical = self.study.critical_cases(len(self.put_off) + 1)
-        if worst := next((case for case in critical if case.case not in self.put_off), None):
-            self.take_up(worst.case, worst.questions, worst.why, "critical")
 
     def _carry_on(self) -> None:
         """After any change to the study: stay with the case and the draft, as far as they still make sense."""

@@ -1,5 +1,6 @@
 """A study's cases, with the sealed ones set apart before anything looks at them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -72,7 +73,7 @@ class Cohort:
     def privacy(self) -> Privacy:
         header, cases = self.header, self.task.cases
         naming = [header.group, *filter(is_id_name, header.ignored)]
-        ids = []
+        ids: list[Collection[str]] = [header.former]
         for frame in (self.table.frame, self.sealed_table.frame):
             ids += [frame.index, *(frame[name].dropna() for name in frame if name in naming)]
         return Privacy(ids, rare_values(cases, cases.attributes, self.groups), header.public_notes)
@@ -98,6 +99,13 @@ class Cohort:
             raise AbmlError(cause, "choose another case")
         return find_case(typed, self.task.cases.ids)
 
+    def has(self, typed: str) -> bool:
+        """Whether a case is among those to learn from. An update may have removed it."""
+        try:
+            return self.row_of(typed) >= 0
+        except AbmlError:
+            return False
+
     def fingerprint(self) -> Fingerprint:
         return Fingerprint.of(self.table, [name for name in self.table.frame if name != self.header.id])
 
@@ -110,6 +118,16 @@ def study_table(header: Header) -> Table:
 
 
 def read_cohort(header: Header, table: Table) -> Cohort:
+    try:
+        return _cohort(header, table)
+    except AbmlError as error:
+        # A changed table may trip over a new value or a missing sealed case before its fingerprint is checked.
+        if header.fingerprint and error.place != header.fingerprint.place:
+            error.fix += " (if the table has changed, run `abml update`)"
+        raise
+
+
+def _cohort(header: Header, table: Table) -> Cohort:
     stated = header = with_table_names(header, table)
     table, sealed_table = _seal(diagnosed_rows(table, header), header)
     if not len(table.frame):
@@ -189,13 +207,21 @@ def _declaration(table: Table, header: Header, name: str) -> Attribute:
     return replace(stated, kind=kind, values=values, unit=unit, description=description, missing=missing)
 
 
+def second_table(header: Header, ids: pd.Index) -> Path | None:
+    """That of the sealed cases, if `holdout` names one and not a case."""
+    only = header.holdout[0] if len(header.holdout) == 1 and header.holdout[0] not in ids else ""
+    path = relative_path(header.folder, only)
+    return path if only and path.suffix and not match(only, ids) else None
+
+
 def _seal(table: Table, header: Header) -> tuple[Table, Table]:
     ids = table.frame.index
-    only = header.holdout[0] if len(header.holdout) == 1 and header.holdout[0] not in ids else ""
-    if only and (path := relative_path(header.folder, only)).suffix and not match(only, ids):
+    if path := second_table(header, ids):
         if not path.is_file():
             fix = "list the ids of the sealed cases, or give a second table's path"
-            raise AbmlError(f"`{only}` is neither a case nor a table", fix, header.place("holdout"))
+            raise AbmlError(
+                f"`{header.holdout[0]}` is neither a case nor a table", fix, header.place("holdout")
+            )
         second = diagnosed_rows(read_table(path), header, prefix="sealed-")
         in_both = ids.isin(second.frame.index)
         if in_both.any() or path.samefile(header.data):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -151,7 +151,8 @@ def _rows(state: State, protocol: str) -> tuple[tuple[str, ...], np.ndarray, np.
     classes, labels, groups = cohort.task.outcomes.classes, cohort.task.labels, cohort.groups
     if protocol == "folds":
         # A retracted argument counts too: its case may have shaped the steps that stand.
-        argued = [cohort.row_of(step.argued_case) for step in state.steps if step.argued_case]
+        cases = (step.argued_case for step in state.steps if step.argued_case)
+        argued = [cohort.row_of(case) for case in cases if cohort.has(case)]
         return classes, labels, groups, np.isin(np.arange(len(labels)), argued)
     if not len(cohort.sealed_ids):
         raise AbmlError("the study has no sealed cases", f"use the protocol `folds`, or {SEAL_SOME}")
@@ -173,7 +174,8 @@ def _on_all_rows(state: State, labels: np.ndarray) -> Task:
 def _stages(after: State) -> dict[str, State]:
     """`before` the history, with its `derived` attributes only, and `after` it. Twins are left out."""
     before, steps = State.start(after.cohort), after.in_force.values()
-    derived = reduce(State.after, (step for step in steps if isinstance(step, Derive)), before)
+    task = replace(before.task, cases=after.task.cases, derivations=after.derivations)
+    derived = replace(before, task=task.forbidding(after.replaced, None), replaced=after.replaced)
     advised = any(step.shapes_rules and not isinstance(step, Derive) for step in steps)
     found = {"before": before} if advised or derived.derivations else {}
     if advised and derived.derivations:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import reduce
 from itertools import accumulate
 from pathlib import Path
@@ -10,21 +9,22 @@ from typing import Any, Self
 
 import pandas as pd
 
-from abml.data.text import decode, read_bytes
+from abml.data.text import read_bytes
 from abml.display import Displayed
 from abml.errors import AbmlError
-from abml.files import clear_drafts, write_atomically
+from abml.files import write_atomically
 from abml.progress import tracked
 from abml.rules.model import Model
 from abml.study.change import Change
 from abml.study.cohort import Cohort
-from abml.study.file.append import plain, saved_with_step
-from abml.study.file.document import MAX_STUDY_BYTES, Items, Part, from_python, parse_document
-from abml.study.file.header import Header, read_header
+from abml.study.file.append import plain
+from abml.study.file.document import MAX_STUDY_BYTES, from_python
+from abml.study.file.header import Header
 from abml.study.opening import open_states
 from abml.study.snapshot import Fit, Snapshot
 from abml.study.state import State, Step
 from abml.study.steps import read_step
+from abml.study.text import StudyText, writing
 
 _SNAPSHOTS_KEPT = 4
 
@@ -40,8 +40,7 @@ class History(Displayed):
         self.path = path
         self._home = path.absolute()  # the working folder may change before the next step
         self._snapshots: dict[State, Snapshot] = {}
-        clear_drafts(path)
-        self._load(read_bytes(path, MAX_STUDY_BYTES))
+        self._load(StudyText.read(path).content)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
@@ -92,12 +91,9 @@ class History(Displayed):
 
         `in_place_of` an earlier one, it is saved after that one's retraction, and what rested on that stays.
         """
-        from filelock import FileLock
-
         parts, known = list(map(from_python, _as_edit(step, in_place_of))), self.steps
-        steps = list(map(read_step, parts))
-        entries = list(map(_entry, parts, steps))
-        with FileLock(self._home.resolve().with_name(f".{self.path.name}.write.lock")):
+        steps, entries = list(map(read_step, parts)), list(map(plain, parts))
+        with writing(self._home):
             self.refresh()
             if steps[0].cancels and self.steps != known:
                 cause = "the history was changed meanwhile, so that number may mean another step"
@@ -106,15 +102,10 @@ class History(Displayed):
             states[-1].require_whole()
             if not self._has_fingerprint:
                 entries[0]["fingerprint"] = self.cohort.fingerprint().as_mapping()
-            content = self._content
-            for entry in entries:
-                content, text = saved_with_step(content, entry, str(self.path))
-            if len(content) > MAX_STUDY_BYTES or not self._reads_back(text, states[-1].steps):
-                cause = "the step cannot be added to this file as it is laid out"
-                fix = "end the file with `history:` and its steps, each starting with `- `"
-                raise AbmlError(cause, fix, str(self.path))
-            write_atomically(self._home, content)
-        self._content, self._has_fingerprint = content, True
+            text = reduce(StudyText.with_step, entries, self._text(self._content))
+            text.require(states[-1].steps)
+            write_atomically(self._home, text.content)
+        self._content, self._has_fingerprint = text.content, True
         self._states += states
 
     def refresh(self) -> bool:
@@ -136,26 +127,13 @@ class History(Displayed):
         step = self.steps[number - 1]
         return Change(number, step, before.model.rules, after.model, after.score, before.score)
 
-    def _parse(self, text: str) -> tuple[Header, tuple[Step, ...]]:
-        path = self.path if self.path.absolute() == self._home else self._home
-        header = read_header(parse_document(text, str(path)), path.parent)
-        if header.history and not isinstance(header.history, Items):
-            fix = "start each step with `- `"
-            raise AbmlError("`history` is a list of steps", fix, header.place("history"))
-        steps = tuple(read_step(part) for part in header.history if part != "")
-        recorded = next((step.fingerprint for step in steps if step.fingerprint), None)
-        return replace(header, fingerprint=header.fingerprint or recorded, history=()), steps
+    def _text(self, content: bytes) -> StudyText:
+        return StudyText(self.path if self.path.absolute() == self._home else self._home, content)
 
     def _load(self, content: bytes) -> None:
-        header, steps = self._parse(decode(content, self.path))
+        header, steps = self._text(content).parse()
         self._states = open_states(header, steps)
         self._content, self._has_fingerprint = content, header.fingerprint is not None
-
-    def _reads_back(self, text: str, steps: tuple[Step, ...]) -> bool:
-        try:
-            return self._parse(text)[1] == steps
-        except (AbmlError, UnicodeError):
-            return False
 
     def _snapshot(self, state: State) -> Snapshot:
         snapshot = self._snapshots.pop(state, None) or Snapshot(state, self._fit(state))
@@ -175,9 +153,3 @@ def _as_edit(step: Mapping[str, Any], number: int | None) -> list[Mapping[str, A
     if number is None:
         return [step]
     return [{"retract": number, "edit": True} | {key: step[key] for key in ("by", "at") if key in step}, step]
-
-
-def _entry(part: Part, step: Step) -> dict[str, Any]:
-    """As it is saved: without empty keys, and with flags in place of their text."""
-    entry = {key: value for key, value in plain(part).items() if value not in ("", [])}
-    return entry | {key: True for key in entry if getattr(step, key, None) is True}

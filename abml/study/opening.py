@@ -2,7 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 
@@ -38,6 +39,16 @@ def open_states(header: Header, steps: Sequence[Step]) -> list[State]:
         for note in notes:
             warnings.warn(note.message, stacklevel=2)
     return states
+
+
+def no_longer_holding(header: Header, steps: Sequence[Step], among: Iterable[int]) -> set[int]:
+    """Of some steps' numbers, those that must be set aside at some point of the history for the study to open."""
+    with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+        with suppress(AbmlError):
+            open_states(replace(header, set_aside=()), steps)
+            return set()
+        states = open_states(replace(header, set_aside=tuple(among)), steps)
+    return {number for state in states for number in state.aside}
 
 
 def _fold(header: Header, steps: Sequence[Step], table: Table, states: list[State]) -> None:

@@ -1,8 +1,9 @@
 """A study's state, and the steps that fold into it. The prompt, replay and Python all go through here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import ClassVar
 
 from abml.data.attributes import Attribute, find, match
@@ -25,6 +26,7 @@ class Step:
     """Its fields are its keys in the study file. Each kind has a file of its own in `steps/`."""
 
     kind: ClassVar[str]  # the key that starts it
+    is_final: ClassVar[bool] = False  # it cannot be retracted
     note: str = ""
     by: str = ""
     at: str = ""
@@ -54,6 +56,11 @@ class Step:
     @property
     def cases_seen(self) -> tuple[str, ...]:
         """Other cases that shaped it."""
+        return ()
+
+    @property
+    def former_cases(self) -> tuple[str, ...]:
+        """Those that left the table with it."""
         return ()
 
     @property
@@ -87,17 +94,27 @@ class State:
     replaced: frozenset[str] = frozenset()  # attributes that a derived one stands in for
     skipped: frozenset[int] = frozenset()  # rows
     judgements: tuple[Judgement, ...] = ()
+    aside: Mapping[int, str] = field(
+        default_factory=dict
+    )  # steps that no longer hold, by number, each with why
 
     @classmethod
     def start(cls, cohort: Cohort) -> "State":
         return cls(cohort, cohort.task)
 
     def after(self, step: Step) -> "State":
-        if not (self.steps and self.steps[-1].awaits_next):
+        if self.steps and self.steps[-1].awaits_next:
+            with located(step.place):
+                step.check(self)
+                return refolded(
+                    self.cohort, (*self.steps, step), f"with step {self.steps[-1].cancels} edited"
+                )
+        try:
             return self.applying(step)
-        with located(step.place):
-            step.check(self)
-            return refolded(self.cohort, (*self.steps, step), f"with step {self.steps[-1].cancels} edited")
+        except AbmlError as error:
+            if (number := len(self.steps) + 1) not in self.cohort.header.set_aside or step.cancels:
+                raise
+            return replace(self, steps=(*self.steps, step), aside={**self.aside, number: error.cause})
 
     def require_whole(self) -> None:
         if self.steps and self.steps[-1].awaits_next:
@@ -187,11 +204,14 @@ def refolded(cohort: Cohort, steps: Sequence[Step], change: str) -> State:
             else:
                 errors.pop(number, None)
                 waiting = sorted(errors)
+    aside = {
+        number: errors.pop(number).cause for number in sorted(errors) if number in cohort.header.set_aside
+    }
     if len(steps) in errors:
         raise errors[len(steps)]
     for number, failure in sorted(errors.items()):
         raise AbmlError(f"{change}, step {number} fails ({failure.cause})", f"retract step {number} first")
-    return replace(state, steps=tuple(steps))
+    return replace(state, steps=tuple(steps), aside=aside)
 
 
 def steps_in_force(steps: Sequence[Step]) -> dict[int, Step]:
@@ -201,3 +221,8 @@ def steps_in_force(steps: Sequence[Step]) -> dict[int, Step]:
         if number not in cancelled:
             cancelled.add(steps[number - 1].cancels)
     return {number: step for number, step in enumerate(steps, 1) if number not in cancelled}
+
+
+def signature(by: str) -> dict[str, str]:
+    """The keys that say who took a step, and when."""
+    return {"by": by, "at": datetime.now().astimezone().isoformat(timespec="seconds")}

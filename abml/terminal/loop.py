@@ -82,6 +82,8 @@ def _begin(dialogue: Dialogue) -> None:
     session, screen = dialogue.session, dialogue.screen
     _warm_up(session.study)
     screen.tell(opening_view(session.study))
+    if session.state.aside:
+        screen.say(advice("To mend one, type {edit} and its number; to let it go, {undo} and its number."))
     screen.say(f"Your steps are signed “{session.by}”.", trend_text(session.trend))
     screen.tell(contradictions_view(session.study.at()))
     if dialogue.keyboard.is_live:

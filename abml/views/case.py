@@ -7,8 +7,8 @@ import numpy as np
 
 from abml.data.sides import describe
 from abml.errors import counted, listing
+from abml.refine.agenda import Turn
 from abml.refine.critical import CriticalCase, contradictions
-from abml.refine.session import Turn
 from abml.refine.telling import most_telling
 from abml.rules.condition import TRUE
 from abml.study.snapshot import Snapshot

@@ -62,6 +62,20 @@ def step_entries(state: State, privacy: Privacy | None = None) -> list[Text]:
             f"shaped by {listing(step.cases_seen)}" if step.cases_seen and not privacy else "",
             ", ".join(filter(None, [privacy.masked(step.by)] if privacy else [step.by, step.at])),
         ]
-        undone = Span("" if number in in_force else "(undone) ", "bad")
+        details += (
+            [f"It no longer holds: {state.aside[number]}."] if number in state.aside and not privacy else []
+        )
+        undone = Span(
+            "(set aside) " if number in state.aside else "" if number in in_force else "(undone) ", "bad"
+        )
         entries.append(entry([f"Step {number}: ", undone, step.public if privacy else str(step)], *details))
     return entries
+
+
+def set_aside_view(state: State) -> list[Block]:
+    entries = [entry(f"Step {number}: {state.steps[number - 1]}", why) for number, why in state.aside.items()]
+    return (
+        [Bullets(entries, "Set aside, since they no longer hold; they stay in the history:")]
+        if entries
+        else []
+    )

@@ -6,7 +6,7 @@ from abml.study.history import History
 from abml.study.starting.new_study import NewStudy
 from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Tabular, joined, strong
 from abml.views.rules import model_view
-from abml.views.steps import step_entries
+from abml.views.steps import set_aside_view, step_entries
 
 
 def opening_view(study: History) -> list[Block]:
@@ -14,7 +14,7 @@ def opening_view(study: History) -> list[Block]:
     cases = counted(len(study.state.task.cases), "case") + (f" ({sealed} more are sealed)" if sealed else "")
     facts = f"{cases}, {counted(len(study.steps), 'step')} so far."
     lines = (strong(header.title or study.path.name), header.description.strip(), facts)
-    return [Paragraph(line) for line in lines if line]
+    return [*(Paragraph(line) for line in lines if line), *set_aside_view(study.state)]
 
 
 def study_view(study: History) -> list[Block]:

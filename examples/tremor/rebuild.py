@@ -52,9 +52,7 @@ def write_start(root: Path, patients: pd.DataFrame, sealed: list[str]) -> Study:
         HEADER.format(holdout=flow(sealed, 100), attributes=attributes),
     )
     path.write_text(header)
-    path.write_text(
-        f"{header}fingerprint: {flow(Study.open(path).cohort.fingerprint().as_mapping(), 100)}\nhistory:\n"
-    )
+    path.write_text(f"{header}fingerprint:{Study.open(path).cohort.fingerprint().as_value()}\nhistory:\n")
     return Study.open(path)
 
 

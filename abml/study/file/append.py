@@ -11,6 +11,7 @@ from abml.data.attributes import match
 from abml.data.text import encoding_of
 from abml.study.file.document import Fields, Items, Part, parse_document
 
+_LONG_LIST = 12  # items, such as the ids of an update
 _LINE = re.compile(r"[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # as YAML counts them
 
 
@@ -50,18 +51,19 @@ def plain(part: Part) -> Any:
 
 
 def step_lines(step: Mapping[str, Any], dumper: type[_Dumper] = _Dumper) -> list[str]:
-    """A step as an item of a list: a line for each key, more for a long mapping."""
+    """A step as an item of a list: a line for each key, more for a long mapping or list."""
     lines = []
     for key, value in step.items():
         if isinstance(value, str | bool):
             lines += yaml.dump({key: value}, Dumper=dumper, width=2**30).rstrip("\n").split("\n")
         else:
-            lines += f"{key}: {flow(value, 90 if isinstance(value, Mapping) else 2**30, dumper)}".split("\n")
+            width = 90 if isinstance(value, Mapping) or len(value) > _LONG_LIST else 2**30
+            lines += f"{key}: {flow(value, width, dumper)}".split("\n")
     return [("  " if number else "- ") + line for number, line in enumerate(lines)]
 
 
-def saved_with_step(content: bytes, step: Mapping[str, Any], source: str) -> tuple[bytes, str]:
-    """The file with one more step, as bytes and as text.
+def saved_with_step(content: bytes, step: Mapping[str, Any], source: str) -> bytes:
+    """The file with one more step.
 
     It keeps its encoding, so the user's bytes stay even where the code page was guessed wrong.
     """
@@ -70,17 +72,15 @@ def saved_with_step(content: bytes, step: Mapping[str, Any], source: str) -> tup
     with suppress(UnicodeEncodeError):
         text = with_step(before, step, source)
         if encoding_of(saved := text.encode(encoding)) == encoding:
-            return saved, text
+            return saved
     # The code page lacks one of the step's letters, or they would make the file pass for another.
-    text = with_step(before, step, source, _AsciiDumper)
-    return text.encode(encoding), text
+    return with_step(before, step, source, _AsciiDumper).encode(encoding)
 
 
 def with_step(text: str, step: Mapping[str, Any], source: str, dumper: type[_Dumper] = _Dumper) -> str:
     document = parse_document(text, source)
     assert isinstance(document, Fields)
-    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
-    lines = _LINE.findall(text if text.endswith(("\n", "\r")) else text + newline)
+    lines, newline = split_lines(text)
     key = next((key for key in document if match(key, ["history"])), None)
     history = document[key] if key else Items()
     if isinstance(history, Items) and history.flow_end and history:
@@ -90,7 +90,7 @@ def with_step(text: str, step: Mapping[str, Any], source: str, dumper: type[_Dum
         return before + comma + flow(dict(step), dumper=dumper) + "".join(lines)[len(before) :]
 
     start = key.line if key else next(reversed(document)).line
-    end = _end_of_entry(lines, start, [other.line for other in document if other.line > start])
+    end = end_of_entry(lines, start, [other.line for other in document if other.line > start])
     indent = "  "
     if key is None:
         lines.insert(end, f"history:{newline}")
@@ -104,8 +104,14 @@ def with_step(text: str, step: Mapping[str, Any], source: str, dumper: type[_Dum
     return "".join(lines)
 
 
-def _end_of_entry(lines: list[str], start: int, later_keys: list[int]) -> int:
-    """How many lines come before the end of the top-level entry that starts on this line."""
+def split_lines(text: str) -> tuple[list[str], str]:
+    """Each with its ending, and the ending that the file uses."""
+    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    return _LINE.findall(text if text.endswith(("\n", "\r")) else text + newline), newline
+
+
+def end_of_entry(lines: list[str], start: int, later_keys: list[int]) -> int:
+    """How many lines come before the end of the entry that starts on this line."""
     closers = [number for number in range(start, len(lines)) if lines[number].startswith(("...", "---"))]
     end = min([*closers, *(line - 1 for line in later_keys)], default=len(lines))
     # Comments just above the next key belong to it.

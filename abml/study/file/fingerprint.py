@@ -12,14 +12,18 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from abml.data.attributes import as_number, text_key
 from abml.data.distinct import distinct_texts
 from abml.data.numeric import clean_numbers
 from abml.data.table import Table
 from abml.errors import AbmlError, listing
+from abml.study.file.append import flow
 from abml.study.file.document import Part
+from abml.study.file.entries import wrapped
 from abml.study.file.keys import read
+from abml.study.file.rows import MOST_MARKED, marks_text, row_marks
 
 
 @dataclass(frozen=True)
@@ -27,34 +31,49 @@ class Fingerprint:
     cases: int
     ids: str
     columns: dict[str, str]
+    rows: str = field(default="", compare=False)  # each case's mark, for an update
     place: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, table: Table, names: Iterable[str]) -> "Fingerprint":
         """Of some columns of the unsealed rows, which `table` holds by id."""
         columns = {name: _column_marks(table, name)[0] for name in names}
-        return cls(len(table.frame), _ids_mark(table), columns)
+        rows = marks_text(row_marks(table, list(columns))) if len(table.frame) <= MOST_MARKED else ""
+        return cls(len(table.frame), ids_mark(table.frame.index), columns, rows)
 
     def as_mapping(self) -> dict[str, object]:
-        return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns)}
+        return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns), "rows": self.rows}
+
+    def as_value(self) -> str:
+        """What follows `fingerprint:` in a study file."""
+        columns = wrapped(
+            "  columns: {", (f"{flow(name)}: {mark}" for name, mark in self.columns.items()), "}"
+        )
+        rows = [wrapped('  rows: "', self.rows.split(), '"', " ")] if self.rows else []
+        return "\n".join(["", f"  cases: {self.cases}", f"  ids: {self.ids}", columns, *rows])
+
+    def changed(self, table: Table, names: Collection[str]) -> list[str]:
+        """Those of the columns whose cells are not as they were."""
+        then = {text_key(name): mark.split("-")[-1] for name, mark in self.columns.items()}
+        return [name for name in names if then[text_key(name)] not in _column_marks(table, name)]
 
     def check(self, table: Table, in_use: Collection[str], has_ids: bool) -> None:
         """`table` holds the unsealed rows by id. A column that is not in use may change freely."""
-        then = {text_key(name): mark.split("-")[-1] for name, mark in self.columns.items()}
+        then = set(map(text_key, self.columns))
         present, count = set(map(text_key, table.frame.columns)), len(table.frame)
         if self.cases != count:
             change = f"it had {self.cases} cases to learn from, and now there are {count}"
-        elif self.ids != _ids_mark(table):
+        elif self.ids != ids_mark(table.frame.index):
             change = "other cases are now there to learn from"
         elif lost := [name for name in self.columns if text_key(name) not in present]:
             change = f"it has lost the column {listing(lost)}"
         elif gained := [name for name in in_use if text_key(name) not in then]:
             change = f"it has gained the column {listing(gained)}"
-        elif changed := [name for name in in_use if then[text_key(name)] not in _column_marks(table, name)]:
+        elif changed := self.changed(table, in_use):
             change = f"values differ in {listing(changed)}"
         else:
             return
-        fix = "restore the table and the holdout, or start a study of the new table with `abml init`"
+        fix = "run `abml update` to see the change and take it in, or restore the table and the holdout"
         if not has_ids:
             fix = f"with no `id`, cases are known by their row, so the rows must keep their order; {fix}"
         cause = f"{Path(table.source).name} has changed since the study was made: {change}"
@@ -65,8 +84,8 @@ def read_fingerprint(part: Part) -> Fingerprint:
     return read(Fingerprint, part, "the fingerprint", place=part.place)
 
 
-def _ids_mark(table: Table) -> str:
-    return _mark("\n".join(table.frame.index.tolist()).casefold().encode())
+def ids_mark(ids: pd.Index) -> str:
+    return _mark("\n".join(ids.tolist()).casefold().encode())
 
 
 def _column_marks(table: Table, name: str) -> list[str]:

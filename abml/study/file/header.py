@@ -107,11 +107,13 @@ class Header:
     description: str = ""
     public_notes: bool = key("notes", _is_public, default=False)  # whether they go into models and reports
     fingerprint: Fingerprint | None = key(reader=read_fingerprint, default=None)
+    set_aside: tuple[int, ...] = ()  # steps that stay in the record, though they no longer hold
     format: Any = STUDY_FORMAT
     history: Any = field(default=(), compare=False, repr=False)  # as it is written
     folder: Path = Path()  # what paths are relative to
     by_stem: bool = False  # the `group` column numbers each person's rows, as in S01_1 and S01_2
     literal: frozenset[str] = frozenset()  # columns to read to the letter
+    former: tuple[str, ...] = ()  # the ids of cases that an update removed
     places: Mapping[str, str] = field(default_factory=dict, compare=False)  # of the keys
 
     @property
@@ -137,7 +139,7 @@ def read_header(document: Part, folder: Path) -> Header:
             cause = f"the study has format {version}, and this abml reads format {STUDY_FORMAT}"
             raise AbmlError(cause, fix, typed.place)
     places = {typed.casefold(): typed.place for typed in keys}
-    given = {"folder": folder, "by_stem": False, "literal": frozenset(), "places": places}
+    given = {"folder": folder, "by_stem": False, "literal": frozenset(), "former": (), "places": places}
     header = read(Header, document, "a study", **given)
     return replace(header, data=folder / header.data)
 

@@ -12,7 +12,12 @@ from abml.learn.settings import parse_flag
 from abml.study.file.document import Fields, Part, Text
 
 Record = TypeVar("Record")
-_SHAPES = {tuple: "a list of plain texts", dict: "`name: value` pairs", int: "a whole number"}
+_SHAPES = {
+    tuple: "a list of plain texts",
+    dict: "`name: value` pairs",
+    int: "a whole number",
+    float: "a number",
+}
 
 
 def key(name: str = "", reader: Callable[[Any], Any] | None = None, **options: Any) -> Any:

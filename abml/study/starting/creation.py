@@ -23,7 +23,7 @@ from abml.study.file.document import MAX_STUDY_BYTES
 from abml.study.file.header import Header
 from abml.study.starting.new_study import NewStudy
 from abml.study.starting.orange_arguments import argument_column, history_of, written_arguments
-from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed
+from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed, too_few_sealed
 from abml.study.target import diagnosed_rows, typed_classes
 
 MAX_SEALED_SHARE = 0.9
@@ -44,7 +44,7 @@ def create_study(
     if not 0 <= holdout <= MAX_SEALED_SHARE:
         fix = f"give 0 to {MAX_SEALED_SHARE}, such as 0.25"
         raise AbmlError(f"the share to seal cannot be {holdout:g}", fix)
-    _check_new(out)
+    check_new(out)
     table = read_table(data)
     held = {name: tuple(classes) for name, classes in components.items()}
     header = Header(data, target, id_column, group, components=held, settings=Settings(seed=seed))
@@ -61,12 +61,12 @@ def create_study(
     if len(text.encode()) > MAX_STUDY_BYTES // 2:
         cause = f"{len(header.holdout):,} sealed ids are too many for a study file"
         raise AbmlError(cause, "seal a smaller share")
-    _check_new(out)
+    check_new(out)
     write_atomically(out, text)
     return draft
 
 
-def _check_new(out: Path) -> None:
+def check_new(out: Path) -> None:
     if os.path.lexists(out):
         cause = "this file exists, and a new study never overwrites one"
         raise AbmlError(cause, "choose another name", str(out))
@@ -129,4 +129,6 @@ def _remarks(cohort: Cohort, share: float) -> list[str]:
         remarks.append(f"Too few cases to learn a rule from, or a slip of the keys: {listing(rare)}.")
     if share and not header.holdout:
         remarks.append("The classes or groups are too few to seal any case.")
+    elif share:
+        remarks += too_few_sealed(cohort)
     return remarks

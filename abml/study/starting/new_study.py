@@ -1,9 +1,7 @@
 """A new study as the commented file that `abml init` writes."""
 
-import os
-import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,17 +12,16 @@ from abml.data.attributes import Attribute
 from abml.data.ranges import ends
 from abml.study.cohort import Cohort
 from abml.study.file.append import flow, step_lines
+from abml.study.file.entries import WIDTH, ids_value, path_value
 from abml.study.file.header import STUDY_FORMAT, Header
 
-_WIDTH = 100
 _MOST_VALUES = 40  # a longer list of categories is left to the table
-_PLAIN_ID = re.compile(r"[1-9]\d*|[A-Za-z]+\d+")
 
 _STUDY = """\
 # An abml study: where the table is, what its columns mean, and every step taken. Edit it freely;
-# abml only adds steps at the end, and never changes the table.
+# abml keeps your comments, and never changes the table.
 {remarks}format: {format}
-data: {data}  # relative to this file
+data:{data}  # relative to this file
 target: {target}
 {id_and_group}
 
@@ -44,11 +41,8 @@ settings: {{seed: {seed}}}
 {if_kept_out}attributes:
 {attributes}
 
-# Marks of the unsealed cases, so that a changed table is reported and not silently relearned.
-fingerprint:
-  cases: {marks.cases}
-  ids: {marks.ids}
-{columns}
+# Marks of the unsealed cases, so that a changed table is reported. `abml update` takes it in.
+fingerprint:{fingerprint}
 
 # The steps, in order. `abml refine` adds them, or type them yourself, as in:
 #   - argue: CASE
@@ -98,12 +92,11 @@ class NewStudy:
         }
 
     def text(self, out: Path) -> str:
-        header, marks = self.cohort.header, self.cohort.fingerprint()
-        columns = (f"{flow(name)}: {mark}" for name, mark in marks.columns.items())
+        header = self.cohort.header
         return _STUDY.format(
             remarks="".join(f"#\n{_comment(remark)}\n" for remark in self.remarks),
             format=STUDY_FORMAT,
-            data=flow(_path_from(out.parent, header.data)),
+            data=path_value(out.parent, header.data),
             target=flow(header.target),
             id_and_group=_id_and_group(header),
             holdout=_holdout(header.holdout),
@@ -111,8 +104,7 @@ class NewStudy:
             seed=header.settings.seed,
             if_kept_out=_IF_KEPT_OUT if self.kept_out else "",
             attributes="\n".join(map(self._attribute_line, self.attributes)),
-            marks=marks,
-            columns=_wrapped("  columns: {", columns, "}"),
+            fingerprint=self.cohort.fingerprint().as_value(),
             history="".join(f"  {line}\n" for step in self.history for line in step_lines(step)),
         )
 
@@ -139,11 +131,10 @@ def _holdout(sealed: Sequence[str]) -> str:
     if not sealed:
         return "# No case is sealed for evaluation.\nholdout: []"
     about = _comment(
-        f"These {len(sealed)} cases, drawn at random within each class, are sealed. Nothing below was "
+        "These cases, drawn at random within each class, are sealed. Nothing below was "
         "inferred from them, and only evaluation reads them."
     )
-    ids = (case if _PLAIN_ID.fullmatch(case) else flow(case) for case in sealed)
-    return f"{about}\n{_wrapped('holdout: [', ids, ']')}"
+    return f"{about}\nholdout:{ids_value(sealed)}"
 
 
 def _components(components: Mapping[str, Sequence[str]]) -> str:
@@ -152,27 +143,9 @@ def _components(components: Mapping[str, Sequence[str]]) -> str:
     return "components:" + "".join(f"\n  {flow(name)}: {flow(held)}" for name, held in components.items())
 
 
-def _path_from(folder: Path, file: Path) -> str:
-    place = file.parent.resolve() / file.name
-    try:
-        return Path(os.path.relpath(place, folder.resolve())).as_posix()
-    except ValueError:  # on another Windows drive
-        return place.as_posix()
-
-
 def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _comment(text: str) -> str:
-    return textwrap.fill(_printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
-
-
-def _wrapped(opening: str, items: Iterable[str], closing: str) -> str:
-    """A list in brackets, broken only between its items."""
-    lines = [opening]
-    for item in items:
-        if len(lines[-1]) + len(item) > _WIDTH and lines != [opening]:
-            lines[-1:] = lines[-1].rstrip(), "    "
-        lines[-1] += f"{item}, "
-    return "\n".join(lines).removesuffix(", ") + closing
+    return textwrap.fill(_printable(text), WIDTH, initial_indent="# ", subsequent_indent="# ")

@@ -5,15 +5,27 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from abml.data.spellings import matched_values
+from abml.errors import listing
+from abml.evaluate import intervals
+from abml.study.cohort import Cohort
+from abml.study.target import class_texts
+
 LEAST_TO_LEARN_FROM = 3  # cases of each class that stay unsealed
+_FEWEST_SEALED = 20  # of a class: with fewer, the share of it that is found is uncertain by over 17 points
 
 
 def choose_sealed(
-    classes: np.ndarray, share: float, seed: int, groups: np.ndarray | None, needed: np.ndarray
+    classes: np.ndarray,
+    share: float,
+    seed: int,
+    groups: np.ndarray | None,
+    needed: np.ndarray,
+    least: int = LEAST_TO_LEARN_FROM,
 ) -> np.ndarray:
     """Whether each case is sealed: about `share` of each class, in whole groups, and none that is `needed`."""
     sizes = np.bincount(classes)
-    most = np.maximum(sizes - LEAST_TO_LEARN_FROM, 0)
+    most = np.maximum(sizes - least, 0)
     quotas = np.minimum(_apportion(sizes, share), most)
     random = np.random.default_rng(seed)
     if groups is not None:
@@ -52,3 +64,22 @@ def _whole_groups(
                 wanted[label] -= count
                 room[label] -= count
     return np.isin(groups, chosen)
+
+
+def too_few_sealed(cohort: Cohort) -> list[str]:
+    """A remark, where the sealed cases of some class are too few to tell how the rules do on it."""
+    (codes, texts), classes = class_texts(cohort.sealed_table, cohort.header), cohort.task.outcomes.classes
+    sealed = Counter(np.array(matched_values(texts, classes), dtype=object)[codes])
+    if not (few := {name: sealed[name] for name in classes if sealed[name] < _FEWEST_SEALED}):
+        return []
+    count = min(few.values())
+    right, example = round(0.8 * count), ""
+    if found := intervals.share(np.arange(count) < right, np.arange(count)):
+        example = f": {right} right of {count} could mean anything from {found.low:.0%} to {found.high:.0%}"
+    named = listing(f"{name} ({number})" for name, number in few.items())
+    return [
+        f"Too few cases are sealed to tell how the rules do on {named}{example}. Instead, start again with "
+        "--holdout 0 and let `abml evaluate` score all cases in folds, which flatters the rules once you have "
+        "argued; then test them on other patients with `abml validate`. Or keep this study, and add patients with "
+        "`abml update`, which seals a share of them."
+    ]

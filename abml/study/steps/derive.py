@@ -18,8 +18,12 @@ class Derive(Step):
     description: str = ""
     unit: str = ""
 
+    @property
+    def attribute(self) -> str:
+        return cell_text(self.name.strip("`"))
+
     def apply(self, state: State) -> State:
-        cases, name = state.task.cases, cell_text(self.name.strip("`"))
+        cases, name = state.task.cases, self.attribute
         if not name or match(name, [*cases.attributes, *state.cohort.table.frame.columns]):
             raise AbmlError(f"the name `{name}` is taken", "choose another")
         stated = Attribute(name, unit=str(self.unit), description=str(self.description))

@@ -25,6 +25,8 @@ class Retract(Step):
     def check(self, state: State) -> None:
         if not 1 <= self.number <= len(state.steps):
             raise AbmlError(f"there is no earlier step {self.number}", "count the steps from 1")
+        if (step := state.steps[self.number - 1]).is_final:
+            raise AbmlError(f"step {self.number} is an `{step.kind}`, which cannot be undone", "make another")
         if self.number not in state.in_force:
             raise AbmlError(f"step {self.number} is already retracted")
 

@@ -1,14 +1,25 @@
 """Changing an earlier step, without undoing what rests on it."""
 
+from dataclasses import replace
+
 from abml.errors import AbmlError
 from abml.study.state import Step
 from abml.study.steps.derive import Derive
+from abml.study.steps.rule import StateRule
 from abml.terminal.commands.deriving import ask_formula, keep_if_wanted
 from abml.terminal.completion import complete
 from abml.terminal.dialogue import Cancelled, Dialogue
 from abml.terminal.registry import command, split_command
 
-_RETYPED = ("forbid", "relabel", "trend", "veto", "skip", "note")  # kinds that print as they are typed
+_RETYPED = (
+    "forbid",
+    "relabel",
+    "trend",
+    "veto",
+    "skip",
+    "note",
+    "rule",
+)  # kinds that print as they are typed
 
 
 @command("edit STEP", "Changing the study", "step", aliases="redefine")
@@ -25,7 +36,7 @@ def edit(dialogue: Dialogue, typed: str) -> None:
     step = session.to_edit(number)
     dialogue.screen.say(f"Editing step {number}: {step}")
     with session.editing(number):
-        if session.draft:
+        if session.draft or step.argued_case:
             dialogue.go_on()
         elif isinstance(step, Derive):
             formula = ask_formula(dialogue, step.name, step.formula)
@@ -39,6 +50,10 @@ def _retype(dialogue: Dialogue, step: Step, otherwise: str) -> None:
     if step.kind not in _RETYPED:
         raise AbmlError(f"a `{step.kind}` step cannot be edited", otherwise)
     old = f"note {step.note}" if step.kind == "note" else str(step)
+    if isinstance(step, StateRule):  # one that is set aside, and so gives no draft
+        old = str(replace(step, source="", always=False)) + (
+            f", source: {step.source}" if step.source else ""
+        )
     line = dialogue.ask("Make it", lambda typed: complete(typed, dialogue.session.state, None), old)
     entry, rest = split_command(line)
     if line == old:

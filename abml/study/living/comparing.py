@@ -1,0 +1,137 @@
+"""What two studies of one cohort agree and differ on. No case that either has sealed is looked at."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from abml.errors import AbmlError
+from abml.learn.bans import Trend
+from abml.progress import doing
+from abml.study.history import History
+from abml.study.state import State
+
+
+class Stance(NamedTuple):
+    """What one study says on a matter."""
+
+    position: Hashable  # equal where two studies agree
+    text: str
+    against: bool = False  # of an argument
+
+
+Stances = dict[Hashable, Stance]  # by the matter that they are about
+
+
+class Agreement(NamedTuple):
+    both: list[str]
+    differing: list[tuple[str, str]]
+    only: tuple[list[str], list[str]]
+
+    @classmethod
+    def of(cls, first: Stances, second: Stances) -> "Agreement":
+        shared = [(first[matter], second[matter]) for matter in first if matter in second]
+        return cls(
+            [one.text for one, other in shared if one.position == other.position],
+            [(one.text, other.text) for one, other in shared if one.position != other.position],
+            (_only(first, second), _only(second, first)),
+        )
+
+
+class Answers(NamedTuple):
+    case: str
+    label: str  # in the table
+    first: str
+    second: str
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    studies: tuple[History, History]
+    topics: Mapping[str, Agreement]
+    cases: int  # that both learn from
+    differing: list[Answers]
+
+    def as_json(self) -> dict[str, Any]:
+        topics = {
+            topic: {"both": both, "differing": differing, "first": only[0], "second": only[1]}
+            for topic, (both, differing, only) in self.topics.items()
+        }
+        answers = {"cases": self.cases, "differing": [found._asdict() for found in self.differing]}
+        return {"studies": [str(study.path) for study in self.studies], **topics, "answers": answers}
+
+
+@doing("Comparing the studies")
+def compare_studies(first: History, second: History) -> Comparison:
+    studies = first, second
+    ids = first.state.task.cases.ids.intersection(second.state.task.cases.ids, sort=False)
+    if not len(ids) or first.header.target != second.header.target:
+        cause = f"{first.path} and {second.path} are not about the same cases and classes"
+        raise AbmlError(cause, "to try a model on other patients, use `abml validate`")
+    topics = {
+        "arguments": Agreement.of(*(arguments(study.state) for study in studies)),
+        "attributes": Agreement.of(*(attributes(study.state) for study in studies)),
+        "advice": Agreement.of(*(advice(study.state) for study in studies)),
+        "rules": Agreement.of(*map(_rules, studies)),
+    }
+    rows = [study.state.task.cases.ids.get_indexer(ids) for study in studies]
+    answers = [
+        np.array(study.model.classes)[study.model.answers(study.at().truth)][own].tolist()
+        for study, own in zip(studies, rows, strict=True)
+    ]
+    labels = map(first.cohort.task.label, rows[0])
+    every = map(Answers, ids.tolist(), labels, *answers)
+    return Comparison(studies, topics, len(ids), [found for found in every if found.first != found.second])
+
+
+def arguments(state: State) -> Stances:
+    """Two are about the same matter if they give the same reasons, whatever their cases and thresholds."""
+    has_one_score, found = not state.task.outcomes.components and len(state.task.outcomes.classes) == 2, Stances()
+    for _, argument in state.task.arguments:
+        conclusion, against = argument.conclusion, argument.against
+        if has_one_score:  # for one of two classes is against the other
+            conclusion, against = "", against != (conclusion == min(state.task.outcomes.classes))
+        matter = frozenset(reason.shape for reason in argument.because), conclusion
+        found[matter] = Stance(
+            (against, frozenset(argument.because)), str(state.steps[argument.step - 1]), against
+        )
+    return found
+
+
+def attributes(state: State) -> Stances:
+    return {d.name.casefold(): Stance(d.tree, f"{d.name} as {d.formula}") for d in state.derivations}
+
+
+def advice(state: State) -> Stances:
+    """All else that bears on the rules."""
+    return dict(_advice(state))
+
+
+def _advice(state: State) -> Iterator[tuple[Hashable, Stance]]:
+    task = state.task
+    for row in np.flatnonzero(task.labels != state.cohort.task.labels).tolist():
+        case, label = task.cases.ids[row], task.label(row)
+        yield ("relabel", case), Stance(label, f"relabel {case} to {label}")
+    for name, scope in sorted(task.forbidden - {(name, None) for name in state.replaced}, key=str):
+        yield ("forbid", name, scope), Stance(True, f"forbid {name}" + (f" for {scope}" if scope else ""))
+    for ban in task.banned:
+        if isinstance(ban, Trend):
+            yield ("trend", ban.rising, ban.conclusion), Stance(ban.against, str(ban))
+        else:
+            shapes = frozenset(reason.shape for reason in ban.reasons)
+            yield ("veto", shapes, ban.conclusion, ban.against), Stance(True, str(ban))
+    for judgement in state.judgements:
+        said = f"step {judgement.number}: {state.steps[judgement.number - 1]}"
+        yield ("probe", frozenset(judgement.cells.items())), Stance(judgement.label, said)
+
+
+def _rules(study: History) -> Stances:
+    return {
+        (frozenset(c.shape for c in rule.conditions), rule.conclusion): Stance(rule.key, str(rule))
+        for rule in study.model.rules
+    }
+
+
+def _only(own: Stances, others: Stances) -> list[str]:
+    return [stance.text for matter, stance in own.items() if matter not in others]
