@@ -87,7 +87,10 @@ def compare_studies(first: History, second: History) -> Comparison:
 
 def arguments(state: State) -> Stances:
     """Two are about the same matter if they give the same reasons, whatever their cases and thresholds."""
-    has_one_score, found = not state.task.outcomes.components and len(state.task.outcomes.classes) == 2, Stances()
+    has_one_score, found = (
+        not state.task.outcomes.components and len(state.task.outcomes.classes) == 2,
+        Stances(),
+    )
     for _, argument in state.task.arguments:
         conclusion, against = argument.conclusion, argument.against
         if has_one_score:  # for one of two classes is against the other
