@@ -12,6 +12,7 @@ from abml.data.attributes import Attribute
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
 from abml.data.spellings import answers_of
+from abml.rules.compound import AtLeast
 from abml.rules.condition import Condition, Reason
 
 _MOST_CASES, _MOST_LEVELS = 500, 40  # limits on the work
@@ -38,6 +39,8 @@ def directions_of(reason: Reason, cases: Cases) -> frozenset[Direction]:
     """Those in which it comes true. A band, such as `grade = 2`, has both."""
     if not isinstance(reason, Condition):
         return frozenset(Direction(name, None, reason.side) for name in reason.attributes)
+    if isinstance(reason, AtLeast):  # by its parts, since no real case may come near its count
+        return frozenset(direction for part in reason.parts for direction in directions_of(part, cases))
     rows = _spread(np.arange(len(cases)), _MOST_CASES if len(reason.attributes) > 1 else 1)
     found: set[Direction] = set()
     for name in reason.attributes:

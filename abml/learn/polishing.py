@@ -36,8 +36,9 @@ class Polisher:
         self, conditions: tuple[Condition, ...], gains: np.ndarray, price: float = -math.inf
     ) -> tuple[Condition, ...]:
         """Each condition in turn at its best, given the others; or left out, if it is not worth its `price`."""
-        kept = list(conditions)
-        for condition in conditions:
+        # One set of values says all that several conditions on a category do.
+        kept = list({c.attribute if self._is_category(c) else c: c for c in conditions}.values())
+        for condition in tuple(kept):
             place = kept.index(condition)
             others = kept[:place] + kept[place + 1 :]
             move = self.best_move(condition, others, gains)
@@ -50,7 +51,7 @@ class Polisher:
     def best_move(self, condition: Condition, others: Iterable[Condition], gains: np.ndarray) -> Move:
         """The best bound on the same side of the same attribute or, for a category, the best of its values."""
         name = condition.attribute
-        if self.cases.attributes[name].kind == "category":
+        if self._is_category(condition):
             return self.best_values(name, others, gains) or Move(condition, 0.0)
         values, gains = self._known(name, others, gains)
         above = condition.side > 0 if condition.side else condition.thresholds == (1,)
@@ -83,6 +84,9 @@ class Polisher:
         if len(listed) == 1:
             return Move(Comparison(name, "=" if wanted else "!=", values[listed[0]]), worth)
         return Move(OneOf(name, IN if wanted else NOT_IN, tuple(values[at] for at in sorted(listed))), worth)
+
+    def _is_category(self, condition: Condition) -> bool:
+        return self.cases.attributes[condition.attribute].kind == "category"
 
     def _known(
         self, name: str, others: Iterable[Condition], gains: np.ndarray

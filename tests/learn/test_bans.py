@@ -113,6 +113,11 @@ def test_the_second_search_of_a_long_table_keeps_to_a_veto():
             [{"rule": "size is high", "for": "a"}, {"trend": "size", "for": "b"}],
             "against the trend size for b",
         ),
+        (
+            [{"trend": "size", "for": "b"}, {"rule": "2 of (size < 30, score > 9)", "for": "b"}],
+            "against the trend",
+        ),
+        ([{"trend": "size", "for": "b"}, {"rule": "(score > size / 20)", "for": "b"}], "against the trend"),
         ([{"veto": "size > 500", "for": "b"}], "no value in the table"),
         ([{"veto": [], "for": "b"}], "no condition"),
     ],

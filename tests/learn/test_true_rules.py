@@ -6,6 +6,7 @@ import pytest
 
 from abml import ABCN2Classifier, load_model, save_model
 from abml.learn.polishing import Polisher, best_cut, listing_cost
+from abml.rules.condition import Comparison
 from benchmarks.truth import RARE_RULE, few_rules, rare_class, rare_marker, set_of_values, size, states
 from tests.made import cases_of, mixed_table
 
@@ -33,6 +34,18 @@ def test_many_values_of_a_category_are_one_condition_that_can_be_saved(tmp_path)
     save_model(fitted.model_, tmp_path / "model.json")
     saved = load_model(tmp_path / "model.json").predict_proba(table)
     assert saved.to_numpy() == pytest.approx(fitted.predict_proba(table))
+
+
+def test_values_that_are_ruled_out_one_by_one_become_one_condition():
+    table = pd.DataFrame({"site": np.random.default_rng(0).choice(list("abcdefgh"), 400)})
+    labels, conditions = (
+        ~table.site.isin(list("adf")),
+        tuple(Comparison("site", "!=", value) for value in "adf"),
+    )
+    polished = Polisher(cases_of(table), np.arange(400), 1, True).polished(
+        conditions, labels.to_numpy() - 0.5
+    )
+    assert list(map(str, polished)) == ["site not in (a, d, f)"]
 
 
 @pytest.mark.parametrize(("rows", "bound"), [(2000, 2.08), (20_000, 2.88)])

@@ -1,7 +1,7 @@
 """A short mark for each case, by which an update finds the corrected cell though the old table is gone.
 
 A mark is two sums over the row's hashed cells, the second weighted by the column's place. If one cell changes,
-the sums change by `d` and `place * d`. Four bytes cannot give a row's values away.
+the sums change by `d` and `place * d`. Four bytes are too few to give a row of many columns away.
 """
 
 import zlib

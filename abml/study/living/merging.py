@@ -47,12 +47,14 @@ def merge_studies(first: History, second: History, out: str | os.PathLike[str]) 
     numbers, entries = _second_steps(first, second, shared)
     text = reduce(StudyText.with_step, entries, _header(first, second, path))
     header, steps = text.parse()
+    # Paths lead from the first's folder, since the new one may not be there yet.
+    header = replace(header, data=first.header.data, folder=first.header.folder, holdout=first.header.holdout)
     # A step that its own expert took back, or that was set aside already, is no conflict.
     aside = no_longer_holding(header, steps, range(1, len(steps) + 1))
     text = text.with_set_aside(aside)
     text.require(steps)
     with warnings.catch_warnings(action="ignore", category=AbmlWarning):
-        merged = open_states(*text.parse())[-1]
+        merged = open_states(replace(header, set_aside=tuple(aside)), steps)[-1]
     own = ((first, {n: n for n in range(1, len(first.steps) + 1)}), (second, numbers))
     _refuse(first, second, list(dict.fromkeys(c for s, n in own for c in _harms(s, n, merged, shared))))
     check_new(path)

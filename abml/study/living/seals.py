@@ -40,10 +40,12 @@ def seals_after(
         raise AbmlError(cause, fix, table.place(int(torn.argmax())))
     is_new, free = ~was_sealed & ~was_learned, np.flatnonzero(~joins_sealed & ~joins_learning)
     # Counted over all updates, or cases that come one at a time would never be sealed.
-    added = is_new.sum() + sum(len(update.added) + len(update.sealed) for update in updates)
-    owed = (
-        round(share * added) - (is_new & joins_sealed).sum() - sum(len(update.sealed) for update in updates)
+    former = {case for update in updates for case in update.former_cases}
+    added = is_new.sum() + len({case for update in updates for case in update.added + update.sealed} - former)
+    paid = (is_new & joins_sealed).sum() + len(
+        {case for update in updates for case in update.sealed} - former
     )
+    owed = round(share * added) - paid
     if owed > 0 and len(free):
         classes, seed = class_texts(table, header).codes[free], header.settings.seed + len(updates) + 1
         whole = None if named is None else groups[free]

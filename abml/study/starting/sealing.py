@@ -72,7 +72,7 @@ def too_few_sealed(cohort: Cohort) -> list[str]:
     sealed = Counter(np.array(matched_values(texts, classes), dtype=object)[codes])
     if not (few := {name: sealed[name] for name in classes if sealed[name] < _FEWEST_SEALED}):
         return []
-    count = min(few.values())
+    count = max(few.values())
     right, example = round(0.8 * count), ""
     if found := intervals.share(np.arange(count) < right, np.arange(count)):
         example = f": {right} right of {count} could mean anything from {found.low:.0%} to {found.high:.0%}"
