@@ -1,5 +1,6 @@
 """The kinds of file that abml writes. Each replaces only an earlier file of its kind, known by its content."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -73,9 +74,20 @@ def _is_descriptions(content: bytes) -> bool:
     return bool(re.fullmatch(rb"attributes:\r?\n(  \S.*: \{kind: \w+, .*description: .*\}\r?\n)++", content))
 
 
+def signature(content: bytes) -> bytes:
+    """What an export ends with, so that one with a user's edits or patients in it is never replaced."""
+    return b"abml export " + hashlib.sha256(content).hexdigest().encode()
+
+
+def _is_export(content: bytes) -> bool:
+    signed, mark, rest = content.rpartition(b"abml export ")
+    return (mark + rest).removesuffix(b"\n").removesuffix(b" -->") == signature(signed)
+
+
 _FOR_A_PDF = "; for a PDF, print the HTML from a browser"
 MODEL = Output("a model", (".json",), _is_model)
 REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _FOR_A_PDF)
 PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)
+EXPORT = Output("an unchanged export", (".html", ".xlsx", ".sql", ".htm"), _is_export)

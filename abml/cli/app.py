@@ -16,6 +16,7 @@ from abml.cli.demo import demo
 from abml.cli.discover import discover
 from abml.cli.evaluate import evaluate
 from abml.cli.explain import explain
+from abml.cli.export import export
 from abml.cli.init import init
 from abml.cli.learn import learn
 from abml.cli.merge import merge
@@ -32,7 +33,7 @@ from abml.progress import shown
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 _ARGUING = (demo, init, refine, replay, critical, update, compare, merge)
-_USING_THE_RULES = (learn, predict, explain, evaluate, report, audit, discover)
+_USING_THE_RULES = (learn, predict, explain, export, evaluate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)
 app.add_typer(spiral.app, name="spiral")

@@ -15,6 +15,7 @@ from abml.data.quoting import COMPARISONS
 from abml.data.spellings import answers_of, is_tick, yes_or_no
 from abml.errors import AbmlError
 
+TAKE_TRUTHS = ("not", "and", "or", "any", "all", "count")
 _ARITHMETIC: dict[str, Callable[..., np.ndarray]] = {
     "+": np.add,
     "-": np.subtract,
@@ -86,6 +87,17 @@ def comparison_signs(tree: Node, cases: Cases) -> Iterator[np.ndarray]:
             yield signs
 
 
+def recodings(node: Node, attributes: Mapping[str, Attribute]) -> list[list[float] | None]:
+    """For each input of an operation, the numbers that its categories stand for there, or that a constant does."""
+    inputs = []
+    for child in node.inputs:
+        attribute = result_of(child, attributes)
+        cells = [float(child.text)] if child.kind == "number" else range(len(attribute.values))
+        inputs.append(_Typed(attribute, np.array(cells, dtype=float)))
+    operands = zip(inputs, _operands(node, inputs)[1], strict=True)
+    return [column[: len(typed.column)].tolist() or None for typed, column in operands]
+
+
 class _Quoted(Attribute):
     """Its values are written in the formula, and come from no column."""
 
@@ -102,31 +114,48 @@ def _evaluate(node: Node, cases: Cases) -> _Typed:
         return _Typed(_NUMBER, np.full(len(cases), float(node.text)))
     if node.kind == "value":
         return _Typed(_Quoted(f'"{node.text}"', "category", (node.text,)), np.zeros(len(cases)))
-    name, inputs = node.text, [_evaluate(child, cases) for child in node.inputs]
+    result, operands = _operands(node, [_evaluate(child, cases) for child in node.inputs])
+    return _Typed(result, _applied(node.text, operands))
+
+
+def _operands(node: Node, inputs: list[_Typed]) -> tuple[Attribute, list[np.ndarray]]:
+    """What an operation gives, and its inputs on the scale on which it works."""
+    name, first = node.text, inputs[0].attribute
     if name in COMPARISONS:
-        left, right = _comparable(node, inputs)
-        unknown = np.isnan(left) | np.isnan(right)
-        return _Typed(_TRUTH, np.where(unknown, np.nan, COMPARISONS[name](left, right)))
-    if name in _ARITHMETIC:
-        terms = [_numbers(typed) for typed in inputs]
-        return _Typed(_NUMBER, _tidy(_ARITHMETIC[name](*terms), terms if name in ("+", "-") else ()))
+        return _TRUTH, list(_comparable(node, inputs))
     if name == "missing":
-        return _Typed(_TRUTH, np.isnan(inputs[0].column).astype(float))
+        return _TRUTH, [inputs[0].column]
+    if name in TAKE_TRUTHS:
+        return _NUMBER if name == "count" else _TRUTH, [_truths(typed) for typed in inputs]
+    if name == "if":
+        result, yes, no = _on_one_scale(*inputs[1:])
+        return result, [_truths(inputs[0]), yes, no]
+    one_scale = all(i.attribute.kind == "ordinal" and i.attribute.values == first.values for i in inputs)
+    if name in ("min", "max") and one_scale:
+        return first, [typed.column for typed in inputs]
+    return _NUMBER, [_numbers(typed) for typed in inputs]
+
+
+def _applied(name: str, operands: list[np.ndarray]) -> np.ndarray:
+    if name in COMPARISONS:
+        left, right = operands
+        return np.where(np.isnan(left) | np.isnan(right), np.nan, COMPARISONS[name](left, right))
+    if name in _ARITHMETIC:
+        return _tidy(_ARITHMETIC[name](*operands), operands if name in ("+", "-") else ())
+    if name == "missing":
+        return np.isnan(operands[0]).astype(float)
     if name == "not":
-        return _Typed(_TRUTH, 1 - _truths(inputs[0]))
+        return 1 - operands[0]
     if name in ("and", "or"):
-        left, right = map(_truths, inputs)
+        left, right = operands
         settled = float(name == "or")  # one side alone can settle it, though the other is unknown
-        is_settled = (left == settled) | (right == settled)
-        return _Typed(_TRUTH, np.where(is_settled, settled, np.maximum(left, right)))
-    return _chosen(*inputs) if name == "if" else _aggregate(name, inputs)
+        return np.where((left == settled) | (right == settled), settled, np.maximum(left, right))
+    return _chosen(*operands) if name == "if" else _aggregate(name, np.array(operands))
 
 
-def _chosen(test: _Typed, yes: _Typed, no: _Typed) -> _Typed:
+def _chosen(test: np.ndarray, yes: np.ndarray, no: np.ndarray) -> np.ndarray:
     """Where the test is unknown, so is the result, unless it is the same either way."""
-    (result, first, second), truths = _on_one_scale(yes, no), _truths(test)
-    is_first = (truths == 1) | (first == second)
-    return _Typed(result, np.where(is_first, first, np.where(truths == 0, second, np.nan)))
+    return np.where((test == 1) | (yes == no), yes, np.where(test == 0, no, np.nan))
 
 
 def _on_one_scale(one: _Typed, other: _Typed) -> tuple[Attribute, np.ndarray, np.ndarray]:
@@ -151,21 +180,13 @@ def _placed(typed: _Typed, scale: Attribute) -> np.ndarray:
     return _recode(typed, [scale.values.index(find_value(value, scale)) for value in typed.attribute.values])
 
 
-def _aggregate(name: str, inputs: list[_Typed]) -> _Typed:
+def _aggregate(name: str, stack: np.ndarray) -> np.ndarray:
     """These skip unknown inputs, and are unknown only if all inputs are."""
-    first = inputs[0].attribute
-    one_scale = all(i.attribute.kind == "ordinal" and i.attribute.values == first.values for i in inputs)
-    if name in ("any", "all", "count"):
-        result, stack = _NUMBER if name == "count" else _TRUTH, np.array([_truths(i) for i in inputs])
-    elif name in ("min", "max") and one_scale:
-        result, stack = first, np.array([i.column for i in inputs])
-    else:
-        result, stack = _NUMBER, np.array([_numbers(i) for i in inputs])
     if name in ("any", "max", "all", "min"):
-        return _Typed(result, (np.fmax if name in ("any", "max") else np.fmin).reduce(stack, axis=0))
+        return (np.fmax if name in ("any", "max") else np.fmin).reduce(stack, axis=0)
     known = np.count_nonzero(~np.isnan(stack), axis=0)
     total = np.where(known > 0, np.nansum(stack, axis=0), np.nan)
-    return _Typed(result, _tidy(total / known if name == "mean" else total, list(stack)))
+    return _tidy(total / known if name == "mean" else total, list(stack))
 
 
 def _comparable(node: Node, inputs: list[_Typed]) -> tuple[np.ndarray, np.ndarray]:

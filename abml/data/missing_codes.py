@@ -20,6 +20,29 @@ _WORDS = re.compile(
     r"[-–—_*/]+|n[./]? ?[adikr]\.?|unk|unknown|missing|pending|not (done|known|measured|available|recorded)",
     re.I,
 )
+# For the exports, which have no patterns: the usual texts that these two match, in any letter case.
+USUAL_GAPS = (
+    *(
+        ".",
+        "-",
+        "--",
+        "–",
+        "—",
+        "?",
+        "??",
+        "na",
+        "n/a",
+        "n.a.",
+        "nd",
+        "n/d",
+        "ni",
+        "nk",
+        "nr",
+        "unk",
+        "unknown",
+    ),
+    *("missing", "pending", "not done", "not known", "not measured", "not available", "not recorded"),
+)
 
 
 def means_unknown(text: str) -> bool:

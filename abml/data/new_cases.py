@@ -69,7 +69,7 @@ class NewCases:
                 readings = f"{float(text):g} or {text.replace('.', '')}"
                 cause = f"`{text}` may be {readings}, and the table does not show which"
                 raise AbmlError(cause, "save it with no thousands marks, or as an Excel workbook", place)
-            seen = _range_words(attribute)
+            seen = range_words(attribute)
             cause = f"the column is on another scale: it has {text}, and learning saw {seen}"
             raise AbmlError(cause, "convert it to the unit that the model was learned in", place)
 
@@ -109,12 +109,11 @@ def _categories(table: Table, name: str, attribute: Attribute) -> _Reading:
     if OTHER_VALUE in attribute.values:
         for at in unseen:
             found[at] = OTHER_VALUE
-        return as_positions(codes, found, attribute), Doubt(name, rows, "which learning saw rarely or never")
-    if unseen:
+    elif unseen:
         place, words = table.place(int(rows.argmax()), name), listing(f"`{texts[at]}`" for at in unseen)
         affected = f"rows affected: {rows.sum()}"
         notify(f"{place}: {words} was not seen in learning, so it counts as unknown ({affected})")
-    return as_positions(codes, found, attribute), Doubt(name, rows, "which was not seen in learning")
+    return as_positions(codes, found, attribute), Doubt(name, rows, doubt_words(attribute))
 
 
 def _numbers(table: Table, name: str, attribute: Attribute, edges: Collection[float]) -> _Reading:
@@ -123,13 +122,13 @@ def _numbers(table: Table, name: str, attribute: Attribute, edges: Collection[fl
         numbers, doubted = _written_numbers(table, name, attribute, edges)
     numbers = with_stated_gaps(table, name, attribute, numbers)
     if attribute.range is None:
-        return numbers, Doubt(name, doubted, "which is not a number")
+        return numbers, Doubt(name, doubted, doubt_words(attribute))
     if (beyond := outside(numbers, attribute.range)).any():
         coded = coded_outside(numbers, attribute.range)
         all_beyond = beyond.sum() >= max(3, 0.8 * np.count_nonzero(~np.isnan(numbers)))
         doubted |= beyond if all_beyond else coded | far_outside(numbers, attribute.range)
         numbers = np.where(coded, np.nan, numbers)
-    return numbers, Doubt(name, doubted, f"where learning saw numbers of {_range_words(attribute)}")
+    return numbers, Doubt(name, doubted, doubt_words(attribute))
 
 
 def _written_numbers(
@@ -173,5 +172,20 @@ def _quantities(texts: list[str], attribute: Attribute) -> list[float | None]:
     return numbers
 
 
-def _range_words(attribute: Attribute) -> str:
+def doubt_words(attribute: Attribute) -> str:
+    """What is wrong with a doubted cell."""
+    if attribute.kind == "number":
+        return (
+            f"where learning saw numbers of {range_words(attribute)}"
+            if attribute.range
+            else "which is not a number"
+        )
+    return (
+        "which learning saw rarely or never"
+        if OTHER_VALUE in attribute.values
+        else "which was not seen in learning"
+    )
+
+
+def range_words(attribute: Attribute) -> str:
     return f"about {' to '.join(map(number_text, attribute.range or ()))} {attribute.unit}".strip()

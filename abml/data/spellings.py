@@ -17,6 +17,10 @@ def yes_or_no(text: str) -> bool | None:
     return _ANSWERS.get(text_key(text))
 
 
+def words_for(answer: bool) -> list[str]:
+    return [word for word, meaning in _ANSWERS.items() if meaning == answer]
+
+
 def is_tick(text: str) -> bool:
     return bool(yes_or_no(text)) or text_key(text) in _MARKS
 

@@ -24,10 +24,14 @@ _TEMPLATES.filters |= {
 }
 
 
+def filled(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
 def as_html(document: Document) -> str:
-    return _TEMPLATES.get_template("report.html").render(document=document)
+    return filled("report.html", document=document)
 
 
 def as_html_fragment(blocks: Sequence[Block]) -> str:
     """For a page that is not ours, whose other parts it leaves as they are."""
-    return _TEMPLATES.get_template("fragment.html").render(blocks=blocks)
+    return filled("fragment.html", blocks=blocks)

@@ -127,11 +127,16 @@ class Model(Displayed):
         return self.extend(self.new_cases(table).cases)
 
     def new_cases(self, table: Table | pd.DataFrame) -> NewCases:
+        return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs, self.edges)
+
+    @cached_property
+    def edges(self) -> dict[str, list[float]]:
+        """The thresholds that the rules compare each attribute with."""
         edges = defaultdict[str, list[float]](list)
         for condition in (condition for rule in self.rules for condition in rule.conditions):
             for name in condition.attributes:
                 edges[name] += condition.thresholds_on(name)
-        return read_new_cases(table if isinstance(table, Table) else Table.of(table), self.inputs, edges)
+        return dict(edges)
 
     def extend(self, cases: Cases) -> Cases:
         return extended(cases, (d for d in self.derivations if d.name in self.used))

@@ -19,7 +19,7 @@ from abml.outputs import MODEL
 from abml.rules.argument import Argument
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.model import Model
-from abml.rules.privacy import AnyReason, Privacy
+from abml.rules.privacy import A_CASE, AnyReason, Privacy
 from abml.rules.rule import Rule
 from abml.rules.sharing import shareable
 from abml.rules.syntax import parse_condition, parse_open_reason
@@ -67,6 +67,13 @@ class _SavedAttribute(Attribute):
     formula: str = ""
 
 
+class _SavedPrivacy(msgspec.Struct):
+    """In a model that may name patients: what a copy for others has to leave out."""
+
+    ids: list[str] = []
+    rare: dict[str, dict[str, int]] = {}
+
+
 class _SavedModel(msgspec.Struct):
     format: int
     target: str
@@ -80,12 +87,26 @@ class _SavedModel(msgspec.Struct):
     rules: list[_SavedRule]
     remarks: tuple[str, ...]
     notes: Literal["private", "public"] = "private"
+    private: _SavedPrivacy = msgspec.field(default_factory=_SavedPrivacy)
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = False) -> None:
     """Only with `patients` does the file hold cases' ids, private notes and rare values."""
     content = model_as_json(model if patients else shareable(model))
+    if patients:
+        content["private"] = msgspec.to_builtins(_saved_privacy(model))
     MODEL.write(Path(path), json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def _saved_privacy(model: Model) -> _SavedPrivacy:
+    arguments = [argument for rule in model.rules for argument in rule.arguments]
+    texts = [*model.remarks, *(text for a in arguments for text in (a.note, a.by, a.source))]
+    texts += [
+        text for attribute in model.attributes.values() for text in (attribute.description, attribute.unit)
+    ]
+    privacy = model.privacy.concerning(texts, model.attributes)
+    rare = {name: dict(values) for name, values in privacy.rare.items()}
+    return _SavedPrivacy([case for part in privacy.ids for case in part], rare)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -155,6 +176,7 @@ def model_from_json(content: Any) -> Model:
     rules = [_rule(entry, attributes, outcomes) for entry in saved.rules]
     intercepts = tuple(saved.intercepts[name] for name in outcomes.conclusions)
     named = outcomes.find_class
+    argued = {a.case for rule in rules if not rule.exception for a in rule.arguments} - {A_CASE}
     return Model(
         rules=tuple(sorted(rules, key=lambda rule: rule.exception)),
         combiner=Combiner(outcomes, intercepts, saved.combine),
@@ -164,7 +186,7 @@ def model_from_json(content: Any) -> Model:
         id_column=saved.id,
         costs={named(true): {named(a): cost for a, cost in row.items()} for true, row in saved.costs.items()},
         remarks=saved.remarks,
-        privacy=Privacy(public_notes=saved.notes == "public"),
+        privacy=Privacy([[*saved.private.ids, *argued]], saved.private.rare, saved.notes == "public"),
     )
 
 

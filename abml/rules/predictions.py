@@ -52,7 +52,11 @@ def low_confidence(model: Model, probabilities: np.ndarray, min_confidence: floa
     check_confidence(min_confidence, model.classes)
     answers = model.decide(probabilities)
     confident = is_confident(probabilities[np.arange(len(answers)), answers], min_confidence)
-    return ["" if sure else f"its probability is below {min_confidence:g}" for sure in confident]
+    return ["" if sure else confidence_words(min_confidence) for sure in confident]
+
+
+def confidence_words(min_confidence: float) -> str:
+    return f"its probability is below {min_confidence:g}"
 
 
 @doing("Predicting")

@@ -83,6 +83,13 @@ class Privacy:
         description, unit = self.description(attribute.description), self.masked(attribute.unit)
         return replace(attribute, values=values, description=description, unit=unit)
 
+    def concerning(self, texts: Iterable[str], names: Collection[str]) -> "Privacy":
+        """Only the ids that these texts mention, and the rare values of these attributes."""
+        telling = [text for text in texts if self.masked(text) != text]
+        squeezed = _squeezed(" ".join(telling))
+        ids = sorted(case for case in self._names if _squeezed(case) in squeezed)
+        return replace(self, ids=[ids], rare={name: self.rare[name] for name in names if name in self.rare})
+
     def _argument(self, argument: Argument, imagined: bool) -> Argument:
         return replace(
             argument,
@@ -108,6 +115,10 @@ class Privacy:
         words = {word for case in ids if " " in case for word in case.split()}
         names = {word for word in words if word.isalpha() and len(word) > 3}
         return set(filter(_squeezed, ids | names))
+
+
+def is_stand_in(value: str) -> bool:
+    return value.startswith("(private value ")
 
 
 def _is_short_number(text: str) -> bool:
