@@ -1,7 +1,11 @@
 """What the exports say of a model."""
 
+import math
+from dataclasses import replace
+
 from abml.data.attributes import OTHER_VALUE, Attribute
 from abml.data.new_cases import range_words
+from abml.data.ranges import Range
 from abml.rules.model import Model
 from abml.rules.privacy import is_stand_in
 from abml.rules.rule import Rule, rule_name
@@ -28,7 +32,20 @@ def question(attribute: Attribute) -> str:
 def hint(attribute: Attribute) -> str:
     if attribute.kind != "number":
         return ""
-    return f"learned on {range_words(attribute)}" if attribute.range else attribute.unit
+    usual = usual_range(attribute)
+    return f"learned on {range_words(replace(attribute, range=usual))}" if usual else attribute.unit
+
+
+def usual_range(attribute: Attribute) -> Range | None:
+    """A model's ranges are rounded outwards, which makes -0.2 to 3.2 of a scale from 0 to 3."""
+    if attribute.range is None:
+        return None
+    low, high = attribute.range
+    return (math.ceil(low), math.floor(high)) if max(-low % 1, high % 1) <= (high - low) / 8 else (low, high)
+
+
+def component_lines(model: Model) -> list[str]:
+    return [f"{name} means {' or '.join(members)}." for name, members in model.outcomes.components.items()]
 
 
 def choices(attribute: Attribute) -> list[str]:
@@ -47,7 +64,7 @@ def rule_lines(model: Model) -> list[str]:
         " ".join([f"{rule_name(at)} {rule}: {rule_figures(rule, model)}.", *argument_remarks(rule)])
         for at, rule in enumerate(model.rules)
     ]
-    return [*rules, *derived_lines(model)]
+    return [*rules, *component_lines(model), *derived_lines(model)]
 
 
 def derived_lines(model: Model) -> list[str]:

@@ -14,7 +14,7 @@ from abml.render.exports.graph import in_order
 from abml.render.html import filled
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import rule_name
-from abml.views.exports import CAUTION, choices, derived_lines, hint, reasons
+from abml.views.exports import CAUTION, choices, component_lines, derived_lines, hint, reasons, usual_range
 from abml.views.rules import rule_figures, rule_sentence
 
 _TRIALS = 12  # values across a number's range, besides those at its thresholds
@@ -27,11 +27,11 @@ def as_calculator(description: Description) -> str:
         {
             "label": attribute_words(attribute.name, model.attributes),
             "name": attribute.name,
-            "hint": hint(attribute) if not _options(attribute) else "",
+            "hint": hint(attribute) if attribute.range else "",
             "unit": attribute.unit,
             "options": _options(attribute),
             # A phone's pad of digits has no minus.
-            "keys": "decimal" if attribute.range and attribute.range[0] >= 0 else "text",
+            "keys": "decimal" if (usual := usual_range(attribute)) and usual[0] >= 0 else "text",
         }
         for attribute in model.inputs
     ]
@@ -50,6 +50,7 @@ def as_calculator(description: Description) -> str:
         caution=CAUTION,
         fields=fields,
         rules=rules,
+        components=component_lines(model),
         derived=derived_lines(model),
         program=_program(description),
         script=script,
@@ -60,11 +61,11 @@ def as_calculator(description: Description) -> str:
 def _program(description: Description) -> dict[str, object]:
     """The graph as a list, in which each expression names its inputs by their places."""
     model, results, firings = description.model, description.results, description.firings
-    known = [description.findings[attribute.name].known for attribute in model.inputs]
+    findings = [description.findings[attribute.name] for attribute in model.inputs]
     watched = [
         *results.values(),
         description.answer,
-        *known,
+        *(e for finding in findings for e in (finding.known, finding.doubted)),
         *(e for f in firings for e in (f.fires, f.possible)),
     ]
     at = {expr: place for place, expr in enumerate(in_order(watched))}
@@ -80,12 +81,13 @@ def _program(description: Description) -> dict[str, object]:
         "findings": [
             {
                 "name": attribute.name,
-                "known": at[is_known],
+                "known": at[finding.known],
+                "doubted": at[finding.doubted],
                 "blank": "" if attribute.empty is None else "#N/A",  # an empty tick box would be a no
                 "trials": list(dict.fromkeys(_trials(attribute, model))),
                 "rules": [number for number, names in enumerate(sources) if attribute.name in names],
             }
-            for attribute, is_known in zip(model.inputs, known, strict=True)
+            for attribute, finding in zip(model.inputs, findings, strict=True)
         ],
     }
 

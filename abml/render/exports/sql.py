@@ -58,7 +58,7 @@ def as_sql(description: Description, table: str = "cases") -> str:
 
     # Unless they are materialised, a database puts each step into all that read it, and the query explodes.
     parts = [
-        f"abml_0 AS MATERIALIZED (SELECT row_number() OVER () AS abml_row, t.* FROM {_table(table)} AS t)"
+        f"abml_0 AS MATERIALIZED (SELECT t.*, row_number() OVER () AS abml_row FROM {_table(table)} AS t)"
     ]
     for stage in range(1, last + 1):
         columns = ",\n    ".join([", ".join(["abml_row", *kept[stage]]), *made[stage]])

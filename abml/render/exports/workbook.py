@@ -59,12 +59,10 @@ def as_workbook(description: Description, rows: int) -> bytes:
     _offer_choices(cases, lists, typed, rows)
     hidden = ["row in use", *(labels.get(step.expr, f"step {at}") for at, step in enumerate(steps, 1))]
     cases.append([*_heads(cases, layout.typed, _INPUT), *_heads(cases, [*results, *hidden], _ANSWER)])
-    formats = ["General" if attribute.kind == "number" else "@" for attribute in typed]
-    formats += ["0.000" if name.startswith("p_") else "General" for name in results]
     for row in tracked(range(2, rows + 2), "Writing the workbook"):
-        cells = [None] * len(typed) + [formula and formula.replace(_ROW, str(row)) for formula in formulas]
-        shown = [_formatted(cases, cell, form) for cell, form in zip(cells, formats, strict=False)]
-        cases.append(shown + cells[len(formats) :])
+        cells = [formula and formula.replace(_ROW, str(row)) for formula in formulas]
+        shares = [_share(cases, cell) for cell in cells[1 : 1 + len(model.classes)]]
+        cases.append([*[None] * len(typed), cells[0], *shares, *cells[1 + len(shares) :]])
     for step in steps:
         totals.append([f"={step.code}" if step.expr.op == "total" else None])
     _explain(about, description)
@@ -140,9 +138,9 @@ def _text(sheet: Any, text: str) -> Any:
     return cell
 
 
-def _formatted(sheet: Any, formula: str | None, form: str) -> Any:
+def _share(sheet: Any, formula: str | None) -> Any:
     cell = WriteOnlyCell(sheet, formula)
-    cell.number_format = form
+    cell.number_format = "0.000"
     return cell
 
 
@@ -159,6 +157,9 @@ def _arrange(sheet: Any, typed: Sequence[Attribute], results: Sequence[str], for
     widths = [*(min(max(len(name) + 3, 12), 40) for name in names[:-2]), 24, 70]
     for at, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(at)].width = width
+    for at, attribute in enumerate(typed, 1):
+        if attribute.kind != "number":  # or the category 1-2 would become a date
+            sheet.column_dimensions[get_column_letter(at)].number_format = "@"
     ends = map(get_column_letter, (len(names) + 1, len(typed) + formulas))
     sheet.column_dimensions.group(*ends, hidden=True)
 

@@ -95,7 +95,7 @@ function showAnswer(values) {
   byId("prediction").textContent = values[program.prediction];
   byId("why").textContent = why;
   byId("result").classList.toggle("undecided", Boolean(why));
-  byId("brief").textContent = why ? `undecided: ${why}` : `${values[program.prediction]}, ${percent(shares[values[program.answer]])}`;
+  byId("brief").textContent = values[program.prediction] + (why ? "" : `, ${percent(shares[values[program.answer]])}`);
   byId("by-cost").hidden = Boolean(why) || shares[values[program.answer]] >= Math.max(...shares);
   shares.forEach((share, at) => {
     byId(`bar-${at}`).value = share;
@@ -121,6 +121,7 @@ function update() {
   const values = evaluate(cells);
   showAnswer(values);
   showRules(values);
+  program.findings.forEach((finding, at) => (byId(`doubt-${at}`).hidden = !values[finding.doubted]));
   // The search takes many evaluations, so it waits for a pause in the typing.
   byId("next").setAttribute("aria-busy", "true");
   clearTimeout(waiting);
