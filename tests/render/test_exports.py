@@ -72,7 +72,7 @@ def from_duckdb(model, cases, folder, **options):
 def from_workbook(model, cases, folder, **options):
     export_model(model, folder / "m.xlsx", rows=len(cases) + 1, **options)
     book = ironcalc.load_from_xlsx(str(folder / "m.xlsx"), "en", "UTC")
-    heads = [book.get_cell_value(0, 1, column) for column in range(1, 30)]
+    heads = [book.get_cell_value(0, 1, column) for column in range(1, len(model.inputs) + len(model.classes) + 5)]
     first, last = heads.index("prediction"), heads.index("why")
     for column, name in enumerate(heads[:first], 1):
         for row, cell in enumerate(cases[name], 2):

@@ -64,14 +64,13 @@ def as_sql(description: Description, table: str = "cases") -> str:
         columns = ",\n    ".join([", ".join(["abml_row", *kept[stage]]), *made[stage]])
         parts.append(f"abml_{stage} AS MATERIALIZED (\n  SELECT {columns}\n  FROM abml_{stage - 1} AS t)")
     answers = [f"{final.code} AS {_identifier(name)}" for name, final in zip(results, finals, strict=True)]
-    parts.append(f"abml_answers AS (\n  SELECT {_lines(['abml_row', *answers])}\n  FROM abml_{last})")
+    # This adds no row. Without it, SQLite 3.40 expects so few answers that it searches them all for each case.
+    nothing = f"UNION ALL SELECT abml_row{', NULL' * len(answers)} FROM abml_0 WHERE 1 = 0"
+    columns = ",\n    ".join(["abml_row", *answers])
+    parts.append(f"abml_answers AS MATERIALIZED (\n  SELECT {columns}\n  FROM abml_{last}\n  {nothing})")
     shown = ", ".join(f"a.{_identifier(name)}" for name in results)
     query = f"SELECT t.*, {shown}\nFROM abml_0 AS t JOIN abml_answers AS a ON a.abml_row = t.abml_row"
     return _heading(description, table) + "WITH\n" + ",\n".join(parts) + f"\n{query}\nORDER BY t.abml_row;\n"
-
-
-def _lines(columns: Sequence[str]) -> str:
-    return ",\n    ".join(columns)
 
 
 def _heading(description: Description, table: str) -> str:
