@@ -62,7 +62,7 @@ def _times(path: Path, formula: str) -> dict[str, list[float]]:
 
 def _script(window: "Window", study: Study, formula: str) -> Iterator[tuple[str, str]]:
     for number in range(ARGUMENTS):
-        asked = re.search(r"(\S+) is (\S+) because>$", window.text)
+        asked = re.search(r"(\S+) is (?:not )?(\S+) because>$", window.text)
         if not asked:  # nothing is left to argue
             break
         yield "Enter, for the case", ""
@@ -76,10 +76,26 @@ def _script(window: "Window", study: Study, formula: str) -> Iterator[tuple[str,
             yield "derive, saved", "yes"
             yield "undo", "undo"
             yield "cases", "cases"
+    yield from _without_a_case(Study.open(study.path), formula)
+
+
+def _without_a_case(study: Study, formula: str) -> Iterator[tuple[str, str]]:
+    conclusion = study.model.outcomes.conclusions[-1]
+    learned = [rule for rule in study.model.rules if not rule.arguments]
+    for rule in learned[:3]:
+        yield "veto, trend", f"veto {', '.join(map(str, rule.conditions))} {rule.stance}"
+    yield "a rule", f"rule 2 of (age > 60, sex = male, family_history = no) for {conclusion}"
+    yield "accept", "accept"
+    yield "derive, to its preview", f"derive edited as {formula}"
+    yield "derive, saved", "yes"
+    yield "veto, trend", f"trend edited for {conclusion}"
+    yield "edit, to its preview", "edit edited"
+    yield "edit, to its preview", " + 1"
+    yield "edit, saved", "yes"
 
 
 def _reasons(study: Study, case: str, conclusion: str) -> list[str]:
-    """The two values that speak most for the conclusion."""
+    """The two values that speak most for the case's side of the conclusion."""
     task, row = study.state.task, study.cohort.row_of(case)
     names = speaking_for(task, row, conclusion)[:2]
     reasons = []
