@@ -8,8 +8,7 @@ from abml.progress import doing
 from abml.refine.critical import CriticalCase, critical_cases
 from abml.refine.review import Review
 from abml.study.history import History
-from abml.study.steps.argue import Argue
-from abml.study.steps.rule import StateRule
+from abml.study.steps.argue import ReasonedStep
 
 
 class Study(History):
@@ -24,6 +23,6 @@ class Study(History):
     def review(self, step: Mapping[str, Any], in_place_of: int | None = None) -> Review:
         """An argument's or a stated rule's record, counter-examples and hints. Records nothing."""
         snapshot = self.preview(step, in_place_of)
-        if not isinstance(snapshot.state.steps[-1], Argue | StateRule):
+        if not isinstance(snapshot.state.steps[-1], ReasonedStep):
             raise AbmlError("only an argument can be reviewed", "give a step with `argue` or `rule`")
         return Review(snapshot)

@@ -1,6 +1,7 @@
 """The expert's reasons for a case."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from abml.learn.stating import with_argument
 from abml.rules.privacy import A_CASE
@@ -8,33 +9,47 @@ from abml.study.file.keys import key
 from abml.study.state import SidedStep, State
 
 
-@dataclass(frozen=True)
-class Argue(SidedStep):
-    kind = "argue"
-    case: str = key("argue")
+@dataclass(frozen=True, kw_only=True)
+class ReasonedStep(SidedStep):
+    """What gives the learner an argument."""
+
     because: tuple[str, ...] = ()
-    despite: tuple[str, ...] = ()
     hinted: tuple[str, ...] = ()  # reasons that came from a hint
-    exactly: bool = False
     always: bool = False
     counter_examples: tuple[str, ...] = ()  # those that shaped it
 
-    def apply(self, state: State) -> State:
+    @property
+    def cases_seen(self) -> tuple[str, ...]:
+        return self.counter_examples
+
+    def _added_to(self, state: State, row: int | None, **own: Any) -> State:
         task = with_argument(
             state.task,
-            state.cohort.row_of(self.case),
+            row,
             self.side,
             self.because,
-            self.despite,
-            self.hinted,
-            exactly=self.exactly,
+            hinted=self.hinted,
             always=self.always,
             dodged=self.counter_examples,
             note=str(self.note),
             by=str(self.by),
             step=len(state.steps) + 1,
+            **own,
         )
         return replace(state, task=task)
+
+
+@dataclass(frozen=True)
+class Argue(ReasonedStep):
+    kind = "argue"
+    case: str = key("argue")
+    despite: tuple[str, ...] = ()
+    exactly: bool = False
+
+    def apply(self, state: State) -> State:
+        return self._added_to(
+            state, state.cohort.row_of(self.case), despite=self.despite, exactly=self.exactly
+        )
 
     @property
     def public(self) -> str:
@@ -43,10 +58,6 @@ class Argue(SidedStep):
     @property
     def argued_case(self) -> str:
         return self.case
-
-    @property
-    def cases_seen(self) -> tuple[str, ...]:
-        return self.counter_examples
 
     def __str__(self) -> str:
         despite = f", despite {', '.join(self.despite)}" if self.despite else ""

@@ -2,44 +2,24 @@
 
 from dataclasses import dataclass, replace
 
-from abml.learn.stating import with_argument
 from abml.study.file.keys import key
-from abml.study.state import SidedStep, State
+from abml.study.state import State
+from abml.study.steps.argue import ReasonedStep
 
 
 @dataclass(frozen=True)
-class StateRule(SidedStep):
+class StateRule(ReasonedStep):
     kind = "rule"
     because: tuple[str, ...] = key("rule")
     source: str = ""
-    hinted: tuple[str, ...] = ()  # conditions that came from a hint
-    always: bool = False
-    counter_examples: tuple[str, ...] = ()  # those that shaped it
 
     def apply(self, state: State) -> State:
-        task = with_argument(
-            state.task,
-            None,
-            self.side,
-            self.because,
-            hinted=self.hinted,
-            source=str(self.source),
-            always=self.always,
-            dodged=self.counter_examples,
-            note=str(self.note),
-            by=str(self.by),
-            step=len(state.steps) + 1,
-        )
-        return replace(state, task=task)
+        return self._added_to(state, None, source=str(self.source))
 
     @property
     def public(self) -> str:
         """Without the source, which is free text. The rule itself gives it, with any id masked."""
         return str(replace(self, source=""))
-
-    @property
-    def cases_seen(self) -> tuple[str, ...]:
-        return self.counter_examples
 
     def __str__(self) -> str:
         remarks = "; ".join(filter(None, ["always" if self.always else "", self.source]))
