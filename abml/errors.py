@@ -36,6 +36,11 @@ def notify(message: str) -> None:
     warnings.warn(message, AbmlWarning, stacklevel=2)
 
 
+def quietly() -> AbstractContextManager[object]:
+    """Without notes, as for work whose notes are told elsewhere."""
+    return warnings.catch_warnings(action="ignore", category=AbmlWarning)
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Give a place to any mistake raised inside that has none yet."""

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -12,7 +12,7 @@ import pandas as pd
 from abml.data.attributes import text_key
 from abml.data.table import Table
 from abml.data.text import CODE_PAGES
-from abml.errors import AbmlError, AbmlWarning, listing, located_at, notify
+from abml.errors import AbmlError, AbmlWarning, listing, located_at, notify, quietly
 from abml.progress import doing
 from abml.study.cohort import read_cohort, study_table
 from abml.study.file.header import Header
@@ -41,13 +41,13 @@ def open_states(header: Header, steps: Sequence[Step]) -> list[State]:
     return states
 
 
-def no_longer_holding(header: Header, steps: Sequence[Step], among: Iterable[int]) -> set[int]:
-    """Of some steps' numbers, those that must be set aside at some point of the history for the study to open."""
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+def no_longer_holding(header: Header, steps: Sequence[Step]) -> set[int]:
+    """The numbers of the steps that must be set aside at some point of the history for the study to open."""
+    with quietly():
         with suppress(AbmlError):
             open_states(replace(header, set_aside=()), steps)
             return set()
-        states = open_states(replace(header, set_aside=tuple(among)), steps)
+        states = open_states(replace(header, set_aside=tuple(range(1, len(steps) + 1))), steps)
     return {number for state in states for number in state.aside}
 
 
@@ -79,7 +79,7 @@ def _reach(header: Header, steps: Sequence[Step], table: Table) -> float:
     """How many states there are before a mistake."""
     states: list[State] = []
     try:
-        with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+        with quietly():
             _fold(header, steps, table, states)
     except AbmlError:
         return len(states)

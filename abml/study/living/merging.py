@@ -1,7 +1,6 @@
 """One study from two: the steps that they share, then the first's own, then the second's."""
 
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from abml.errors import AbmlError, AbmlWarning, listing
+from abml.errors import AbmlError, listing, quietly
 from abml.files import write_atomically
 from abml.progress import doing
 from abml.study.cohort import Cohort
@@ -50,10 +49,10 @@ def merge_studies(first: History, second: History, out: str | os.PathLike[str]) 
     # Paths lead from the first's folder, since the new one may not be there yet.
     header = replace(header, data=first.header.data, folder=first.header.folder, holdout=first.header.holdout)
     # A step that its own expert took back, or that was set aside already, is no conflict.
-    aside = no_longer_holding(header, steps, range(1, len(steps) + 1))
+    aside = no_longer_holding(header, steps)
     text = text.with_set_aside(aside)
     text.require(steps)
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+    with quietly():
         merged = open_states(replace(header, set_aside=tuple(aside)), steps)[-1]
     own = ((first, {n: n for n in range(1, len(first.steps) + 1)}), (second, numbers))
     _refuse(first, second, list(dict.fromkeys(c for s, n in own for c in _harms(s, n, merged, shared))))

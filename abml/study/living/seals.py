@@ -1,6 +1,5 @@
 """Which cases of a changed table are sealed. No case ever changes sides."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from abml.data.table import Table
-from abml.errors import AbmlError, AbmlWarning
+from abml.errors import AbmlError, quietly
 from abml.study.cohort import group_names, with_group
 from abml.study.file.header import Header
 from abml.study.starting.sealing import choose_sealed
@@ -30,7 +29,7 @@ def seals_after(
     # A case that was removed and comes back has been seen, or kept unseen, all the same.
     was_sealed = ids.isin([*sealed, *(case for update in updates for case in update.removed_sealed)])
     was_learned = ids.isin([*learning, *(case for update in updates for case in update.removed)])
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
+    with quietly():  # told when the cohort is read
         named = group_names(table, with_group(header, table))
     groups = pd.factorize(ids if named is None else named)[0]
     joins_sealed, joins_learning = (np.isin(groups, groups[side]) for side in (was_sealed, was_learned))

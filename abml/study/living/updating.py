@@ -1,8 +1,7 @@
 """Taking a changed table into a study. All of it is worked out first, and then saved in one write."""
 
 import os
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from abml.data.columns import type_column
 from abml.data.reading import read_table
 from abml.data.spellings import matched_values
 from abml.data.table import Table
-from abml.errors import AbmlError, AbmlWarning, listing
+from abml.errors import AbmlError, counted, listing, quietly
 from abml.progress import doing
 from abml.rules.grounds import UNDECIDED
 from abml.study.cohort import Cohort, second_table, study_table, with_table_names
@@ -76,53 +75,61 @@ def plan_update(
     stated, steps = before.parse()
     whole = study_table(stated) if table is None else read_table(Path(table))
     header = with_table_names(replace(stated, data=whole.path or stated.data), whole)
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
+    with quietly():  # all is told when the cohort is read
         rows, old = diagnosed_rows(whole, header), _as_it_was(stated, steps, header.data)
-        sealed = pd.Index(
-            [] if second_table(header, rows.frame.index) else _as_spelled(header, rows), dtype=str
-        )
+        sealed = _sealed_before(header, rows)
         differences = _differences(header, rows, sealed, old)
         updates = [step for step in steps if isinstance(step, Update)]
         seals = seals_after(header, rows, differences.earlier, sealed, updates)
         new_values = _new_values(header, rows.take(np.flatnonzero(~rows.frame.index.isin(seals.ids))))
-    after = _with_table(before, stated, header, seals, sealed, new_values)
-    unchecked = replace(after.parse()[0], fingerprint=None)
-    aside = no_longer_holding(unchecked, steps, range(1, len(steps) + 1))
-    state = open_states(replace(unchecked, set_aside=tuple(aside)), steps)[-1]
-    cohort, earlier = state.cohort, differences.earlier
-    if len(unsealed := earlier[earlier.isin(cohort.sealed_ids)]):
-        raise AbmlError(
-            f"{listing(unsealed)} has been learned from, and so cannot be sealed",
-            place=header.place("holdout"),
-        )
-    is_added = ~cohort.task.cases.ids.isin(earlier)
-    foreseen, remarks = _foresight(state, old, is_added)
-    entry: dict[str, object] = {
+    text, state = _reopened(
+        _with_table(before, stated, header, seals, sealed, new_values), differences.earlier
+    )
+    is_added = ~state.task.cases.ids.isin(differences.earlier)
+    foreseen, doubts = _foresight(state, old, is_added)
+    entry = {
         "update": header.data.name,
-        "added": cohort.task.cases.ids[is_added].tolist(),
-        "sealed": seals.ids[~seals.ids.isin(sealed)].tolist(),
-        "removed": earlier[~earlier.isin(rows.frame.index)].tolist(),
-        "removed_sealed": sealed[~sealed.isin(rows.frame.index)].tolist(),
+        **_moves(differences.earlier, sealed, state.task.cases.ids, seals.ids),
         "corrected": _corrected(differences),
         "share": str(seals.share),
         "foreseen": foreseen,
+        **signed,
     }
-    step = read_step(from_python(entry := {**entry, **signed}))
-    after = (
-        after.with_entry(["fingerprint"], cohort.fingerprint().as_value())
-        .with_set_aside(aside)
-        .with_step(entry)
-    )
-    after.require([*steps, step])
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):
-        open_states(*after.parse())  # so that nothing is saved that would not open
+    after, step = text.with_step(entry), read_step(from_python(entry))
     assert isinstance(step, Update)
-    is_needed = (
-        bool(step.sealed or step.former_cases) or header.data != stated.data or not _fits(stated, cohort)
-    )
-    return PendingUpdate(
-        step, differences, new_values, state, _remarks(stated, cohort) + remarks, is_needed, before, after
-    )
+    after.require([*steps, step])
+    with quietly():
+        open_states(*after.parse())  # so that nothing is saved that would not open
+    is_same = header.data == stated.data and stated.fingerprint == state.cohort.fingerprint()
+    is_needed = bool(step.sealed or step.former_cases) or not is_same
+    remarks = (*_remarks(stated, state.cohort, old, is_added), *doubts)
+    return PendingUpdate(step, differences, new_values, state, remarks, is_needed, before, after)
+
+
+def _reopened(text: StudyText, learned: pd.Index) -> tuple[StudyText, State]:
+    """On the new table, with its fingerprint, and with the steps that it no longer bears set aside."""
+    header, steps = text.parse()
+    header = replace(header, fingerprint=None)
+    aside = no_longer_holding(header, steps)
+    state = open_states(replace(header, set_aside=tuple(aside)), steps)[-1]
+    if len(seen := learned[learned.isin(state.cohort.sealed_ids)]):
+        cause = f"{listing(seen)} has been learned from, and so cannot be sealed"
+        raise AbmlError(cause, "put it back among the others", header.place("holdout"))
+    return text.with_entry(["fingerprint"], state.cohort.fingerprint().as_value()).with_set_aside(
+        aside
+    ), state
+
+
+def _moves(
+    learned: pd.Index, sealed: pd.Index, learned_now: pd.Index, sealed_now: pd.Index
+) -> dict[str, list[str]]:
+    sides = {
+        "added": (learned_now, learned),
+        "sealed": (sealed_now, sealed),
+        "removed": (learned, learned_now),
+        "removed_sealed": (sealed, sealed_now),
+    }
+    return {key: some[~some.isin(others)].tolist() for key, (some, others) in sides.items()}
 
 
 def _as_it_was(header: Header, steps: tuple[Step, ...], new: Path) -> State | None:
@@ -133,9 +140,13 @@ def _as_it_was(header: Header, steps: tuple[Step, ...], new: Path) -> State | No
     return None
 
 
-def _as_spelled(header: Header, rows: Table) -> list[str]:
+def _sealed_before(header: Header, rows: Table) -> pd.Index:
+    """As the table spells them; none, where they have a table of their own."""
     ids = rows.frame.index
-    return [case if case in ids else match_value(case, ids.tolist()) or case for case in header.holdout]
+    listed = () if second_table(header, ids) else header.holdout
+    return pd.Index(
+        [case if case in ids else match_value(case, ids.tolist()) or case for case in listed], dtype=str
+    )
 
 
 def _differences(header: Header, rows: Table, sealed: pd.Index, old: State | None) -> Differences:
@@ -195,7 +206,7 @@ def _foresight(state: State, old: State | None, is_added: np.ndarray) -> tuple[s
         return "", ()
     model = Snapshot.of(old or replace(state, task=state.task.take(np.flatnonzero(~is_added)))).model
     try:
-        with warnings.catch_warnings(action="ignore", category=AbmlWarning):
+        with quietly():
             answers = model.predict(cohort.table.frame.iloc[rows]).to_numpy()
     except AbmlError as error:
         return "", (f"The present rules cannot read the new cases, so check them: {error.cause}.",)
@@ -216,17 +227,17 @@ def _corrected(differences: Differences) -> list[str]:
     return [f"{case or 'some case'} in {listing(names)}" for case, names in columns.items()]
 
 
-def _fits(header: Header, cohort: Cohort) -> bool:
-    now = cohort.fingerprint()
-    return header.fingerprint is not None and header.fingerprint == now
-
-
-def _remarks(header: Header, cohort: Cohort) -> tuple[str, ...]:
-    now, remarks = cohort.fingerprint().columns, []
+def _remarks(header: Header, cohort: Cohort, old: State | None, is_added: np.ndarray) -> Iterator[str]:
+    now, task = cohort.fingerprint().columns, cohort.task
     then = header.fingerprint.columns if header.fingerprint else now
     for what, names, others in (("gained", now, then), ("lost", then, now)):
         if unmatched := [name for name in names if not match(name, others)]:
-            remarks.append(f"Columns {what}: {listing(unmatched)}.")
+            yield f"Columns {what}: {listing(unmatched)}."
+    if len(new := np.setdiff1d(task.labels[is_added], task.labels[~is_added])):
+        yield f"New classes, or slips of the keys: {listing(task.outcomes.classes[label] for label in new)}."
     if cohort.sealed_table.path != cohort.table.path:
-        remarks.append("The sealed cases have a table of their own, so all new cases here are learned from.")
-    return tuple(remarks)
+        yield "The sealed cases have a table of their own, so all new cases here are learned from."
+    elif old and (
+        cells := from_old_table(old.cohort.sealed_table, cohort.sealed_table, header.id).corrections
+    ):
+        yield f"Among the sealed cases, which are not shown: {counted(len(cells), 'cell')} corrected."

@@ -1,7 +1,6 @@
 """A new study from a table."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from abml.data.reading import read_table
 from abml.data.scales import with_evident_scales
 from abml.data.screening import kept_out
 from abml.data.table import Table
-from abml.errors import AbmlError, AbmlWarning, listing, notify
+from abml.errors import AbmlError, listing, notify, quietly
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
 from abml.progress import doing
@@ -75,7 +74,7 @@ def check_new(out: Path) -> None:
 
 
 def _with_sealed(header: Header, table: Table, share: float, arguments: str | None) -> tuple[Header, Table]:
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
+    with quietly():  # told when the cohort is read
         cases = diagnosed_rows(table, header)
         classes = typed_classes(cases, header)[1]
     argued = written_arguments(cases, arguments)
