@@ -60,22 +60,24 @@ def rulefit(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes
     return Outcome(_both_classes(log_odds), seconds, len(model.rules_) + linear, conditions + linear)
 
 
-def fasterrisk(train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: int) -> Outcome:
+def fasterrisk(
+    train: pd.DataFrame, labels: np.ndarray, test: pd.DataFrame, classes: int, points: int = RISK_CONDITIONS
+) -> Outcome:
     """The best score of its pool. Each line of the score is a rule of one condition."""
     from fasterrisk.fasterrisk import RiskScoreOptimizer
 
     known, new = indicators(train, test)
 
     def fit() -> tuple[float, float, np.ndarray]:
-        optimizer = RiskScoreOptimizer(known, 2.0 * labels - 1, k=min(RISK_CONDITIONS, known.shape[1]))
+        optimizer = RiskScoreOptimizer(known, 2.0 * labels - 1, k=min(points, known.shape[1]))
         rounder = optimizer.starRaySearchModel_object
         rounder.star_ray_search_scale_and_round = partial(_round_pool, rounder)
         optimizer.optimize()
         return optimizer.get_models(0)
 
-    (multiplier, intercept, points), seconds = timed(fit)
-    lines = int(np.count_nonzero(points))
-    return Outcome(_both_classes((intercept + new @ points) / multiplier), seconds, lines, lines)
+    (multiplier, intercept, whole), seconds = timed(fit)
+    lines = int(np.count_nonzero(whole))
+    return Outcome(_both_classes((intercept + new @ whole) / multiplier), seconds, lines, lines)
 
 
 def indicators(train: pd.DataFrame, test: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

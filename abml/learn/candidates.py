@@ -29,8 +29,8 @@ class ScoreFit:
             searched for rules in versions for searched in rules if searched.cost or searched.rule.added
         ]
         self.reference = question.reference(statements(own, fold) if own else None, fitted)
-        self._whole = _whole_rules(versions, self.reference.rules)
-        self._columns = [fold.columns.of(rule.conditions) for rule in self._whole]
+        self.whole = _whole_rules(versions, self.reference.rules)
+        self._columns = [fold.columns.of(rule.conditions) for rule in self.whole]
 
     def candidates(self) -> Candidates:
         fold, constants, space = self._fold, self._fold.constants, self._fold.space
@@ -39,8 +39,8 @@ class ScoreFit:
         labels = self._question.labels
         leanings = (values[1:, : fold.real] @ (labels - labels.mean())).tolist()
         whole = np.full((2, len(values)), np.inf)
-        for place, (rule, leaning) in enumerate(zip(self._whole, leanings, strict=True), 1):
-            side = self._sides[rule.conclusion] * (-1 if rule.against else 1)
+        for place, (rule, leaning) in enumerate(zip(self.whole, leanings, strict=True), 1):
+            side = self.direction(rule)
             whole[0 if side > 0 else 1, place] = self._length(rule, side * leaning)
         # A reader needs the rules of all components at once.
         readings, rows = len(space.task.outcomes.components) or 1, len(fold.rows)
@@ -48,9 +48,7 @@ class ScoreFit:
         prices = np.hstack([whole, self._question.singles.lengths]) * (price * rows / space.settings.detail)
 
         ridges = np.full(prices.shape[1], constants.ridge)
-        ridges[1 : len(values)] = [
-            constants.ridge if rule.arguments else _LEAST_RIDGE for rule in self._whole
-        ]
+        ridges[1 : len(values)] = [constants.ridge if rule.arguments else _LEAST_RIDGE for rule in self.whole]
         ridges *= rows / fold.real
         ridges[0] = INTERCEPT_RIDGE
         return Candidates(values, fold.signs.table, prices, ridges, constants.patience, constants.trial_price)
@@ -60,10 +58,10 @@ class ScoreFit:
         intercept, rules = weights.pop(0), []
         found = [
             (rule, weights.pop(place, 0.0), column.share)
-            for place, (rule, column) in enumerate(zip(self._whole, self._columns, strict=True), 1)
+            for place, (rule, column) in enumerate(zip(self.whole, self._columns, strict=True), 1)
         ]
         for candidate, weight in weights.items():
-            rule, share = self._question.singles.rule(candidate - len(self._whole) - 1, weight > 0)
+            rule, share = self._question.singles.rule(candidate - len(self.whole) - 1, weight > 0)
             found.append((rule, weight, share))
         for rule, weight, share in found:
             weight = round(-abs(weight) if rule.against else abs(weight), 2)
@@ -73,6 +71,16 @@ class ScoreFit:
             elif rule.arguments:
                 rules.append(rule)
         return rules, intercept
+
+    def rule(self, candidate: int, raises: bool) -> Rule:
+        """What a candidate stands for, as yet with no weight."""
+        if candidate <= len(self.whole):
+            return self.whole[candidate - 1]
+        return self._question.singles.rule(candidate - len(self.whole) - 1, raises)[0]
+
+    def direction(self, rule: Rule) -> int:
+        """1 if the rule raises the score, and -1 if it lowers it."""
+        return self._sides[rule.conclusion] * (-1 if rule.against else 1)
 
     def _length(self, rule: Rule, leaning: float) -> float:
         """A whole rule's price, in conditions."""

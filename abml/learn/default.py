@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.learn.arguments import Arguer
+from abml.learn.arguments import Arguer, as_law
 from abml.learn.candidates import ScoreFit
+from abml.learn.card.fitting import Target
+from abml.learn.card.making import card
 from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
 from abml.learn.overlooked import SecondSearch
@@ -60,7 +62,9 @@ class DefaultMethod:
 
         heard = [testimony for testimony in self._testimonies if testimony.arguer.is_heard(train)]
         # Classes are weighed against each other. A component is not, and so needs no work for another's argument.
-        for rivals in [questions] if odds.compete else [[question] for question in questions]:
+        # On a card, all scores vie for its room.
+        is_card = self.space.settings.points is not None
+        for rivals in [questions] if odds.compete or is_card else [[question] for question in questions]:
             own = [one for one in heard if any(one.conclusion in question.sides for question in rivals)]
             if (last := latest.get((rivals[0], to_be_read))) is None or last.heard != own:
                 learned = self._learn(rivals, own, odds, to_be_read)
@@ -68,6 +72,8 @@ class DefaultMethod:
         scores = [latest[question, to_be_read] for question in questions]
         rules = [rule for score in scores for rule in score.rules]
         intercepts = odds.intercepts([score.intercept for score in scores])
+        if is_card:  # nothing but a law may overrule its totals
+            return list(map(as_law, rules)), intercepts
         if self.space.is_sample and len(self.space.task.outcomes.classes) > 1:
             rules = SecondSearch(self.space, self._columns.constants, train, rules, intercepts).amended()
         return with_decisive(rules, questions[0].fold, heard), intercepts
@@ -83,16 +89,26 @@ class DefaultMethod:
         fold, fits = questions[0].fold, {q.conclusion: ScoreFit(q, heard) for q in questions}
         targets = np.array([expit(fit.reference.scores) for fit in fits.values()])
         targets /= targets.sum(axis=0) if odds.compete else 1
-        projections = {
-            conclusion: Projection(fit.candidates(), target)
-            for (conclusion, fit), target in zip(fits.items(), targets, strict=True)
-        }
-        project(projections, odds)
+        if room := self.space.settings.points:
+            projected = card(fold, list(fits.values()), Target(targets, odds.compete), room)
+        else:
+            projected = _projected(fits, targets, odds)
         learned = []
-        for conclusion, fit in fits.items():
-            rules, intercept = fit.rules(projections[conclusion].weights)
+        for (conclusion, fit), (rules, intercept) in zip(fits.items(), projected, strict=True):
             if to_be_read:
                 rules = with_qualities(rules, fold, conclusion, fit.reference.left_out)
             intercept += self.space.sampling_shift(fold.train, conclusion, odds.compete)
             learned.append(Learned(heard, rules, intercept))
         return learned
+
+
+def _projected(
+    fits: dict[str, ScoreFit], targets: np.ndarray, odds: LogOdds
+) -> list[tuple[list[Rule], float]]:
+    """Each score's rules and intercept."""
+    projections = {
+        conclusion: Projection(fit.candidates(), target)
+        for (conclusion, fit), target in zip(fits.items(), targets, strict=True)
+    }
+    project(projections, odds)
+    return [fit.rules(projections[conclusion].weights) for conclusion, fit in fits.items()]

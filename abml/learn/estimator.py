@@ -43,6 +43,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     ----------
     method : "default", or "thesis" for ABCN2 as Groznik's thesis defines it.
     detail : the one setting that trades size for accuracy; above 1 gives more rules, below 1 fewer.
+    points : make a points card of at most so many conditions. Each rule then has whole `.points`, from -5 to 5.
     max_conditions : the longest rule that the learner may make.
     min_cases : the fewest learning cases that a learned rule may cover.
     beam_width : rules kept at each step of the search.
@@ -62,6 +63,7 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
 
     method: str = Settings.method
     detail: float = Settings.detail
+    points: int | None = Settings.points
     max_conditions: int = Settings.max_conditions
     min_cases: int = Settings.min_cases
     beam_width: int = Settings.beam_width

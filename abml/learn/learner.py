@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from abml.data.formulas import Derivation
 from abml.learn.constants import Constants
 from abml.learn.default import DefaultMethod
-from abml.learn.remarks import remarks, with_record, with_stand_ins
+from abml.learn.remarks import left_off_remarks, remarks, with_record, with_stand_ins
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.thesis import ThesisMethod
@@ -45,14 +45,19 @@ class Learner:
         rules.sort(
             key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
         )
-        covers = [self._method.space.truths.of(rule.conditions)[0] for rule in rules]
-        counted = [with_record(task, rule, covered) for rule, covered in zip(rules, covers, strict=True)]
-        remarked = with_stand_ins(counted, covers, weighted=self.settings.combine == "pilar")
+        truths = self._method.space.truths
+        counted = [with_record(task, rule, truths.of(rule.conditions)[0]) for rule in rules]
+        left_off = tuple(
+            rule for rule in counted if self.settings.points and not (rule.points or rule.is_law)
+        )
+        rules = [rule for rule in counted if rule not in left_off]
+        covers = [truths.of(rule.conditions)[0] for rule in rules]
+        remarked = with_stand_ins(rules, covers, weighted=self.settings.combine == "pilar")
         attributes, needed = needed_parts(rules, task.cases, derivations)
         combiner = Combiner(task.outcomes, intercepts, self.settings.combine)
         privacy = Privacy(rare=rare_values(task.cases, attributes))
-        said = remarks(self._method.space, remarked)
-        return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy)
+        said = remarks(self._method.space, remarked) + left_off_remarks(left_off)
+        return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy, left_off=left_off)
 
     @property
     def is_worth_threads(self) -> bool:

@@ -80,6 +80,14 @@ def remarks(space: Space, rules: Sequence[Rule]) -> tuple[str, ...]:
     )
 
 
+def left_off_remarks(rules: Sequence[Rule]) -> tuple[str, ...]:
+    """It does not quote them, since a saved card knows nothing of their attributes, nor of rare values there."""
+    if not rules:
+        return ()
+    causes = "for want of room or of evidence"
+    return (f"The card leaves off {len(rules)} of the expert's rules, {causes}.",)
+
+
 def _why_none(space: Space) -> str:
     task = space.task
     if task.labels.min() == task.labels.max():

@@ -1,7 +1,7 @@
 """The learner's parameters, shared by the estimator and the study file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,6 +18,7 @@ _RANGES = {
     "seed": (0, 2**32 - 1),
     "m": (0, 1e9),
     "detail": (0.01, 100),
+    "points": (1, 50),
 }
 _CHOICES = {"method": ("default", "thesis"), "combine": COMBINERS}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -35,10 +36,15 @@ class Settings:
     not_equal: bool = True
     combine: str = "pilar"
     seed: int = 0
+    points: int | None = None  # the most conditions on a points card; without it, there is no card
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            _check(field.name, field.type, getattr(self, field.name))
+            if (value := getattr(self, field.name)) is not None or field.default is not None:
+                _check(field.name, _kind(field), value)
+        if self.points and not self.is_default_learner:
+            other = "method: thesis" if self.method == "thesis" else f"combine: {self.combine}"
+            raise AbmlError(f"a points card cannot be made with `{other}`", "leave out that, or `points`")
 
     @property
     def is_default_learner(self) -> bool:
@@ -47,7 +53,7 @@ class Settings:
 
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Settings":
-        kinds = {field.name: field.type for field in fields(cls)}
+        kinds = {field.name: _kind(field) for field in fields(cls)}
         values: dict = {}
         for typed, text in texts.items():
             name = find(typed.replace("-", "_"), kinds, "setting")
@@ -65,6 +71,10 @@ def parse_flag(text: str, name: str) -> bool:
     if text.lower() not in _FLAGS:
         raise AbmlError(f"`{name}` cannot be `{text}`", "write true or false")
     return _FLAGS[text.lower()]
+
+
+def _kind(field: Field) -> object:
+    return int if field.type == int | None else field.type
 
 
 def _check(name: str, kind: object, value: Any) -> None:

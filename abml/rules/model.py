@@ -44,6 +44,9 @@ class Model(Displayed):
     costs: Costs = field(default_factory=dict)
     remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
     privacy: Privacy = field(default=Privacy(), compare=False, repr=False)  # what a saved copy leaves out
+    left_off: tuple[Rule, ...] = field(
+        default=(), compare=False
+    )  # the expert's that a card lacks; never saved
 
     @property
     def outcomes(self) -> Outcomes:
@@ -56,6 +59,15 @@ class Model(Displayed):
     @property
     def is_weighted(self) -> bool:
         return self.combiner.method == "pilar"
+
+    @property
+    def point_weight(self) -> float:
+        """On a points card, every weight is this times a whole number. Any other model has 0."""
+        return next((round(rule.weight / rule.points, 9) for rule in self.rules if rule.points), 0.0)
+
+    @property
+    def is_card(self) -> bool:
+        return bool(self.point_weight)
 
     @cached_property
     def exceptions(self) -> tuple[Rule, ...]:

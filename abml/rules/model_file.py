@@ -20,7 +20,7 @@ from abml.rules.argument import Argument
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.model import Model
 from abml.rules.privacy import Privacy
-from abml.rules.rule import Rule
+from abml.rules.rule import MOST_POINTS, Rule, rule_name
 from abml.rules.sharing import shareable
 from abml.rules.syntax import parse_condition, parse_open_reason
 
@@ -60,6 +60,7 @@ class _SavedRule(msgspec.Struct):
     against: bool = False
     if_unknown: _Number = 0.0
     doubt: str = ""
+    points: Annotated[int, msgspec.Meta(ge=-MOST_POINTS, le=MOST_POINTS)] = 0
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,8 @@ def rule_as_json(rule: Rule) -> dict[str, Any]:
     entry = {name: getattr(rule, name) for name in _SavedRule.__struct_fields__}
     entry["conditions"], entry["added"] = list(map(str, rule.conditions)), list(map(str, rule.added))
     entry["arguments"] = list(map(_saved_argument, rule.arguments))
+    if not rule.points:
+        del entry["points"]
     return msgspec.to_builtins(entry, enc_hook=lambda v: v.item() if isinstance(v, np.generic) else str(v))
 
 
@@ -145,6 +148,7 @@ def model_from_json(content: Any) -> Model:
         raise AbmlError("this is not a whole model file: an intercept is missing", _AGAIN)
     attributes, derivations = _attributes(saved)
     rules = [_rule(entry, attributes, outcomes) for entry in saved.rules]
+    _check_points(rules)
     intercepts = tuple(saved.intercepts[name] for name in outcomes.conclusions)
     named = outcomes.find_class
     return Model(
@@ -158,6 +162,17 @@ def model_from_json(content: Any) -> Model:
         remarks=saved.remarks,
         privacy=Privacy(public_notes=saved.notes == "public"),
     )
+
+
+def _check_points(rules: list[Rule]) -> None:
+    """Or the printed card and the predictions would disagree."""
+    if not (first := next((rule for rule in rules if rule.points), None)):
+        return
+    scale = first.weight / first.points
+    for position, rule in enumerate(rules):
+        wanted = [scale * rule.points, scale * round(rule.if_unknown / scale) if scale > 0 else np.nan]
+        if not np.allclose([rule.weight, rule.if_unknown], wanted):
+            raise AbmlError(f"the weights of {rule_name(position)} do not match the card's points", _AGAIN)
 
 
 def _attributes(saved: _SavedModel) -> tuple[dict[str, Attribute], tuple[Derivation, ...]]:

@@ -10,6 +10,8 @@ from abml.data.quoting import quote_value
 from abml.rules.argument import Argument
 from abml.rules.condition import Condition, Reason, all_hold, attributes_of
 
+MOST_POINTS = 5  # of a rule on a points card, either way
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -28,6 +30,7 @@ class Rule:
     against: bool = False  # it speaks against its conclusion
     if_unknown: float = 0.0  # what it adds where unknown values leave it open: its mean over the known cases
     doubt: str = ""  # why the table does not bear an argued rule out
+    points: int = 0  # on a points card: its weight, in units that all the card's rules share
 
     @property
     def attributes(self) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ def shareable(model: Model) -> Model:
         attributes=attributes,
         derivations=tuple(derived.values()),
         remarks=tuple(filter(None, remarks)),
+        left_off=(),
     )
 
 

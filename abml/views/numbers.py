@@ -34,6 +34,10 @@ def signed(weight: float) -> str:
     return f"{'−' if weight < 0 else '+'}{exact(abs(weight))}"
 
 
+def whole(points: int, plus: bool = False) -> str:
+    return f"{'−' if points < 0 else '+' if plus and points else ''}{abs(points)}"
+
+
 def interval(estimate: Estimate, as_share: bool = False) -> str:
     low, high = estimate.low, estimate.high
     return f"{low * 100:.0f}–{high:.0%}" if as_share else f"{low:.2f}–{high:.2f}"

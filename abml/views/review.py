@@ -7,7 +7,7 @@ from abml.errors import counted, listing
 from abml.refine.review import Review
 from abml.refine.telling import most_different
 from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Tabular, Text, advice, soft, strong
-from abml.views.rules import support_remarks
+from abml.views.rules import points_text, support_remarks
 from abml.views.strips import value_text
 
 _ROOM_FOR_MEANINGS = 110  # characters of width
@@ -61,6 +61,10 @@ def _standing(review: Review) -> str:
         return "A law: it rules that out." if rule.against else "A law: it decides alone."
     if rule.decisive:
         return f"Decisive: it alone gives {int(rule.quality * 100)}%."
+    if rule in review.snapshot.model.left_off:
+        return f"It gets no place on the card: quality {rule.quality:.2f}."
+    if rule.points:
+        return f"On the card: {points_text(rule.points)}, quality {rule.quality:.2f}."
     weight = f", weight {rule.weight:.2f}" if review.snapshot.model.is_weighted else ""
     return f"Not decisive: quality {rule.quality:.2f}{weight}."
 

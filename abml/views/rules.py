@@ -6,10 +6,12 @@ import numpy as np
 
 from abml.data.attributes import Attribute
 from abml.data.quoting import quote_value
+from abml.errors import counted
 from abml.rules.condition import Reason
 from abml.rules.model import Model
 from abml.rules.rule import Rule, rule_name
-from abml.views.blocks import Block, Bullets, Paragraph, Span, Text, entry, joined, strong
+from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Text, entry, joined, strong
+from abml.views.card import TITLE, card_view
 from abml.views.numbers import listed
 
 
@@ -34,11 +36,16 @@ def rule_figures(rule: Rule, model: Model) -> str:
     # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
     base = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
     figures = [
+        f"{points_text(rule.points)} {rule.stance}" if rule.points else "",
         f"weight {rule.weight:.2f}" if model.is_weighted else "",
         f"if unknown {rule.if_unknown:.2f}" if rule.if_unknown else "",
         "" if rule.is_law else f"quality {rule.quality:.3f}{base}",
     ]
     return ", ".join(filter(None, [*figures, covers, firmness(rule)]))
+
+
+def points_text(points: int) -> str:
+    return counted(abs(points), "point")
 
 
 def firmness(rule: Rule) -> str:
@@ -105,4 +112,8 @@ def model_view(model: Model) -> list[Block]:
     answer, probabilities = model.default
     default = f"Where all is known and no rule fires, the answer is {quote_value(answer)}"
     closing = [f"{default}: {shares_text(model, probabilities)}.", *model.remarks]
-    return [*blocks, *map(Paragraph, closing)]
+    blocks += map(Paragraph, closing)
+    if left_off := [entry(rule_code(rule), *support_remarks(rule)) for rule in model.left_off]:
+        blocks.append(Bullets(left_off, "Left off the card"))
+    # The card comes last, where a terminal leaves it in view.
+    return [*blocks, Heading(TITLE), *card_view(model)] if model.is_card else blocks

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from abml.report.findings import Findings
 from abml.report.redaction import redacted
-from abml.report.sections import audit, cohort, history, mistakes, performance, rules, summary
+from abml.report.sections import audit, card, cohort, history, mistakes, performance, rules, summary
 from abml.views.blocks import Document, Section
 
 # Each gives None where it has nothing to say.
 SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
+    card.card,
     performance.performance,
     rules.rules,
     rules.by_hand,

@@ -61,7 +61,7 @@ def _rules(findings: Findings, title: str, model: Model, other: Model, mark: str
 
 def provenance(findings: Findings) -> Section:
     study, evaluation = findings.study, findings.evaluation
-    settings = asdict(study.header.settings)
+    settings = {name: value for name, value in asdict(study.header.settings).items() if value is not None}
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
     command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
     command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""

@@ -1,0 +1,1 @@
+"""A points card: the reference model projected on so many conditions, with whole points for weights."""
