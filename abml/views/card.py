@@ -66,7 +66,7 @@ def _order(model: Model, line: CardLine) -> tuple[bool, int]:
 
 def _row(model: Model, line: CardLine) -> list[Text]:
     origin = soft(" (the expert's)" if model.rules[line.position].arguments else "")
-    finding = [soft(rule_name(line.position)), " ", _finding(model, model.rules[line.position]), origin]
+    finding: Text = [soft(rule_name(line.position)), " ", _finding(model, model.rules[line.position]), origin]
     return [finding, strong(whole(line.points, plus=True)), whole(line.if_unknown, plus=True)]
 
 
