@@ -20,6 +20,7 @@ class Output:
     endings: tuple[str, ...]
     recognises: Callable[[bytes], bool]
     hint: str = ""  # for someone who asks for another ending
+    caveat: str = ""  # why a file that abml did write may not be recognised
 
     def check(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         """Refuse a path that would lose a file or mislead. Call it before any slow work."""
@@ -35,7 +36,7 @@ class Output:
             raise AbmlError(f"{blocking} is a file, not a folder", "choose another name", place)
         size = path.stat().st_size if path.exists() else 0
         if size and (size > _MOST_BYTES or not self.recognises(path.read_bytes())):
-            cause = f"this file is not {self.name} from abml, so it is not overwritten"
+            cause = f"this file is not {self.name} from abml{self.caveat}, so it is not overwritten"
             raise AbmlError(cause, "choose another name, or move the file away", place)
 
     def write(self, path: Path, content: str | bytes) -> None:
@@ -90,4 +91,4 @@ REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _
 PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)
-EXPORT = Output("an unchanged export", (".html", ".xlsx", ".sql", ".htm"), _is_export)
+EXPORT = Output("an export", (".html", ".xlsx", ".sql", ".htm"), _is_export, caveat=", or has been changed")

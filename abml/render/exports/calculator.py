@@ -10,11 +10,14 @@ from abml.data.attributes import OTHER_VALUE, Attribute, number_text
 from abml.data.ranges import is_flag
 from abml.data.words import attribute_words, value_words
 from abml.render.exports.description import Description
-from abml.render.exports.graph import in_order
+from abml.render.exports.graph import Expr, in_order
 from abml.render.html import filled
+from abml.rules.card import totals
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import rule_name
+from abml.views.card import card_view
 from abml.views.exports import CAUTION, choices, component_lines, derived_lines, hint, reasons, usual_range
+from abml.views.numbers import whole
 from abml.views.rules import rule_figures, rule_sentence
 
 _TRIALS = 12  # values across a number's range, besides those at its thresholds
@@ -23,6 +26,8 @@ _UNLISTED = "another value"
 
 def as_calculator(description: Description) -> str:
     model, script = description.model, filled("calculator.js")
+    sums = totals(model) if model.is_card else []
+    points = {line.position: whole(line.points, plus=True) for total in sums for line in total.lines}
     fields = [
         {
             "label": attribute_words(attribute.name, model.attributes),
@@ -38,6 +43,7 @@ def as_calculator(description: Description) -> str:
     rules = [
         {
             "name": rule_name(at),
+            "points": points.get(at),
             "sentence": rule_sentence(rule, model, model.attributes),
             "figures": rule_figures(rule, model),
             "reasons": reasons(rule, model),
@@ -52,19 +58,22 @@ def as_calculator(description: Description) -> str:
         rules=rules,
         components=component_lines(model),
         derived=derived_lines(model),
-        program=_program(description),
+        totals=[model.conclusion_words(total.conclusion) for total in sums],
+        card=card_view(model) if sums else [],
+        program=_program(description, list(map(description.points, sums))),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
-def _program(description: Description) -> dict[str, object]:
+def _program(description: Description, sums: list[Expr]) -> dict[str, object]:
     """The graph as a list, in which each expression names its inputs by their places."""
     model, results, firings = description.model, description.results, description.firings
     findings = [description.findings[attribute.name] for attribute in model.inputs]
     watched = [
         *results.values(),
         description.answer,
+        *sums,
         *(e for finding in findings for e in (finding.known, finding.doubted)),
         *(e for f in firings for e in (f.fires, f.possible)),
     ]
@@ -77,6 +86,7 @@ def _program(description: Description) -> dict[str, object]:
         "why": at[description.why],
         "answer": at[description.answer],
         "probabilities": [at[share] for share in description.probabilities],
+        "totals": [at[total] for total in sums],
         "rules": [{"fires": at[one.fires], "possible": at[one.possible]} for one in firings],
         "findings": [
             {

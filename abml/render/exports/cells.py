@@ -68,8 +68,7 @@ def _as_number(text: Expr) -> Finding:
 def _stands_for(text: Expr, words: Collection[str]) -> Expr:
     """As `_spelled`, and 1.0 stands for 1."""
     numbers, read = [number for word in words if (number := as_number(word)) is not None], _as_number(text)
-    others = [word for word in words if as_number(word) is None]
-    return _spelled(text, others) | (read.known & among(read.value, numbers))
+    return _spelled(text, words) | (read.known & among(read.value, numbers))
 
 
 def _named(text: Expr, attribute: Attribute) -> Finding:

@@ -8,7 +8,8 @@ from abml.render.exports.cells import Finding, doubt_cause, read_cell, scale_cau
 from abml.render.exports.combining import Firing
 from abml.render.exports.conditions import verdict
 from abml.render.exports.formulas import formula_finding
-from abml.render.exports.graph import NO, Expr, among, every, first, listed, some, when
+from abml.render.exports.graph import NO, Expr, added, among, every, first, listed, some, when
+from abml.rules.card import Total
 from abml.rules.grounds import NOTHING_KNOWN, UNDECIDED
 from abml.rules.model import Model
 from abml.rules.predictions import check_confidence, confidence_words
@@ -36,10 +37,17 @@ class Description:
             "why": self.why,
         }
 
+    def points(self, total: Total) -> Expr:
+        """One of a card's sums."""
+        lines = ((self.firings[line.position], line) for line in total.lines)
+        return added(
+            first([(one.fires, line.points), (one.possible, line.if_unknown)], 0) for one, line in lines
+        )
+
     @property
     def labels(self) -> dict[Expr, str]:
         """Words for the steps that a reader may look for."""
-        labels = {}
+        labels: dict[Expr, str] = {}
         for name, finding in self.findings.items():
             labels |= {finding.known: f"{name} is known", finding.value: f"{name} as a number"}
         labels |= {self.findings[a.name].doubted: f"{a.name} is doubted" for a in self.model.inputs}
@@ -68,7 +76,7 @@ def describe(model: Model, min_confidence: float = 0.0) -> Description:
     )
     doubts = listed(((findings[a.name].doubted, doubt_cause(a)) for a in model.inputs), "; ")
     chosen = first(((answer.equals(at), share) for at, share in enumerate(shares)), 0)
-    causes = [
+    causes: list[tuple[Expr, Expr | str]] = [
         (some(is_rescaled for is_rescaled, _ in rescaled), listed(rescaled, "; ")),
         (rests_on_doubt, doubts),
         (is_blank, NOTHING_KNOWN),

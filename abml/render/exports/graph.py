@@ -89,7 +89,7 @@ def constant(value: Operand) -> Expr:
     return _made("constant", value=value if isinstance(value, bool | str) else float(value) + 0.0)
 
 
-YES, NO, ZERO, ONE, EMPTY = map(constant, (True, False, 0, 1, ""))
+YES, NO, ZERO, ONE, EMPTY = constant(True), constant(False), constant(0), constant(1), constant("")
 
 
 def cell(column: str) -> Expr:

@@ -17,7 +17,7 @@ _AFTER_DIGITS = f"ltrim(ltrim({{0}}, '+-'), '.{_DIGITS}')"
 # The three share neither patterns nor a cast that cannot fail.
 _IS_NUMBER = (
     f"(substr(ltrim({{0}}, '+-.'), 1, 1) IN ({', '.join(map(repr, _DIGITS))})"
-    " AND substr({0}, 2, 1) NOT IN ('+', '-') AND {0} NOT LIKE '%.%.%'"
+    " AND substr({0}, 2, 1) NOT IN ('+', '-') AND {0} NOT LIKE '%.%.%' AND length({0}) < 99"
     f" AND ({_AFTER_DIGITS} = '' OR (lower(rtrim({_AFTER_DIGITS}, '{_DIGITS}')) IN ('e', 'e+', 'e-')"
     f" AND length(ltrim({_AFTER_DIGITS}, 'eE+-')) IN (1, 2))))"
 )

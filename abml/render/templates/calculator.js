@@ -97,6 +97,7 @@ function showAnswer(values) {
   byId("result").classList.toggle("undecided", Boolean(why));
   byId("brief").textContent = values[program.prediction] + (why ? "" : `, ${percent(shares[values[program.answer]])}`);
   byId("by-cost").hidden = Boolean(why) || shares[values[program.answer]] >= Math.max(...shares);
+  program.totals.forEach((total, at) => (byId(`total-${at}`).textContent = String(values[total]).replace("-", "−")));
   shares.forEach((share, at) => {
     byId(`bar-${at}`).value = share;
     byId(`share-${at}`).textContent = percent(share);
