@@ -71,7 +71,8 @@ def test_the_demo_says_that_it_is_simulated_and_keeps_the_users_work(abml, tmp_p
     assert result.code == 0
     assert "simulated" in result.out.split("Start:")[0]
     assert (tmp_path / "fresh.yaml").read_text() == "# mine"
-    assert "simulated" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    for page in ("report.html", "calculator.html"):
+        assert "simulated" in (tmp_path / page).read_text(encoding="utf-8")
 
 
 def test_learn_overwrites_neither_a_study_nor_its_table(abml, tmp_path):

@@ -1,6 +1,7 @@
 """A workbook with live formulas, a row a patient, and no macro."""
 
 import io
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -33,6 +34,7 @@ _FORMS = {
     "is_number": 'IFERROR(LEFT({0},LEN(VALUE({0})&""))=VALUE({0})&"",FALSE)',
     "number": "IF({1},VALUE({0}),0)",
 }
+_LEFT = Alignment(horizontal="left")
 _INPUT, _ANSWER = (PatternFill("solid", fgColor=colour) for colour in ("FFF6E0", "DCEBF5"))
 
 
@@ -140,12 +142,12 @@ def _text(sheet: Any, text: str) -> Any:
 
 def _share(sheet: Any, formula: str | None) -> Any:
     cell = WriteOnlyCell(sheet, formula)
-    cell.number_format = "0.000"
+    cell.number_format, cell.alignment = "0.000", _LEFT
     return cell
 
 
 def _heads(sheet: Any, names: Iterable[str], fill: PatternFill) -> list[Any]:
-    heads, bold = [_text(sheet, name) for name in names], Font(bold=True)
+    heads, bold = [_text(sheet, name) for name in names], Font("Calibri", 11, bold=True)
     for head in heads:
         head.font, head.fill = bold, fill
     return heads
@@ -158,8 +160,10 @@ def _arrange(sheet: Any, typed: Sequence[Attribute], results: Sequence[str], for
     for at, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(at)].width = width
     for at, attribute in enumerate(typed, 1):
-        if attribute.kind != "number":  # or the category 1-2 would become a date
-            sheet.column_dimensions[get_column_letter(at)].number_format = "@"
+        column = sheet.column_dimensions[get_column_letter(at)]
+        column.alignment = _LEFT
+        if attribute.kind != "number":
+            column.number_format = "@"  # or the category 1-2 would become a date
     ends = map(get_column_letter, (len(names) + 1, len(typed) + formulas))
     sheet.column_dimensions.group(*ends, hidden=True)
 
@@ -181,7 +185,7 @@ def _offer_choices(sheet: Any, lists: Any, typed: Sequence[Attribute], rows: int
 
 
 def _explain(sheet: Any, description: Description) -> None:
-    model, wrapped = description.model, Alignment(wrap_text=True, vertical="top")
+    model = description.model
     sheet.column_dimensions["A"].width = 120
     parts = {
         f"Rules for {model.target}": [CAUTION, *WORKBOOK_USE, *model.remarks],
@@ -190,7 +194,8 @@ def _explain(sheet: Any, description: Description) -> None:
     }
     for title, lines in parts.items():
         sheet.append(_heads(sheet, [title], _ANSWER))
-        for line in [*lines, ""]:
-            cell = _text(sheet, line)
-            cell.alignment = wrapped
-            sheet.append([cell])
+        for piece in (
+            piece for line in lines for piece in textwrap.wrap(line, 120, subsequent_indent="    ")
+        ):
+            sheet.append([_text(sheet, piece)])
+        sheet.append([])
