@@ -50,10 +50,10 @@ def _is_model(content: bytes) -> bool:
     return isinstance(found, dict) and found.keys() >= {"format", "classes", "combine", "intercepts", "rules"}
 
 
-def _is_report(content: bytes) -> bool:
+def _is_report(content: bytes, command: bytes = b"report") -> bool:
     """By its last table, which tells how to make it again. Notes added below that make it the user's."""
-    html = rb"To make it again</t[dh]>\s*<td><code>abml report .*\s*(</\w+>\s*)*</html>\s*\Z"
-    markdown = rb"\n\| To make it again \| `+ ?abml report .*\s*\Z"
+    html = rb"To make it again</t[dh]>\s*<td><code>abml %s .*\s*(</\w+>\s*)*</html>\s*\Z" % command
+    markdown = rb"\n\| To make it again \| `+ ?abml %s .*\s*\Z" % command
     return bool(re.search(html, content) or re.search(markdown, content))
 
 
@@ -76,6 +76,10 @@ def _is_descriptions(content: bytes) -> bool:
 _FOR_A_PDF = "; for a PDF, print the HTML from a browser"
 MODEL = Output("a model", (".json",), _is_model)
 REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _FOR_A_PDF)
+VALIDATION = Output(
+    "a validation's report", REPORT.endings, lambda content: _is_report(content, b"validate"), _FOR_A_PDF
+)
+MAP = Output("a new map", STUDY_SUFFIXES, lambda _: False)  # once written, it is the user's to edit
 PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)

@@ -22,6 +22,7 @@ from abml.cli.predict import predict
 from abml.cli.refine import refine
 from abml.cli.replay import replay
 from abml.cli.report import report
+from abml.cli.validate import validate
 from abml.errors import AbmlError, AbmlWarning
 from abml.progress import shown
 
@@ -29,7 +30,7 @@ from abml.progress import shown
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 _ARGUING = (demo, init, refine, replay, critical)
-_USING_THE_RULES = (learn, predict, explain, evaluate, report, audit, discover)
+_USING_THE_RULES = (learn, predict, explain, evaluate, validate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)
 app.add_typer(spiral.app, name="spiral")

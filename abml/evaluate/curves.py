@@ -19,12 +19,17 @@ class Answered(NamedTuple):
     accuracy: Estimate | None
 
 
-def answered(scores: Scores, min_confidence: float) -> Answered:
-    """What is left when less confident answers become "undecided"."""
-    kept = is_confident(scores.confidence, min_confidence)
+def answered(scores: Scores, min_confidence: float, grounded: np.ndarray | bool = True) -> Answered:
+    """What is left when less confident answers, and those of cases not `grounded`, become "undecided"."""
+    kept = is_confident(scores.confidence, min_confidence) & grounded
     return Answered(
         min_confidence, float(kept.sum() / len(kept)), float(kept.mean()), scores.accuracy_among(kept)
     )
+
+
+def answered_rows(scores: Scores, chosen: float, grounded: np.ndarray | bool = True) -> list[Answered]:
+    """Accuracy against the share of cases answered."""
+    return [answered(scores, least, grounded) for least in sorted({*CONFIDENCES, chosen})]
 
 
 def pooled(scores: Scores, label: int) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,11 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def rest(self) -> "Estimate":
+        """Of a share."""
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
 
 @dataclass(frozen=True, eq=False)
 class Measure:
@@ -101,6 +106,21 @@ def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     value, low, high = np.array(estimates).T
     below, above = (float(np.linalg.norm(gap)) / len(value) for gap in (value - low, high - value))
     return Estimate(float(value.mean()), float(value.mean()) - below, float(value.mean()) + above)
+
+
+def ratio_of(above: Estimate | None, below: Estimate | None) -> Estimate | None:
+    """Of two independent shares, by Donner and Zou's square-and-add. It may be infinite; 0 over 0 is None."""
+    if above is None or below is None or not (above.value or below.value):
+        return None
+
+    def lowest(top: Estimate, bottom: Estimate) -> float:
+        product, lower = top.value * bottom.value, top.low * (2 * top.value - top.low)
+        root = max(product**2 - lower * bottom.high * (2 * bottom.value - bottom.high), 0) ** 0.5
+        return lower / (product + root) if lower else 0.0
+
+    if not below.value:
+        return Estimate(np.inf, lowest(above, below), np.inf)
+    return Estimate(above.value / below.value, lowest(above, below), 1 / lowest(below, above))
 
 
 def group_codes(groups: np.ndarray | None, count: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.evaluate.intervals import Estimate, Measure, auc_interval, delong, mean_of, share
+from abml.evaluate.intervals import Estimate, Measure, auc_interval, delong, mean_of, ratio_of, share
 from abml.evaluate.sign_flip import sign_flip_p
 
 
@@ -37,6 +37,23 @@ class ClassScore(NamedTuple):
     specificity: Estimate | None
     predictive_value: Estimate | None
     auc: Estimate | None
+    negative_predictive_value: Estimate | None
+    positive_likelihood_ratio: Estimate | None
+    negative_likelihood_ratio: Estimate | None
+
+
+class Tally(NamedTuple):
+    """A rule's record."""
+
+    right: int
+    wrong: int
+    share: Estimate | None  # of the covered cases that are right
+    base_rate: float  # the share of all the cases that it would be right on
+
+    @classmethod
+    def of(cls, covered: np.ndarray, positive: np.ndarray, groups: np.ndarray) -> "Tally":
+        right, wrong = int((covered & positive).sum()), int((covered & ~positive).sum())
+        return cls(right, wrong, share(positive, groups, covered), float(positive.mean()))
 
 
 class Difference(NamedTuple):
@@ -114,24 +131,32 @@ class Scores:
         truth, found = self.truth, []
         for label, name in enumerate(truth.classes):
             own, answered = truth.labels == label, self.answers == label
+            sensitivity = self._sensitivity(label)
+            specificity = share(1 - answered.mean(axis=0), truth.groups, ~own)
             found.append(
                 ClassScore(
                     name,
                     int(own.sum()),
-                    self._sensitivity(label),
-                    share(1 - answered.mean(axis=0), truth.groups, ~own),
+                    sensitivity,
+                    specificity,
                     self.accuracy_among(answered),
                     self._auc_estimate(self._aucs.get(label), min(own.sum(), (~own).sum())),
+                    self._share_among(~answered, ~own),
+                    ratio_of(sensitivity, specificity and specificity.rest),
+                    ratio_of(sensitivity and sensitivity.rest, specificity),
                 )
             )
         return found
 
     def accuracy_among(self, chosen: np.ndarray) -> Estimate | None:
         """Of some answers, marked by repeat and case."""
+        return self._share_among(chosen, self.answers == self.truth.labels)
+
+    def _share_among(self, chosen: np.ndarray, holds: np.ndarray) -> Estimate | None:
         times, groups = chosen.mean(axis=0), self.truth.groups
         if not times.any():
             return None
-        hits = (chosen & (self.answers == self.truth.labels)).mean(axis=0)
+        hits = (chosen & holds).mean(axis=0)
         return Measure.ratio(hits, times, groups).as_share(
             len(np.unique(groups[times > 0])), float(times.sum())
         )

@@ -96,9 +96,8 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         task = Task(_usable_cases(table), labels, Outcomes.checked(names, components))
         rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
         task = rows.with_arguments(task, arguments)
-        self.model_ = replace(
-            self._learn(task, settings, sample_weight), target=str(getattr(y, "name", None) or "class")
-        )
+        model = self._learn(task, settings, sample_weight).with_summary(task.cases, labels)
+        self.model_ = replace(model, target=str(getattr(y, "name", None) or "class"))
         self.rules_ = list(self.model_.rules)
         return self
 

@@ -9,12 +9,14 @@ from abml.rules.explanation import Explanation
 from abml.rules.model import Model
 from abml.study.evaluation import Evaluation
 from abml.study.history import History
+from abml.validation import Validation
 from abml.views.blocks import Block
 from abml.views.evaluation import evaluation_view
 from abml.views.explanation import explanation_view
 from abml.views.review import review_view
 from abml.views.rules import model_view
 from abml.views.study import study_view
+from abml.views.validation import validation_view
 
 _VIEWS: dict[type, Callable[[Any], list[Block]]] = {
     Model: model_view,
@@ -22,6 +24,7 @@ _VIEWS: dict[type, Callable[[Any], list[Block]]] = {
     Review: review_view,
     Evaluation: evaluation_view,
     Explanation: explanation_view,
+    Validation: validation_view,
 }
 
 

@@ -9,14 +9,13 @@ from pathlib import Path
 from abml.evaluate.meanwhile import CAN_FORK, meanwhile
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import LONG_TABLE
-from abml.outputs import PLOT, REPORT
+from abml.outputs import REPORT
 from abml.progress import doing
-from abml.render.markdown import as_markdown
 from abml.report.findings import Findings
+from abml.report.writing import write_document
 from abml.study.evaluation import evaluate
 from abml.study.evidence import Relearned, relearned
 from abml.study.history import History
-from abml.views.blocks import Document
 
 
 @doing("Writing the report")
@@ -33,16 +32,12 @@ def write_report(
     path = Path(path)
     REPORT.check(path, [study.path, *study.cohort.sources])
     with _relearning(study, runner) as relearning:
-        from abml.render.html import as_html
         from abml.report.sections import compose
 
         evaluation = evaluate(study, protocol, min_confidence=min_confidence, runner=runner)
         findings = Findings(evaluation, patients, relearning)
         document = compose(findings)
-    if path.suffix.lower() in (".html", ".htm"):
-        REPORT.write(path, as_html(document))
-    else:
-        _write_markdown(document, path)
+    write_document(document, path, REPORT)
     return findings
 
 
@@ -53,13 +48,3 @@ def _relearning(study: History, runner: Runner) -> AbstractContextManager[Callab
     if runner.may_fork and CAN_FORK and len(study.state.task.cases) < LONG_TABLE and study.model.rules:
         return meanwhile(work)
     return nullcontext(cache(work))
-
-
-def _write_markdown(document: Document, path: Path) -> None:
-    folder = path.with_name(f"{path.stem}-figures")
-    text, figures = as_markdown(document, folder.name)
-    for name in figures:  # all first, so that a refusal leaves the earlier report whole
-        PLOT.check(folder / name)
-    for name, svg in figures.items():
-        PLOT.write(folder / name, svg)
-    REPORT.write(path, text)

@@ -14,6 +14,7 @@ from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
 from abml.data.new_cases import NewCases, read_new_cases
 from abml.data.ranges import with_range
+from abml.data.summary import CohortSummary
 from abml.data.table import Table
 from abml.display import Displayed
 from abml.rules.combine import Combiner, Outcomes
@@ -44,6 +45,7 @@ class Model(Displayed):
     costs: Costs = field(default_factory=dict)
     remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
     privacy: Privacy = field(default=Privacy(), compare=False, repr=False)  # what a saved copy leaves out
+    learned_from: CohortSummary | None = field(default=None, compare=False, repr=False)
 
     @property
     def outcomes(self) -> Outcomes:
@@ -173,6 +175,11 @@ class Model(Displayed):
         """True classes by answers."""
         stated = [{true: 0.0, **self.costs.get(true, {})} for true in self.classes]
         return np.array([[row.get(answer, 1.0) for answer in self.classes] for row in stated])
+
+    def with_summary(self, cases: Cases, labels: np.ndarray, groups: np.ndarray | None = None) -> "Model":
+        """With what is needed to set another cohort beside these learning cases."""
+        names = [attribute.name for attribute in self.inputs]
+        return replace(self, learned_from=CohortSummary.of(cases, names, self.classes, labels, groups))
 
     def _doubted(self, new: NewCases, rows: np.ndarray) -> dict[str, np.ndarray]:
         """Among these rows, each attribute's cells that are doubted, or are derived from one that is."""

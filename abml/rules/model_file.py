@@ -12,6 +12,7 @@ import numpy as np
 
 from abml.data.attributes import Attribute
 from abml.data.formulas import Derivation
+from abml.data.summary import CohortSummary
 from abml.data.text import read_text
 from abml.errors import AbmlError, located
 from abml.files import clear_drafts
@@ -80,6 +81,7 @@ class _SavedModel(msgspec.Struct):
     rules: list[_SavedRule]
     remarks: tuple[str, ...]
     notes: Literal["private", "public"] = "private"
+    learned_from: CohortSummary | None = None
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = False) -> None:
@@ -114,6 +116,7 @@ def model_as_json(model: Model) -> dict[str, Any]:
         "rules": list(map(rule_as_json, model.rules)),
         "remarks": model.remarks,
         "notes": "public" if model.privacy.public_notes else "private",
+        "learned_from": model.learned_from and asdict(model.learned_from),
     }
 
 
@@ -143,6 +146,10 @@ def model_from_json(content: Any) -> Model:
     outcomes = Outcomes.checked(saved.classes, saved.components)
     if not saved.intercepts.keys() >= set(outcomes.conclusions):
         raise AbmlError("this is not a whole model file: an intercept is missing", _AGAIN)
+    if saved.learned_from and not saved.learned_from.is_possible:
+        raise AbmlError(
+            "this is not a whole model file: the figures under `learned_from` do not add up", _AGAIN
+        )
     attributes, derivations = _attributes(saved)
     rules = [_rule(entry, attributes, outcomes) for entry in saved.rules]
     intercepts = tuple(saved.intercepts[name] for name in outcomes.conclusions)
@@ -157,6 +164,7 @@ def model_from_json(content: Any) -> Model:
         costs={named(true): {named(a): cost for a, cost in row.items()} for true, row in saved.costs.items()},
         remarks=saved.remarks,
         privacy=Privacy(public_notes=saved.notes == "public"),
+        learned_from=saved.learned_from,
     )
 
 

@@ -10,17 +10,17 @@ import numpy as np
 from abml.data.attributes import Attribute, find
 from abml.data.cases import Cases
 from abml.display import Displayed
-from abml.errors import AbmlError, listing, located
-from abml.evaluate.curves import CONFIDENCES, Answered, answered
+from abml.errors import AbmlError, located
+from abml.evaluate.curves import Answered, answered_rows
 from abml.evaluate.folds import PROTOCOLS, SEAL_SOME, Folds, protocol_folds
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Truth
 from abml.evaluate.running import Runner
+from abml.evaluate.scoring import cautions, costs_of, plain, scores_as_json, scores_of
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.condition import attributes_of
-from abml.rules.model import Model
 from abml.rules.predictions import check_confidence
 from abml.rules.rule import Rule
 from abml.study.history import History
@@ -30,7 +30,6 @@ from abml.study.state import State
 from abml.study.steps.derive import Derive
 
 RULES = "Rules"
-FEW_CASES = 10
 
 _Answers = dict[str, np.ndarray | None]  # each learner's probabilities; None if it cannot be fitted
 
@@ -61,8 +60,7 @@ class Evaluation(Displayed):
     @property
     def answered(self) -> list[Answered]:
         """Accuracy against the share of cases answered."""
-        confidences = sorted({*CONFIDENCES, self.min_confidence})
-        return [answered(self.headline.scores, least) for least in confidences]
+        return answered_rows(self.headline.scores, self.min_confidence)
 
     def as_json(self) -> dict[str, Any]:
         header, results = self.study.header, {result: self._result_as_json(result) for result in self.results}
@@ -78,27 +76,21 @@ class Evaluation(Displayed):
             "notes": list(self.notes),
             "headline": results[self.headline],
             "min_confidence": self.min_confidence,
-            "answered": [_plain(row) for row in self.answered],
+            "answered": plain(self.answered),
             "results": list(results.values()),
         }
 
     def _result_as_json(self, result: Result) -> dict[str, Any]:
-        scores, names = result.scores, ("accuracy", "balanced_accuracy", "auc", "brier", "cost")
+        scores = result.scores
         lead = None if result is self.headline else self.headline.scores.minus(scores)
         return {
             "learner": result.learner,
             "stage": result.stage,
             "honest": not result.optimism,
             "optimism": result.optimism,
-            **{name: _plain(getattr(scores, name)) for name in names},
-            "by_class": [_plain(row) for row in scores.by_class],
-            "confusion": scores.confusion.tolist(),
-            "headline_minus_this": _plain(lead),
+            **scores_as_json(scores),
+            "headline_minus_this": plain(lead),
         }
-
-
-def _plain(figure: Any) -> Any:
-    return {k: _plain(v) for k, v in figure._asdict().items()} if hasattr(figure, "_asdict") else figure
 
 
 def evaluate(
@@ -127,7 +119,7 @@ def evaluate(
 
     scored = dealt.scored
     codes = group_codes(None if groups is None else groups[scored], scored.sum())
-    truth = Truth(classes, labels[scored], codes, _costs(model, len(classes)))
+    truth = Truth(classes, labels[scored], codes, costs_of(model, len(classes)))
     raw = _on_all_rows(State.start(cohort), labels).cases
     leak = people_on_both_sides(cohort) or copies_across_folds(dealt, raw)
     results, notes = [], []
@@ -136,10 +128,11 @@ def evaluate(
         for learner in by_fold[0]:
             parts = [fold[learner] for fold in by_fold]
             if all(part is not None for part in parts):
-                results.append(Result(learner, stage, _scores(truth, model, dealt, parts), optimism))
+                scores = scores_of(truth, model, dealt.by_repeat(parts), dealt.positions)
+                results.append(Result(learner, stage, scores, optimism))
             else:
                 notes.append(f"{learner} is left out: it could not be fitted to so few cases.")
-    notes = list(dict.fromkeys(notes)) + _notes(results[0].scores, model)
+    notes = list(dict.fromkeys(notes)) + cautions(results[0].scores, model)
     notes += _sampling_notes(dealt) if baselines else []
     cases = tasks["after"].cases.take(np.flatnonzero(scored))
     return Evaluation(study, protocol, dealt, cases, tuple(results), tuple(notes), min_confidence)
@@ -213,35 +206,6 @@ def _open_to_all(task: Task) -> dict[str, Attribute]:
     barred = {name for name, conclusion in task.forbidden if conclusion is None}
     barred -= {name for _, argument in task.arguments for name in attributes_of(argument.because)}
     return {name: attribute for name, attribute in task.cases.attributes.items() if name not in barred}
-
-
-def _costs(model: Model, classes: int) -> np.ndarray | None:
-    costs = 1 - np.eye(classes)
-    costs[: len(model.classes), : len(model.classes)] = model.cost_matrix()
-    return costs if model.costs else None
-
-
-def _scores(truth: Truth, model: Model, folds: Folds, parts: Sequence[np.ndarray]) -> Scores:
-    """Every learner answers under the model's costs. A class that only sealed cases have gets no probability."""
-    probabilities, unlearned = folds.by_repeat(parts), len(truth.classes) - len(model.classes)
-    answers = np.array([model.decide(repeat) for repeat in probabilities])
-    # Rounded, so that noise in the last bits breaks no tie.
-    padded = np.pad(probabilities, ((0, 0), (0, 0), (0, unlearned))).round(12)
-    return Scores(truth, padded, answers, folds.positions)
-
-
-def _notes(scores: Scores, model: Model) -> list[str]:
-    names, notes = list(map(model.class_words, scores.truth.classes)), []
-    if few := [f"{name} ({n})" for name, n in zip(names, scores.truth.counts, strict=True) if n < FEW_CASES]:
-        notes.append(
-            f"Few scored cases are {listing(few)}. Balanced accuracy and AUC weigh each scored class alike, so one "
-            "case can move them far: read them with the figures for each class."
-        )
-    if unlearned := names[len(model.classes) :]:
-        notes.append(f"No learning case is {' or '.join(unlearned)}, so no learner can give that answer.")
-    if len(scores.truth.present) > 1 and scores.auc is None:
-        notes.append("No fold holds cases of two classes, so there is no AUC. Fewer folds would give one.")
-    return notes
 
 
 def _sampling_notes(folds: Folds) -> list[str]:

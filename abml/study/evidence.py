@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.evaluate.intervals import Estimate, group_codes, share
+from abml.evaluate.intervals import group_codes
+from abml.evaluate.metrics import Tally
 from abml.evaluate.running import Runner
 from abml.evaluate.stability import reappearances
 from abml.progress import tracked
@@ -14,12 +15,6 @@ from abml.study.history import History
 from abml.study.score import Score
 
 MOST_POINTS = 30
-
-
-class Tally(NamedTuple):
-    right: int
-    wrong: int
-    share: Estimate | None  # of the covered cases that are right
 
 
 @dataclass(frozen=True)
@@ -54,18 +49,15 @@ def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     cohort, task, model = study.cohort, study.state.task, study.model
     counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)
     sealed, found = study.state.extend(cohort.sealed.cases), []
+    groups = group_codes(cohort.groups, len(task.cases))
+    sealed_groups = group_codes(cohort.sealed.groups, len(sealed))
     for rule, count in zip(model.rules, counts, strict=True):
         supported = model.supports(rule)
         positive = np.isin(cohort.sealed.labels, np.array(model.classes, dtype=object)[supported])
-        unseen = _tally(rule.covers(sealed), positive, cohort.sealed.groups) if len(sealed) else None
-        learning = _tally(rule.covers(task.cases), supported[task.labels], cohort.groups)
+        unseen = Tally.of(rule.covers(sealed), positive, sealed_groups) if len(sealed) else None
+        learning = Tally.of(rule.covers(task.cases), supported[task.labels], groups)
         found.append(Evidence(rule, learning, unseen, count, 0 if rule.exception else resamples))
     return found
-
-
-def _tally(covered: np.ndarray, positive: np.ndarray, groups: np.ndarray | None) -> Tally:
-    estimate = share(positive, group_codes(groups, len(covered)), covered)
-    return Tally(int((covered & positive).sum()), int((covered & ~positive).sum()), estimate)
 
 
 def history_points(study: History) -> list[Point]:

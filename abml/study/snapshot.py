@@ -73,7 +73,8 @@ class Snapshot:
 
     @cached_property
     def model(self) -> Model:
-        return with_exceptions(self.fit.model, self.state.exceptions, self.task, self.state.derivations)
+        model = with_exceptions(self.fit.model, self.state.exceptions, self.task, self.state.derivations)
+        return model.with_summary(self.task.cases, self.task.labels, self.state.cohort.groups)
 
     @cached_property
     def truth(self) -> np.ndarray:

@@ -11,7 +11,8 @@ from abml.evaluate.baselines import NO_FINDINGS
 from abml.study.evaluation import RULES, Evaluation, Result
 from abml.study.optimism import seen_by_the_expert
 from abml.views.blocks import Band, Block, Notice, Paragraph, TableRow, Tabular, Text, strong
-from abml.views.numbers import count, difference, figure, interval, percent
+from abml.views.numbers import difference, figure, interval, percent
+from abml.views.scores import answered_table, class_tables, confusion, withholding
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
 _OTHERS = {"before": "Others, before the history", "after": "Others, with the history's attributes"}
@@ -20,8 +21,10 @@ _OTHERS = {"before": "Others, before the history", "after": "Others, with the hi
 def evaluation_view(evaluation: Evaluation) -> list[Block]:
     header = evaluation.study.header
     opening = (header.title, header.description.strip(), method(evaluation))
-    tables = [view(evaluation) for view in (learners, comparisons, classes, confusion, costs, answered)]
-    closing = (withholding(evaluation), *evaluation.notes, headline(evaluation))
+    scores, answered, least = evaluation.headline.scores, evaluation.answered, evaluation.min_confidence
+    tables = [learners(evaluation), comparisons(evaluation), *class_tables(scores), confusion(scores)]
+    tables += [costs(evaluation), answered_table(answered, least)]
+    closing = (withholding(answered, least), *evaluation.notes, headline(evaluation))
     return [
         *map(Paragraph, filter(None, opening)),
         *warnings(evaluation),
@@ -120,25 +123,6 @@ def _rows(
     return rows
 
 
-def classes(evaluation: Evaluation) -> Tabular:
-    rows = [
-        [row.name, count(row.cases), *(figure(share, True) for share in row[2:5]), figure(row.auc)]
-        for row in evaluation.headline.scores.by_class
-    ]
-    caption = (
-        "The final rules, each class against the rest. Predictive value is how often that answer is right."
-    )
-    return Tabular(["Class", "Cases", "Sensitivity", "Specificity", "Predictive value", "AUC"], rows, caption)
-
-
-def confusion(evaluation: Evaluation) -> Tabular:
-    names, matrix = evaluation.headline.scores.truth.classes, evaluation.headline.scores.confusion
-    rows = [[name, *map(count, row)] for name, row in zip(names, matrix, strict=True)]
-    mean = ", as a mean over the repeats" if evaluation.folds.repeats > 1 else ""
-    caption = f"Cases by their true class (rows) and the rules' answer (columns){mean}."
-    return Tabular(["True class", *names], rows, caption)
-
-
 def costs(evaluation: Evaluation) -> Tabular | None:
     model = evaluation.study.model
     if not model.costs:
@@ -147,28 +131,6 @@ def costs(evaluation: Evaluation) -> Tabular | None:
     rows = [[name, *map(number_text, row)] for name, row in by_class]
     header = ["True class", *(f"Answer {name}" for name in model.classes)]
     return Tabular(header, rows, "The cost of each answer.")
-
-
-def answered(evaluation: Evaluation) -> Tabular:
-    rows = []
-    for least, cases, share, accuracy in evaluation.answered:
-        chosen = bool(least) and least == evaluation.min_confidence
-        name = f"{least:g}" if least else "none"
-        title = strong(f"{name} (chosen)") if chosen else name
-        rows.append([title, count(cases), percent(share), figure(accuracy, True, chosen)])
-    caption = 'Accuracy against share answered, if answers with a lower probability become "undecided".'
-    header = ["Minimum confidence", "Cases answered", "Share answered", "Accuracy on those"]
-    return Tabular(header, rows, caption)
-
-
-def withholding(evaluation: Evaluation) -> str:
-    """What the chosen least confidence does; empty if there is none."""
-    if not evaluation.min_confidence:
-        return ""
-    row = next(row for row in evaluation.answered if row.min_confidence == evaluation.min_confidence)
-    text = f"At a minimum confidence of {row.min_confidence:g}, the rules answer {percent(row.share)} of the cases"
-    text += f", and {percent(row.accuracy.value)} of those rightly" if row.accuracy else ""
-    return f"{text}. All other figures count every case."
 
 
 def always_commonest(evaluation: Evaluation) -> str:

@@ -54,3 +54,12 @@ def difference(estimate: Estimate | None, as_share: bool = False) -> Text:
     rounded = (round(number * scale, places) for number in estimate)
     value, low, high = (f"{number:+.{places}f}".replace("-", "−") if number else "0" for number in rounded)
     return [value, " ", soft(f"({low} to {high})")]
+
+
+def unbounded(estimate: Estimate | None) -> Text:
+    """A ratio or a coefficient, which may be negative or infinite."""
+    if estimate is None:
+        return NONE
+    rounded = (f"{round(number, 2) + 0.0:.{2 if abs(number) < 10 else 0}f}" for number in estimate)
+    value, low, high = (text.replace("-", "−").replace("inf", "∞") for text in rounded)
+    return [value, " ", soft(f"({low} to {high})")]

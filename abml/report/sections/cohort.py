@@ -1,20 +1,19 @@
 """Who the cases are and what is unknown of them, in summaries that give no single patient away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from abml.data.attributes import Attribute, number_text
-from abml.data.words import attribute_words, value_words
+from abml.data.summary import FEWEST, Summary
 from abml.report.findings import Findings
 from abml.rules.model import with_sources
 from abml.rules.rule import rule_name
 from abml.study.steps.derive import Derive
 from abml.views.blocks import Aside, Paragraph, Section, Span, TableRow, Tabular, Text, strong
 from abml.views.numbers import NONE, count, percent
+from abml.views.summaries import attribute_title, summary_words
 
-FEWEST = 5  # cases behind any mean or named value
-_MOST_ATTRIBUTES, _MOST_VALUES = 100, 4
+_MOST_ATTRIBUTES = 100
 _DERIVED = "Worked out from the table's columns. any, all, count, sum, min, max and mean skip unknown inputs."
 
 
@@ -30,7 +29,7 @@ def derived(findings: Findings) -> Section | None:
         users = " ".join(rule_name(at) for at, read in enumerate(reads) if derivation.name in read)
         unknown = percent(np.isnan(cases.columns[derivation.name]).mean())
         replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
-        rows.append([strong(_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
+        rows.append([strong(attribute_title(derivation.attribute, cases.attributes)), users or NONE, unknown])
         rows.append(Aside([Span(f"{derivation.name} = {derivation.formula}", "code"), replaces]))
     table = Tabular(["Attribute", "In rules", "Unknown, learning"], rows)
     return Section("Derived attributes", [Paragraph(_DERIVED), table])
@@ -61,10 +60,15 @@ def _attributes(findings: Findings) -> Tabular:
     cases, used = source.task.cases, {attribute.name for attribute in findings.model.inputs}
     sets = {"learning": cases, **({"sealed": source.sealed.cases} if len(source.sealed_ids) else {})}
     names = sorted(cases.attributes, key=lambda name: name not in used)
-    rows = [
+    rows: list[list[Text]] = [
         [
-            Span(_title(cases.attributes[name], cases.attributes), "strong" if name in used else "plain"),
-            _summary(cases.attributes[name], cases.columns[name]),
+            Span(
+                attribute_title(cases.attributes[name], cases.attributes),
+                "strong" if name in used else "plain",
+            ),
+            summary_words(
+                cases.attributes[name], Summary.of(cases.attributes[name], cases.columns[name], source.groups)
+            ),
             *(percent(np.isnan(some.columns[name]).mean()) for some in sets.values()),
         ]
         for name in names[:_MOST_ATTRIBUTES]
@@ -77,23 +81,3 @@ def _attributes(findings: Findings) -> Tabular:
         caption += f" Another {len(names) - _MOST_ATTRIBUTES:,} attributes are not listed."
     header = ["Attribute", "Among the learning cases", *(f"Unknown, {name}" for name in sets)]
     return Tabular(header, rows, caption, words=2)
-
-
-def _title(attribute: Attribute, attributes: Mapping[str, Attribute]) -> str:
-    return attribute_words(attribute.name, attributes) + (f" ({attribute.unit})" if attribute.unit else "")
-
-
-def _summary(attribute: Attribute, column: np.ndarray) -> Text:
-    known = column[~np.isnan(column)]
-    if len(known) < FEWEST:
-        return NONE
-    if attribute.kind == "number":
-        mean, deviation = (float(f"{number:.3g}") for number in (known.mean(), known.std(ddof=1)))
-        return f"{number_text(mean)} ({number_text(deviation)})"
-    counts = np.bincount(known.astype(np.intp))
-    common = [value for value in np.argsort(-counts, kind="stable")[:_MOST_VALUES] if counts[value] >= FEWEST]
-    if not common:
-        return "no common value"
-    parts = [f"{value_words(attribute.values[value], attribute)} {counts[value]:,}" for value in common]
-    rest = len(known) - counts[common].sum()
-    return ", ".join([*parts, f"other {rest:,}"] if rest else parts)

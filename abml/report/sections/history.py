@@ -1,14 +1,13 @@
 """How the rules came about: what the expert's steps changed, and what a reader needs to check the report."""
 
-import hashlib
 import platform
 from dataclasses import asdict
 from importlib.metadata import version
-from pathlib import Path
 
 from abml import __version__
 from abml.errors import counted
 from abml.report.findings import Findings
+from abml.report.writing import file_hash
 from abml.rules.model import Model
 from abml.views import blocks, plots
 from abml.views.blocks import Block, Bullets, Paragraph, Section, Span, Tabular, Text, soft
@@ -67,17 +66,10 @@ def provenance(findings: Findings) -> Section:
     command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""
     files = dict.fromkeys([*study.cohort.sources, study.path])
     rows: list[list[Text]] = [
-        *([f"SHA-256 of {path.name}", _hash(path)] for path in files),
+        *([f"SHA-256 of {path.name}", file_hash(path)] for path in files),
         ["Seed", str(settings.pop("seed"))],
         ["Settings", ", ".join(f"{name} {str(value).lower()}" for name, value in settings.items())],
         ["Version", f"abml {__version__}, Python {platform.python_version()}, {libraries}"],
         ["To make it again", Span(f"{command} --patients" if findings.patients else command, "code")],
     ]
     return Section("Methods and provenance", [Paragraph(_METHODS), Tabular(["Item", "Value"], rows, words=2)])
-
-
-def _hash(path: Path) -> Text:
-    if not path.is_file():
-        return "the file has moved since it was read"
-    with path.open("rb") as file:
-        return Span(hashlib.file_digest(file, "sha256").hexdigest(), "code")

@@ -10,13 +10,14 @@ from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.rule import Rule, rule_name
 from abml.rules.supposing import invented_case
-from abml.study.evidence import Evidence, Tally
+from abml.study.evidence import Evidence
 from abml.views import blocks
 from abml.views.blocks import BREAK, Paragraph, Section, Tabular, Text, entry, soft, strong
 from abml.views.evaluation import costs
 from abml.views.explanation import workings_view
-from abml.views.numbers import NONE, figure, listed, percent, signed
+from abml.views.numbers import NONE, listed, percent, signed
 from abml.views.rules import argument_remarks, firmness, rule_code, rule_groups, support_remarks
+from abml.views.scores import record
 
 
 def rules(findings: Findings) -> Section | None:
@@ -45,24 +46,17 @@ def rules(findings: Findings) -> Section | None:
 
 def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, Text]:
     """By the title of their column."""
-    rule, learning = evidence.rule, _tally(evidence.learning)
+    rule, learning = evidence.rule, record(evidence.learning)
     quality = entry(exact(rule.quality, 3), firmness(rule))
     cells = {
         "Rule": [soft(rule_name(position)), " ", findings.sentence(rule)],
         "Learning cases": [learning, BREAK, findings.against_all(rule)] if rule.covered else learning,
-        "Sealed cases": evidence.sealed and _tally(evidence.sealed),
+        "Sealed cases": evidence.sealed and record(evidence.sealed),
         "Quality": NONE if rule.exception else quality,
         "Weight": (NONE if rule.exception else exact(rule.weight)) if findings.model.is_weighted else None,
         "Found again": percent(evidence.reappears / evidence.resamples) if evidence.resamples else NONE,
     }
     return {title: cell for title, cell in cells.items() if cell}
-
-
-def _tally(tally: Tally) -> Text:
-    if tally.share is None:
-        return "covers none"
-    counts = f"{tally.right + tally.wrong:,}: {tally.right:,} right, {tally.wrong:,} wrong"
-    return [counts, BREAK, figure(tally.share, as_share=True)]
 
 
 def _origin(findings: Findings, rule: Rule) -> Text:

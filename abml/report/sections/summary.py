@@ -9,10 +9,11 @@ from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.evaluation import RULES, Evaluation
 from abml.views import blocks
-from abml.views.blocks import Block, Bullets, KeyFigures, Paragraph, Span, Text, soft, strong
-from abml.views.evaluation import always_commonest, method, warnings, withholding
-from abml.views.numbers import count, decimal, interval, listed, percent, signed
+from abml.views.blocks import Block, Bullets, Paragraph, Span, Text, soft, strong
+from abml.views.evaluation import always_commonest, method, warnings
+from abml.views.numbers import count, listed, percent, signed
 from abml.views.rules import firmness, rule_groups
+from abml.views.scores import key_figures, withholding
 
 _MOST_CLASSES_NAMED = 8
 
@@ -27,7 +28,7 @@ def summary(findings: Findings) -> list[Block]:
         *map(blocks.Notice, notices),
         Paragraph([strong("Question."), f" {_question(findings)} {method(evaluation)}"]),
         *warnings(evaluation),
-        _key_figures(evaluation),
+        key_figures(evaluation.headline.scores, " (optimistic)" if evaluation.headline.optimism else ""),
         Paragraph([strong("Result."), " ", _verdict(evaluation)]),
         *(Paragraph([strong("Caution."), f" {note}"]) for note in evaluation.notes),
         *_rules(findings),
@@ -55,15 +56,6 @@ def _question(findings: Findings) -> str:
     return f"{target[:1].upper()}{target[1:]}: {choice}? {learned}"
 
 
-def _key_figures(evaluation: Evaluation) -> KeyFigures:
-    scores, mark = evaluation.headline.scores, " (optimistic)" if evaluation.headline.optimism else ""
-    shares = {"Accuracy": scores.accuracy, "Balanced accuracy": scores.balanced_accuracy}
-    others = {"AUC": scores.auc, "Mean cost" if scores.cost else "Brier score": scores.cost or scores.brier}
-    figures = [(name + mark, percent(e.value), f"95% CI {interval(e, True)}") for name, e in shares.items()]
-    figures += [(name + mark, decimal(e.value), f"95% CI {interval(e)}") for name, e in others.items() if e]
-    return KeyFigures(figures)
-
-
 def _verdict(evaluation: Evaluation) -> str:
     scores, model = evaluation.headline.scores, evaluation.study.model
     rights = zip(map(count, scores.confusion.diagonal()), scores.by_class, strict=True)
@@ -74,7 +66,7 @@ def _verdict(evaluation: Evaluation) -> str:
     for result in evaluation.results:
         if (result.learner, result.stage) == (RULES, "before"):
             text += f" Before the expert's steps, accuracy was {percent(result.scores.accuracy.value)}."
-    return f"{text} {_rivals(evaluation)} {withholding(evaluation)}"
+    return f"{text} {_rivals(evaluation)} {withholding(evaluation.answered, evaluation.min_confidence)}"
 
 
 def _rivals(evaluation: Evaluation) -> str:

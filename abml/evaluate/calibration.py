@@ -1,0 +1,62 @@
+"""Whether probabilities mean what they say: Cox's logistic regression of the class on its log-odds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from abml.evaluate.curves import pooled
+from abml.evaluate.intervals import Estimate, Measure
+from abml.evaluate.metrics import Scores
+
+LEAST_PROBABILITY = 0.001  # a law or an exception gives 0 or 1, which have no log-odds
+
+
+class Calibration(NamedTuple):
+    """One class against the rest. A figure is None where the cases do not determine it."""
+
+    name: str
+    observed: float  # the share of cases that have the class
+    predicted: float  # the mean probability
+    intercept: Estimate | None  # with the slope held at 1
+    slope: Estimate | None
+
+
+def calibrations(scores: Scores) -> list[Calibration]:
+    return [_calibration(scores, label) for label in range(len(scores.truth.classes))]
+
+
+def _calibration(scores: Scores, label: int) -> Calibration:
+    positive, predicted = pooled(scores, label)
+    found = Calibration(
+        scores.truth.classes[label], float(positive.mean()), float(predicted.mean()), None, None
+    )
+    if positive.all() or not positive.any() or not predicted.any():
+        return found
+    held = np.clip(predicted, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    odds, ones = np.log(held / (1 - held)), np.ones(len(held))
+    found = found._replace(intercept=_last_coefficient(np.array([ones]), odds, positive, scores))
+    own, others = odds[positive], odds[~positive]
+    if own.min() >= others.max() or others.min() >= own.max():  # the best slope would be infinite
+        return found
+    return found._replace(slope=_last_coefficient(np.array([ones, odds]), 0 * odds, positive, scores))
+
+
+def _last_coefficient(
+    terms: np.ndarray, offset: np.ndarray, positive: np.ndarray, scores: Scores
+) -> Estimate | None:
+    """By Newton's method. The variance is the sandwich over groups, or the usual one where that is larger."""
+    coefficients = np.zeros(len(terms))
+    for _ in range(200):
+        fitted = (1 + np.tanh((coefficients @ terms + offset) / 2)) / 2
+        inverse = np.linalg.pinv((terms * fitted * (1 - fitted)) @ terms.T)
+        step = inverse @ terms @ (positive - fitted)
+        if (reach := np.abs(step @ terms).max()) < 1e-8:
+            break
+        coefficients += step * min(1, 2 / reach)  # a long step may overshoot for good
+    else:
+        return None
+    repeats, groups = len(scores.answers), scores.truth.groups
+    influence = np.bincount(np.tile(groups, repeats), inverse[-1] @ terms * (positive - fitted))
+    unseen = max(inverse[-1, -1] * repeats - influence @ influence, 0)
+    found = Measure(float(coefficients[-1]), influence, (len(influence),), float(unseen))
+    return found.estimate(-np.inf, np.inf)
