@@ -18,6 +18,7 @@ CHECKS = {
     "conflict": "Opposite rules that can fire together",
     "uncovered": "Cases that no rule covers",
     "contradicted": "Statements of the expert that the data contradicts",
+    "counter-examples": "Arguments with counter-examples",
     "thin": "Conditions that rest on one or two cases",
 }
 
@@ -108,13 +109,16 @@ class Checker:
             positive, covers = self.model.supports(rule)[self.labels], self.fired[position]
             reasons = all_hold([c for c in rule.conditions if c not in rule.added], self.cases)
             subject = f"The {'exception' if rule.exception else 'argument behind'} {rule_name(position)}"
+            # An argument is evidence, and bears counter-examples. A law or an exception allows none.
+            check = "contradicted" if rule.is_law or rule.exception else "counter-examples"
             if reasons.any() and (share := positive[reasons].mean()) <= positive.mean() < 1:
                 shares = f"{share:.0%} of the cases with these reasons are {rule.arguments[0].claim}"
                 opening = f"{subject}: {shares}, and {positive.mean():.0%} of all; it is wrong for"
-                yield self._counting("contradicted", opening, reasons & ~positive, position)
+                check = "contradicted" if share <= 0.5 else check
+                yield self._counting(check, opening, reasons & ~positive, position)
             elif (covers & ~positive).any():
                 opening = f"{subject} is right for {(covers & positive).sum()} and wrong for"
-                yield self._counting("contradicted", opening, covers & ~positive, position)
+                yield self._counting(check, opening, covers & ~positive, position)
         for combination in self.circuit.constraints.combinations:
             if (holds := combination.holds(self.cases)).any():
                 opening = f"{combination} is called impossible, but holds for"

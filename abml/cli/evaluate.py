@@ -16,6 +16,13 @@ Protocol = Annotated[
         "repeated folds over the learning cases. By default sealed, or folds where no case is sealed.",
     ),
 ]
+By = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COL",
+        help="Add figures by subgroup: a column, or a condition such as 'age > 65'. Repeatable.",
+    ),
+]
 Jobs = Annotated[int | None, Option(min=1, max=512, metavar="N", help="How many processes share the folds.")]
 
 
@@ -30,6 +37,7 @@ def evaluate(
     ] = None,
     baselines: Annotated[bool, Option(help="Score the other learners too.")] = True,
     min_confidence: MinConfidence = 0.0,
+    by: By = None,
     jobs: Jobs = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -50,6 +58,7 @@ def evaluate(
         repeats=repeats,
         baselines=baselines,
         min_confidence=min_confidence,
+        by=by or (),
         runner=runner(jobs),
     )
     if as_json:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from abml.cli.evaluate import Jobs, Protocol
+from abml.cli.evaluate import By, Jobs, Protocol
 from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import MinConfidence
 from abml.cli.studies import StudyPath, open_study, runner
@@ -19,6 +19,7 @@ def report(
     ] = False,
     protocol: Protocol = None,
     min_confidence: MinConfidence = 0.0,
+    by: By = None,
     jobs: Jobs = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -30,7 +31,13 @@ def report(
 
     opened = open_study(study)
     findings = write_report(
-        opened, out, patients=patients, protocol=protocol, min_confidence=min_confidence, runner=runner(jobs)
+        opened,
+        out,
+        patients=patients,
+        protocol=protocol,
+        min_confidence=min_confidence,
+        by=by or (),
+        runner=runner(jobs),
     )
     from abml.views.evaluation import headline  # only now, since it loads scikit-learn
 

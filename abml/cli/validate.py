@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from abml.cli.evaluate import By
 from abml.cli.output import JsonFlag, show_json, show_view, tell
 from abml.cli.predict import IdColumn, MinConfidence, ModelPath
 from abml.outputs import MAP, MODEL, VALIDATION
@@ -28,6 +29,7 @@ def validate(
         str | None, Option(metavar="COL", help="The column that says whose row each is.")
     ] = None,
     min_confidence: MinConfidence = 0.0,
+    by: By = None,
     patients: Annotated[
         bool, Option("--patients", help="Let rare classes and notes into what is written.")
     ] = False,
@@ -62,6 +64,7 @@ def validate(
             id_column=id_column,
             group=group,
             min_confidence=min_confidence,
+            by=by or (),
             patients=patients,
         )
     except validation.Mismatch as error:
@@ -73,7 +76,9 @@ def validate(
         from abml.report.validation import write_validation
 
         given = {"--id": id_column, "--group": group, "--min-confidence": min_confidence}
-        options = [f"{name}={value}" for name, value in given.items() if value]
+        options = [f"{name}={value}" for name, value in given.items() if value] + [
+            f"--by={one}" for one in by or ()
+        ]
         write_validation(found, out, sources, [*options, "--patients"] if patients else options)
     if recalibrate and copy:
         save_model(copy, recalibrate, patients=patients)

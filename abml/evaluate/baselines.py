@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
@@ -30,7 +31,11 @@ def baseline_probabilities(task: Task, new: Cases, seed: int) -> dict[str, np.nd
     """Each learner's class probabilities for new cases; None where the task is too small to fit it."""
     found = {}
     # Their warnings are about tiny classes and empty columns. Threads only slow matrices this small.
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+    with (
+        warnings.catch_warnings(action="ignore"),
+        threadpool_limits(1),
+        config_context(skip_parameter_validation=True),
+    ):
         numbers, bins = _as_numbers(task.cases, new), _as_bins(task.cases, new)
         for name, learner in _learners(task, bins, seed).items():
             train, test = bins if name == "Naive Bayes" else numbers

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abml.evaluate.intervals import Estimate, Measure, auc_interval, delong, mean_of, ratio_of, share
+from abml.evaluate.intervals import (
+    Estimate,
+    Measure,
+    auc_interval,
+    delong,
+    group_codes,
+    mean_of,
+    ratio_of,
+    share,
+)
 from abml.evaluate.sign_flip import sign_flip_p
 
 
@@ -160,6 +169,12 @@ class Scores:
         return Measure.ratio(hits, times, groups).as_share(
             len(np.unique(groups[times > 0])), float(times.sum())
         )
+
+    def among(self, cases: np.ndarray) -> "Scores":
+        """Of the masked cases."""
+        groups = group_codes(self.truth.groups[cases], int(cases.sum()))
+        truth = replace(self.truth, labels=self.truth.labels[cases], groups=groups)
+        return Scores(truth, self.probabilities[:, cases], self.answers[:, cases], self.folds[:, cases])
 
     def minus(self, other: "Scores") -> Difference:
         """Paired by case. `p` flips the sign of each group's lead: without groups or repeats, McNemar's test."""

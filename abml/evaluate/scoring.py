@@ -11,6 +11,7 @@ from abml.evaluate.metrics import Scores, Truth
 from abml.rules.model import Model
 
 FEW_CASES = 10
+ENOUGH_CASES = 100  # with a class, and without it
 
 
 def costs_of(model: Model, classes: int) -> np.ndarray | None:

@@ -48,6 +48,8 @@ def _block(block: Block) -> str:
         case blocks.KeyFigures(figures):
             cells: list[Text] = [[Span(value, "strong"), f" {remark}"] for _, value, remark in figures]
             return _table(blocks.Tabular([name for name, _, _ in figures], [cells], words=len(cells)))
+        case blocks.Flow(stages):
+            return _block(blocks.Bullets([box for stage in stages for box in stage]))
         case blocks.Figure(name, _, caption):
             return _text([Span(f"{name}.", "strong"), " ", caption])
         case blocks.Tabular():

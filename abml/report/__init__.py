@@ -1,7 +1,7 @@
 """From a study to a report's file."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +26,7 @@ def write_report(
     patients: bool = False,
     protocol: str | None = None,
     min_confidence: float = 0.0,
+    by: Sequence[str] = (),
     runner: Runner = Runner(),  # noqa: B008 - it is frozen
 ) -> Findings:
     """Write HTML or Markdown, by the path's ending. Only with `patients` does it name cases or show their values."""
@@ -34,7 +35,7 @@ def write_report(
     with _relearning(study, runner) as relearning:
         from abml.report.sections import compose
 
-        evaluation = evaluate(study, protocol, min_confidence=min_confidence, runner=runner)
+        evaluation = evaluate(study, protocol, min_confidence=min_confidence, by=by, runner=runner)
         findings = Findings(evaluation, patients, relearning)
         document = compose(findings)
     write_document(document, path, REPORT)

@@ -24,7 +24,7 @@ from abml.views.blocks import (
     Text,
     strong,
 )
-from abml.views.scores import answered_table, class_tables, key_figures, withholding
+from abml.views.scores import answered_table, by_subgroup, class_tables, key_figures, withholding
 from abml.views.validation import cohorts, counting, differences, headline, records
 
 _METHODS = (
@@ -56,8 +56,9 @@ def write_validation(
         *(Paragraph([strong("Caution. "), note]) for note in validation.notes),
     ]
     curves = figures(scores, model, title, answered_table(validation.answered, least))
+    parts = by_subgroup(validation.subgroups)
     sections = [
-        Section("How well it does", [*class_tables(scores), *curves]),
+        Section("How well it does", [*class_tables(scores), *curves, *([parts] if parts else [])]),
         Section("The rules, one by one", [records(validation) or Paragraph("The model has no rules.")]),
         Section("How the cohorts differ", cohorts(validation)),
         Section("Methods and provenance", [Paragraph(_METHODS), _provenance(validation, sources, options)]),

@@ -43,6 +43,7 @@ class Cohort:
     groups: np.ndarray | None  # each unsealed case's group, as text
     table: Table  # their rows, indexed by id
     sealed_table: Table
+    unlabelled: int = 0  # rows left out for want of a class
 
     @property
     def sealed_ids(self) -> pd.Index:
@@ -99,6 +100,10 @@ class Cohort:
             raise AbmlError(cause, "choose another case")
         return find_case(typed, self.task.cases.ids)
 
+    def rows_of(self, ids: pd.Index) -> Table:
+        """For evaluation alone, since they may be sealed."""
+        return Table(pd.concat([self.table.frame, self.sealed_table.frame]).loc[ids], self.table.path)
+
     def has(self, typed: str) -> bool:
         """Whether a case is among those to learn from. An update may have removed it."""
         try:
@@ -129,14 +134,16 @@ def read_cohort(header: Header, table: Table) -> Cohort:
 
 def _cohort(header: Header, table: Table) -> Cohort:
     stated = header = with_table_names(header, table)
-    table, sealed_table = _seal(diagnosed_rows(table, header), header)
+    rows = len(table.frame)
+    table, sealed_table, second_rows = _seal(diagnosed_rows(table, header), header)
+    unlabelled = rows + second_rows - len(table.frame) - len(sealed_table.frame)
     if not len(table.frame):
         raise AbmlError("no case is left to learn from", "seal fewer cases", header.place("holdout"))
     header = _with_columns_kept_out(with_group(header, table), table)
     declared = {name: _declaration(table, header, name) for name in header.attributes}
     cases = infer_cases(table, declared, without=header.roles, literal=header.literal)
     task = Task(cases, *labels_and_outcomes(table, sealed_table, header))
-    cohort = Cohort(header, task, group_names(table, header), table, sealed_table)
+    cohort = Cohort(header, task, group_names(table, header), table, sealed_table, unlabelled)
     if stated.group and not stated.by_stem and cohort.straddling:
         cause = f"{header.group} {min(cohort.straddling)} has both sealed and unsealed cases"
         raise AbmlError(cause, "seal all of them or none", header.place("holdout"))
@@ -214,7 +221,8 @@ def second_table(header: Header, ids: pd.Index) -> Path | None:
     return path if only and path.suffix and not match(only, ids) else None
 
 
-def _seal(table: Table, header: Header) -> tuple[Table, Table]:
+def _seal(table: Table, header: Header) -> tuple[Table, Table, int]:
+    """The learning rows, the sealed ones, and how many rows a second table had."""
     ids = table.frame.index
     if path := second_table(header, ids):
         if not path.is_file():
@@ -222,17 +230,18 @@ def _seal(table: Table, header: Header) -> tuple[Table, Table]:
             raise AbmlError(
                 f"`{header.holdout[0]}` is neither a case nor a table", fix, header.place("holdout")
             )
-        second = diagnosed_rows(read_table(path), header, prefix="sealed-")
+        whole = read_table(path)
+        second = diagnosed_rows(whole, header, prefix="sealed-")
         in_both = ids.isin(second.frame.index)
         if in_both.any() or path.samefile(header.data):
             cause = f"{ids[in_both.argmax()]} is in both tables"
             raise AbmlError(cause, "keep a sealed case out of the first table", header.place("holdout"))
-        return table, second
+        return table, second, len(whole.frame)
     sealed = np.zeros(len(ids), dtype=bool)
     with located(header.place("holdout")):
         sealed[[find_case(typed, ids) for typed in header.holdout]] = True
     learning = table.take(np.flatnonzero(~sealed)) if sealed.any() else table
-    return learning, table.take(np.flatnonzero(sealed))
+    return learning, table.take(np.flatnonzero(sealed)), 0
 
 
 def group_names(table: Table, header: Header) -> np.ndarray | None:

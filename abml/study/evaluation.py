@@ -17,6 +17,7 @@ from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Truth
 from abml.evaluate.running import Runner
 from abml.evaluate.scoring import cautions, costs_of, plain, scores_as_json, scores_of
+from abml.evaluate.subgroups import Subgroup, split_cases
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
@@ -51,6 +52,7 @@ class Evaluation(Displayed):
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     min_confidence: float = 0.0
+    subgroups: Sequence[Subgroup] = ()  # of the headline
 
     @property
     def headline(self) -> Result:
@@ -77,6 +79,7 @@ class Evaluation(Displayed):
             "headline": results[self.headline],
             "min_confidence": self.min_confidence,
             "answered": plain(self.answered),
+            "subgroups": [subgroup.as_json() for subgroup in self.subgroups],
             "results": list(results.values()),
         }
 
@@ -101,9 +104,13 @@ def evaluate(
     repeats: int | None = None,
     baselines: bool = True,
     min_confidence: float = 0.0,
+    by: Sequence[str] = (),
     runner: Runner = Runner(),  # noqa: B008 - it is frozen
 ) -> Evaluation:
-    """Score the study on its sealed cases or, by `protocol`, as the `thesis` did or in plain `folds`."""
+    """Score the study on its sealed cases or, by `protocol`, as the `thesis` did or in plain `folds`.
+
+    Each of `by` is a column or a condition, for figures by subgroup.
+    """
     cohort, model, settings = study.cohort, study.model, study.header.settings
     check_confidence(min_confidence, model.classes)
     protocol = find(protocol or ("sealed" if len(cohort.sealed_ids) else "folds"), PROTOCOLS, "protocol")
@@ -115,11 +122,13 @@ def evaluate(
     works = [(stage, partial(_rules, tasks[stage], settings, states[stage].exceptions)) for stage in states]
     if baselines:
         works += [(stage, partial(_baselines, tasks[stage], settings)) for stage in _baseline_stages(tasks)]
-    by_work = dealt.run([work for _, work in works], runner, "Evaluating")
 
     scored = dealt.scored
     codes = group_codes(None if groups is None else groups[scored], scored.sum())
     truth = Truth(classes, labels[scored], codes, costs_of(model, len(classes)))
+    cases = tasks["after"].cases.take(np.flatnonzero(scored))
+    splits = split_cases(cases, cohort.rows_of(cases.ids), by, codes) if by else []
+    by_work = dealt.run([work for _, work in works], runner, "Evaluating")
     raw = _on_all_rows(State.start(cohort), labels).cases
     leak = people_on_both_sides(cohort) or copies_across_folds(dealt, raw)
     results, notes = [], []
@@ -134,8 +143,8 @@ def evaluate(
                 notes.append(f"{learner} is left out: it could not be fitted to so few cases.")
     notes = list(dict.fromkeys(notes)) + cautions(results[0].scores, model)
     notes += _sampling_notes(dealt) if baselines else []
-    cases = tasks["after"].cases.take(np.flatnonzero(scored))
-    return Evaluation(study, protocol, dealt, cases, tuple(results), tuple(notes), min_confidence)
+    found = Evaluation(study, protocol, dealt, cases, tuple(results), tuple(notes), min_confidence)
+    return replace(found, subgroups=[part.scored(found.headline.scores) for part in splits])
 
 
 def _rows(state: State, protocol: str) -> tuple[tuple[str, ...], np.ndarray, np.ndarray | None, np.ndarray]:

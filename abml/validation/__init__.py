@@ -1,5 +1,6 @@
 """A saved model, unchanged, on other patients."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from abml.evaluate.curves import Answered, answered_rows
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Tally, Truth
 from abml.evaluate.scoring import cautions, costs_of, plain, scores_as_json, scores_of
+from abml.evaluate.subgroups import Subgroup, split_cases
 from abml.progress import doing
 from abml.rules.condition import TRUE
 from abml.rules.model import Model, Reading
@@ -45,6 +47,7 @@ class Validation(Displayed):
     group: str | None
     min_confidence: float
     patients: bool  # whether rare values may be shown
+    subgroups: Sequence[Subgroup]
 
     @property
     def cases(self) -> Cases:
@@ -125,6 +128,7 @@ class Validation(Displayed):
             "headline": scores_as_json(self.scores),
             "min_confidence": self.min_confidence,
             "answered": plain(self.answered),
+            "subgroups": [subgroup.as_json() for subgroup in self.subgroups],
             "rules": rules,
             "cohorts": cohorts,
         }
@@ -139,6 +143,7 @@ def validate(
     id_column: str | None = None,
     group: str | None = None,
     min_confidence: float = 0.0,
+    by: Sequence[str] = (),
     patients: bool = False,
 ) -> Validation:
     """Score the model on a table that has its target. `mapping` is a map's file, or a dictionary of that shape."""
@@ -153,7 +158,8 @@ def validate(
     group, groups = people(model, table, id_column, group)
     classes, labels = classes_and_labels(model, table, groups, patients)
     rows = np.flatnonzero(labels >= 0)
-    new = model.new_cases(table.take(rows))
+    table = table.take(rows)
+    new = model.new_cases(table)
     try:
         new.check_scales()
     except AbmlError as error:
@@ -163,8 +169,18 @@ def validate(
     truth = Truth(classes, labels[rows], group_codes(groups[rows], len(rows)), costs_of(model, len(classes)))
     scores = scores_of(truth, model, model.probabilities(reading.truth)[None])
     doubted = {name: int(doubt.rows.sum()) for name, doubt in new.doubts.items()}
+    parts = [part.scored(scores) for part in split_cases(reading.cases, table, by, truth.groups)]
     return Validation(
-        model, reading, scores, columns, len(labels) - len(rows), doubted, group, min_confidence, patients
+        model,
+        reading,
+        scores,
+        columns,
+        len(labels) - len(rows),
+        doubted,
+        group,
+        min_confidence,
+        patients,
+        parts,
     )
 
 

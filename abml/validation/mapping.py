@@ -121,7 +121,7 @@ def _checked(source: Source, attribute: Attribute) -> Source:
                 raise AbmlError(f"`{theirs}` is mapped to nothing", fix)
             if attribute.kind == "number" and ours != GAP and as_number(ours) is None:
                 raise AbmlError(f"`{ours}` is not a number", f"give one, or '{GAP}' for unknown")
-            is_free = attribute.kind == "number" or ours in (GAP, theirs)
+            is_free = attribute.kind == "number" or match(ours, (GAP, theirs))
             values[theirs] = ours if is_free else find_value(ours, attribute)
     return replace(source, values=values)
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from abml.errors import AbmlError, counted, notify
-from abml.evaluate.scoring import FEW_CASES
+from abml.evaluate.scoring import ENOUGH_CASES, FEW_CASES
 from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.predictions import distinct_patterns
 
-ENOUGH_CASES = 100  # on each side of a conclusion
 # Weak priors on the factor's logarithm and on each shift, which keep them finite where the rules make no mistake.
 _FACTOR_SPREAD, _SHIFT_SPREAD = 1.0, 2.5
 

@@ -78,6 +78,13 @@ class KeyFigures:
 
 
 @dataclass(frozen=True)
+class Flow:
+    """Boxes from top to bottom; those of one stage stand side by side."""
+
+    stages: Sequence[Sequence[Text]]
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str  # in words; unique within a report
     svg: str
@@ -93,7 +100,7 @@ class SideBySide:
 
 
 TableRow = Sequence[Text] | Band | Aside
-Block = Paragraph | Notice | Heading | Bullets | Lines | Tabular | KeyFigures | Figure | SideBySide
+Block = Paragraph | Notice | Heading | Bullets | Lines | Tabular | KeyFigures | Flow | Figure | SideBySide
 
 
 @dataclass(frozen=True)

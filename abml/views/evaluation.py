@@ -12,7 +12,7 @@ from abml.study.evaluation import RULES, Evaluation, Result
 from abml.study.optimism import seen_by_the_expert
 from abml.views.blocks import Band, Block, Notice, Paragraph, TableRow, Tabular, Text, strong
 from abml.views.numbers import difference, figure, interval, percent
-from abml.views.scores import answered_table, class_tables, confusion, withholding
+from abml.views.scores import answered_table, by_subgroup, class_tables, confusion, withholding
 
 _STAGES = {"before": "Before the history", "derived": "Derived attributes only", "after": "With everything"}
 _OTHERS = {"before": "Others, before the history", "after": "Others, with the history's attributes"}
@@ -23,7 +23,7 @@ def evaluation_view(evaluation: Evaluation) -> list[Block]:
     opening = (header.title, header.description.strip(), method(evaluation))
     scores, answered, least = evaluation.headline.scores, evaluation.answered, evaluation.min_confidence
     tables = [learners(evaluation), comparisons(evaluation), *class_tables(scores), confusion(scores)]
-    tables += [costs(evaluation), answered_table(answered, least)]
+    tables += [by_subgroup(evaluation.subgroups), costs(evaluation), answered_table(answered, least)]
     closing = (withholding(answered, least), *evaluation.notes, headline(evaluation))
     return [
         *map(Paragraph, filter(None, opening)),

@@ -110,8 +110,9 @@ def decision_curve(figure: Figure, scores: Scores) -> None:
         axes.plot(thresholds, curves.net_benefit(positive, predicted, thresholds), color=_COLOURS[turn])
         axes.plot(thresholds, everyone, "--", color=_GREY, linewidth=1)
         axes.axhline(0, color=_GREY, linewidth=1, linestyle=":")
-        axes.set(title=f"Acting on {_name(scores, label)}", xlabel="Threshold probability", xlim=(0, 1))
+        axes.set(title=f"Acting on {_name(scores, label)}", xlabel="Threshold probability")
         axes.set_ylim(-0.25 * positive.mean(), 1.1 * positive.mean())
+        axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     figure.axes[0].set_ylabel("Net benefit")
 
 
@@ -125,8 +126,8 @@ def probabilities(figure: Figure, scores: Scores) -> None:
         axes.axhline(0, color="black", linewidth=0.8)
         for height, words in ((0.94, _name(scores, label)), (0.03, "all others")):
             axes.text(0.5, height, words, ha="center", transform=axes.transAxes)
-        axes.set(xlabel=f"Probability of {_name(scores, label)}", xlim=(0, 1), ylim=(-1.25, 1.25))
-        axes.set_yticks([-1, -0.5, 0, 0.5, 1], ["100%", "50%", "0", "50%", "100%"])
+        axes.set(xlabel=f"Probability of {_name(scores, label)}", ylim=(-1.25, 1.25))
+        axes.set_yticks([-1, 0, 1], ["100%", "0", "100%"])
     figure.axes[0].set_ylabel("Share of cases")
 
 
@@ -169,4 +170,9 @@ def _panels(figure: Figure, scores: Scores) -> list[tuple[int, int, Axes]]:
     labels = shown_classes(scores)
     rows, columns = ceil(len(labels) / 3), 2 if len(labels) == 4 else min(len(labels), 3)
     figure.set_figheight(figure.get_figheight() * rows * 0.9)
-    return [(turn, label, figure.add_subplot(rows, columns, turn + 1)) for turn, label in enumerate(labels)]
+    # Few ticks, since most of the time goes into making and measuring them.
+    across: dict[str, Any] = {"xlim": (0, 1), "xticks": (0, 0.5, 1)}
+    return [
+        (turn, label, figure.add_subplot(rows, columns, turn + 1, **across))
+        for turn, label in enumerate(labels)
+    ]

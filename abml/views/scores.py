@@ -1,12 +1,16 @@
 """One learner's scores in words and tables, wherever its cases came from."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
+from abml.data.summary import FEWEST
+from abml.errors import listing
 from abml.evaluate.calibration import calibrations
 from abml.evaluate.curves import Answered
 from abml.evaluate.metrics import Scores, Tally
-from abml.views.blocks import BREAK, KeyFigures, Tabular, Text, strong
-from abml.views.numbers import count, decimal, figure, interval, percent, unbounded
+from abml.evaluate.subgroups import Subgroup
+from abml.views.blocks import BREAK, Aside, Band, KeyFigures, TableRow, Tabular, Text, strong
+from abml.views.numbers import NONE, count, decimal, figure, interval, percent, unbounded
 
 
 def key_figures(scores: Scores, mark: str = "") -> KeyFigures:
@@ -66,6 +70,27 @@ def calibration(scores: Scores) -> Tabular:
     )
     header = ["Class", "Observed", "Predicted", "Calibration intercept", "Calibration slope"]
     return Tabular(header, rows, caption)
+
+
+def by_subgroup(subgroups: Sequence[Subgroup]) -> Tabular | None:
+    rows: list[TableRow] = []
+    for by, parts in groupby(subgroups, lambda part: part.by):
+        rows.append(Band(by))
+        for _, name, cases, scores in parts:
+            if scores is None:
+                rows.append([name, count(cases), *[NONE] * 4])
+                continue
+            shares = figure(scores.accuracy, True), figure(scores.balanced_accuracy, True)
+            rows.append([name, count(cases), *shares, figure(scores.auc), figure(scores.brier)])
+            classes = zip(scores.truth.classes, scores.confusion.diagonal(), scores.truth.counts, strict=True)
+            found = (f"{label}: {count(right)} of {size:,}" for label, right, size in classes if size)
+            rows.append(Aside(f"Recognised – {listing(found)}"))
+    caption = (
+        "The same answers, by subgroup. Small subgroups differ by chance, and by their mix of classes: compare the "
+        f"intervals. One of fewer than {FEWEST} people gets no figures."
+    )
+    header = ["Subgroup", "Cases", "Accuracy", "Balanced accuracy", "AUC", "Brier"]
+    return Tabular(header, rows, caption) if rows else None
 
 
 def confusion(scores: Scores) -> Tabular:

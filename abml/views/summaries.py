@@ -21,7 +21,7 @@ def summary_words(attribute: Attribute, summary: Summary) -> str:
     if summary.known < FEWEST:
         return NONE
     if attribute.kind == "number":
-        return "few differ"
+        return "too few differ"
     counts = summary.counts
     common = sorted(counts, key=lambda value: -counts[value])[:_MOST_VALUES]
     if not common:

@@ -8,7 +8,15 @@ from abml.validation.shifts import Contrast
 from abml.views.blocks import BREAK, Block, Paragraph, Tabular, Text, soft, strong
 from abml.views.numbers import NONE, interval, percent
 from abml.views.rules import rule_sentence
-from abml.views.scores import answered_table, class_tables, confusion, key_figures, record, withholding
+from abml.views.scores import (
+    answered_table,
+    by_subgroup,
+    class_tables,
+    confusion,
+    key_figures,
+    record,
+    withholding,
+)
 from abml.views.summaries import attribute_title, summary_words
 
 _NO_SUMMARY = (
@@ -32,6 +40,7 @@ def validation_view(validation: Validation) -> list[Block]:
         *class_tables(scores),
         confusion(scores),
         answered_table(answered, least),
+        by_subgroup(validation.subgroups),
         records(validation),
         *cohorts(validation),
         *map(Paragraph, filter(None, closing)),
@@ -53,8 +62,13 @@ def counting(validation: Validation) -> list[str]:
             f"By “{validation.group}”, these are the rows of {validation.people:,} people. Each row counts as a "
             "case, and the intervals take the person as their unit."
         )
-    if strange := int(scores.truth.counts[len(validation.model.classes) :].sum()):
-        said.append(f"Of a class that the model lacks, and counted as mistakes: {counted(strange, 'case')}.")
+    if (strange := scores.truth.labels >= len(validation.model.classes)).any():
+        others = scores.among(~strange)
+        said.append(
+            f"Of a class that the model lacks, and counted as mistakes: {counted(int(strange.sum()), 'case')}. "
+            f"Among the others, accuracy is {percent(others.accuracy.value)} and balanced accuracy "
+            f"{percent(others.balanced_accuracy.value)}."
+        )
     if validation.doubted:
         cells = listing(f"{name} ({count:,})" for name, count in validation.doubted.items())
         said.append(f"Values that the model cannot place, and does not trust: {cells}.")

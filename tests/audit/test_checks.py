@@ -59,11 +59,12 @@ def test_a_condition_that_keeps_out_two_cases_is_thin_and_one_that_keeps_out_thr
         assert [flaw.cases for flaw in found] == expected
 
 
-def test_a_relabelling_can_contradict_an_argument(clinic):
+def test_one_counter_example_does_not_contradict_an_argument(clinic):
     study = clinic()
     assert not flaws(study, "contradicted")
     study.record({"relabel": "P32", "to": "ET"})
-    assert [flaw.cases for flaw in flaws(study, "contradicted")] == [("P32",)]
+    assert [flaw.cases for flaw in flaws(study, "counter-examples")] == [("P32",)]
+    assert not flaws(study, "contradicted")
 
 
 def test_a_real_case_contradicts_what_is_called_impossible(clinic):

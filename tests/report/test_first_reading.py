@@ -45,7 +45,8 @@ def test_each_rule_stands_against_its_base_rate(numbered):
         has = labels == rule.conclusion
         share = has[rule.covers(cases)].mean()
         against = f"against {has.mean():.0%} of all"
-        assert re.search(rf"R{number} If .*\({share:.0%}, {against}; ", first)
+        assert re.search(rf"R{number} If .*\({share:.0%}\)", first)
+        assert f"“diagnosis {rule.conclusion}”. Right by chance: {has.mean():.0%} learning" in first
         assert re.search(rf"R{number} If .*wrong {share:.0%} \(\S+\) {against}", detail)
     assert "only tell these classes apart" in first and page.count("only tell these classes apart") == 1
 

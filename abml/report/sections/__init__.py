@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from abml.report.findings import Findings
 from abml.report.redaction import redacted
-from abml.report.sections import audit, cohort, history, mistakes, performance, rules, summary
+from abml.report.sections import audit, checklist, cohort, history, mistakes, performance, rules, summary
 from abml.views.blocks import Document, Section
 
 # Each gives None where it has nothing to say.
@@ -18,6 +18,7 @@ SECTIONS: tuple[Callable[[Findings], Section | None], ...] = (
     history.history,
     cohort.derived,
     cohort.cohort,
+    checklist.checklist,
     history.provenance,
 )
 _LAST = (rules.rules, history.history)  # they may have to wait for `Findings.relearned`

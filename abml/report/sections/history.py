@@ -1,6 +1,7 @@
 """How the rules came about: what the expert's steps changed, and what a reader needs to check the report."""
 
 import platform
+import shlex
 from dataclasses import asdict
 from importlib.metadata import version
 
@@ -17,11 +18,19 @@ _METHODS = (
     "Rules are learned by argument-based CN2 (Možina, Žabkar and Bratko, 2007). Everything, thresholds and "
     "preprocessing included, is fitted without the cases it is tested on. The other learners are scikit-learn's, "
     "untuned, with numbers standardised and gaps filled by the median and flagged. Intervals are Wilson's for shares, "
-    "rest on DeLong's variance for AUC, and are Student's otherwise; they cover the choice of the scored cases, not "
+    "rest on DeLong's variance for AUC, are Donner and Zou's for likelihood ratios, "
+    "and are Student's otherwise; they cover the choice of the scored cases, not "
     "of the learning cases. Accuracies are compared by a sign-flip test of the mean lead, which without groups or "
     "repeats is McNemar's. AUC is the mean of each class against the rest, within each fold, "
-    "and the Brier score is summed over classes. "
+    "and the Brier score is summed over classes. Calibration is the logistic regression of each class on its "
+    "log-odds; the intercept is fitted with the slope held at 1. "
     "The figures hold for cases like these, and are no validation for clinical use."
+)
+_HANDLING = (
+    "Rows without a class are left out. No unknown finding is filled in for the rules: it leaves a rule open, "
+    "which then adds only its weight if unknown. Numbers are not rescaled; a rule compares one with a threshold. "
+    "Classes are neither resampled nor reweighted, and the rules are not recalibrated after testing. The model "
+    "gives each class a probability, and answers with the likeliest class or, under stated costs, the cheapest."
 )
 
 
@@ -64,6 +73,7 @@ def provenance(findings: Findings) -> Section:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
     command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
     command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""
+    command += "".join(f" --by {shlex.quote(by)}" for by in dict.fromkeys(s.by for s in evaluation.subgroups))
     files = dict.fromkeys([*study.cohort.sources, study.path])
     rows: list[list[Text]] = [
         *([f"SHA-256 of {path.name}", file_hash(path)] for path in files),
@@ -72,4 +82,7 @@ def provenance(findings: Findings) -> Section:
         ["Version", f"abml {__version__}, Python {platform.python_version()}, {libraries}"],
         ["To make it again", Span(f"{command} --patients" if findings.patients else command, "code")],
     ]
-    return Section("Methods and provenance", [Paragraph(_METHODS), Tabular(["Item", "Value"], rows, words=2)])
+    return Section(
+        "Methods and provenance",
+        [Paragraph(_METHODS), Paragraph(_HANDLING), Tabular(["Item", "Value"], rows, words=2)],
+    )

@@ -4,7 +4,7 @@ from abml.report.figures import figures
 from abml.report.findings import Findings
 from abml.views.blocks import Heading, Paragraph, Section
 from abml.views.evaluation import comparisons, learners, method, warnings
-from abml.views.scores import answered_table, class_tables
+from abml.views.scores import answered_table, by_subgroup, class_tables
 
 
 def performance(findings: Findings) -> Section:
@@ -17,6 +17,8 @@ def performance(findings: Findings) -> Section:
         *figures(
             scores, findings.model, title, answered_table(evaluation.answered, evaluation.min_confidence)
         ),
+        *([Heading("By subgroup")] if evaluation.subgroups else []),
+        by_subgroup(evaluation.subgroups),
         Heading("Beside other learners"),
         learners(evaluation),
         comparisons(evaluation),

@@ -1,21 +1,25 @@
-"""The first screen: what was asked, on whom, how well it does, and the rules."""
+"""The first page: what was asked, on whom, how well it does, and the rules."""
 
 import numpy as np
 
 from abml.errors import counted
 from abml.evaluate.baselines import NO_FINDINGS
 from abml.report.findings import Findings
+from abml.report.page import lines_left
+from abml.report.sections.overview import rule_table
 from abml.rules.model import Model
-from abml.rules.rule import rule_name
 from abml.study.evaluation import RULES, Evaluation
 from abml.views import blocks
-from abml.views.blocks import Block, Bullets, Paragraph, Span, Text, soft, strong
+from abml.views.blocks import Block, Paragraph, Text, strong
 from abml.views.evaluation import always_commonest, method, warnings
-from abml.views.numbers import count, listed, percent, signed
-from abml.views.rules import firmness, rule_groups
+from abml.views.numbers import count, listed, percent
 from abml.views.scores import key_figures, withholding
 
 _MOST_CLASSES_NAMED = 8
+_LIMITS = (
+    " The rules only tell these classes apart among cases like these, so a finding may point to one class merely "
+    "because it is rarer in the others. This is no validation for clinical use: that takes other patients."
+)
 
 
 def summary(findings: Findings) -> list[Block]:
@@ -24,16 +28,21 @@ def summary(findings: Findings) -> list[Block]:
     notices: list[Text] = [shown] if shown else []
     if findings.patients:
         notices.append([strong("Confidential."), " This report names patients and shows their values."])
-    return [
+    # A rule that the table does not support is marked in its row.
+    said = [description, *(f"{rule}: {rule.doubt}" for rule in findings.model.rules if rule.doubt)]
+    remarks = [
+        remark for remark in findings.model.remarks if not any(part and part in remark for part in said)
+    ]
+    above: list[Block] = [
         *map(blocks.Notice, notices),
         Paragraph([strong("Question."), f" {_question(findings)} {method(evaluation)}"]),
         *warnings(evaluation),
         key_figures(evaluation.headline.scores, " (optimistic)" if evaluation.headline.optimism else ""),
         Paragraph([strong("Result."), " ", _verdict(evaluation)]),
         *(Paragraph([strong("Caution."), f" {note}"]) for note in evaluation.notes),
-        *_rules(findings),
-        *(Paragraph(remark) for remark in findings.model.remarks if remark != description),
     ]
+    below = [*map(Paragraph, remarks), Paragraph([strong("Limits."), _LIMITS])]
+    return [*above, *rule_table(findings, lines_left(findings.title, [*above, *below])), *below]
 
 
 def _of_class(number: str, name: str, model: Model) -> str:
@@ -78,40 +87,3 @@ def _rivals(evaluation: Evaluation) -> str:
     clear = "a clear" if scores.minus(best.scores).p < 0.05 else "no clear"
     accuracy = percent(best.scores.accuracy.value)
     return f"The most accurate other learner ({best.learner}) had {accuracy}: {clear} difference. {text}"
-
-
-def _rules(findings: Findings) -> list[Block]:
-    model = findings.model
-    default = model.class_words(model.default[0])
-    if not model.rules:
-        return [Paragraph(f"No rule was found, so the answer is always {default}.")]
-    lists = [
-        Bullets([_rule(findings, p) for p in sorted(own, key=lambda p: -abs(model.rules[p].weight))], title)
-        for title, own in rule_groups(model).items()
-    ]
-    key: list[Text] = []
-    if model.is_weighted:
-        key.append("Each rule that fits a patient adds its weight; the heaviest come first. ")
-    if any(rule.if_unknown for rule in model.rules):
-        key.append("An unknown finding counts for neither side. ")
-    if any(rule.decisive for rule in model.rules):
-        key.append("A decisive rule also makes its conclusion nearly certain, and a law certain. ")
-    if any(rule.added for rule in model.rules):
-        key += [Span("Italics", "added"), " mark what the learner added to an argument. "]
-    scope = (
-        " They only tell these classes apart among cases like these, so a finding may point to one class merely "
-        "because it is rarer in the others. In brackets: the share that bear the rule out among the learning "
-        "cases that it fits, against that share among all of them."
-    )
-    key.append(f"Where all is known and no rule fits, the answer is {default}.")
-    return [Paragraph([strong("Rules."), scope]), blocks.SideBySide(lists), Paragraph(key)]
-
-
-def _rule(findings: Findings, position: int) -> Text:
-    rule = findings.model.rules[position]
-    remarks = [f"{percent(rule.right / rule.covered)}, {findings.against_all(rule)}"] if rule.covered else []
-    if not rule.exception:
-        strength = signed(rule.weight) if findings.model.is_weighted else f"quality {rule.quality:.3f}"
-        remarks.append(", ".join(filter(None, [strength, firmness(rule)])))
-    remark = soft(f" ({'; '.join(remarks)})" if remarks else "")
-    return [soft(rule_name(position)), " ", findings.sentence(rule), remark]
