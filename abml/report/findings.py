@@ -11,7 +11,6 @@ from abml.study.evaluation import Evaluation
 from abml.study.evidence import Relearned
 from abml.study.history import History
 from abml.views.blocks import Text
-from abml.views.numbers import percent
 from abml.views.rules import rule_sentence
 
 _EMPTY_WORDS = {"abml", "copy", "data", "my", "new", "of", "rules", "study", "table", "untitled"}
@@ -44,10 +43,6 @@ class Findings:
 
     def sentence(self, rule: Rule) -> Text:
         return rule_sentence(rule, self.model, self.study.state.task.cases.attributes)
-
-    def against_all(self, rule: Rule) -> str:
-        """What the share right among a rule's learning cases has to beat."""
-        return f"against {percent(self.model.supports(rule)[self.study.state.task.labels].mean())} of all"
 
 
 def _words(name: str) -> set[str]:

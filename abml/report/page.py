@@ -7,7 +7,7 @@ from abml.views.blocks import Block, KeyFigures, Notice, Paragraph, Text, spans
 
 # As report.css sets the page: in lines and letters of its text.
 PAGE_LINES, PAGE_LETTERS = 67, 116
-_TITLE_LETTERS, _TITLE_LINES, _KEY_FIGURES_LINES, _GAP = 62, 1.7, 4, 0.33
+_TITLE_LETTERS, _TITLE_LINES, _KEY_FIGURES_LINES, _GAP = 62, 1.7, 5, 0.33
 _BOLD = 1.14
 
 

@@ -82,6 +82,10 @@ class Model(Displayed):
             return np.array([name == rule.conclusion for name in self.classes])
         return self.outcomes.membership[:, self.outcomes.conclusions.index(rule.conclusion)] != rule.against
 
+    def borne_out(self, rule: Rule, labels: np.ndarray) -> np.ndarray:
+        """Whether it is right on each case. A label of -1, or past the classes, has none of the conclusions."""
+        return np.append(self.supports(rule), rule.against)[np.minimum(labels, len(self.classes))]
+
     @property
     def inputs(self) -> tuple[Attribute, ...]:
         """The raw columns that prediction needs."""

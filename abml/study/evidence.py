@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Tally
@@ -51,11 +52,11 @@ def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     sealed, found = study.state.extend(cohort.sealed.cases), []
     groups = group_codes(cohort.groups, len(task.cases))
     sealed_groups = group_codes(cohort.sealed.groups, len(sealed))
+    sealed_labels = pd.Index(model.classes).get_indexer(cohort.sealed.labels)
     for rule, count in zip(model.rules, counts, strict=True):
-        supported = model.supports(rule)
-        positive = np.isin(cohort.sealed.labels, np.array(model.classes, dtype=object)[supported])
+        positive = model.borne_out(rule, sealed_labels)
         unseen = Tally.of(rule.covers(sealed), positive, sealed_groups) if len(sealed) else None
-        learning = Tally.of(rule.covers(task.cases), supported[task.labels], groups)
+        learning = Tally.of(rule.covers(task.cases), model.borne_out(rule, task.labels), groups)
         found.append(Evidence(rule, learning, unseen, count, 0 if rule.exception else resamples))
     return found
 

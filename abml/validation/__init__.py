@@ -77,15 +77,10 @@ class Validation(Displayed):
 
     @cached_property
     def records(self) -> list[Tally]:
-        """Each rule's. A class that the model lacks has none of its conclusions."""
+        """Each rule's."""
         model, truth = self.model, self.scores.truth
-        others = len(truth.classes) - len(model.classes)
         return [
-            Tally.of(
-                row == TRUE,
-                np.append(model.supports(rule), np.full(others, rule.against))[truth.labels],
-                truth.groups,
-            )
+            Tally.of(row == TRUE, model.borne_out(rule, truth.labels), truth.groups)
             for rule, row in zip(model.rules, self.reading.truth, strict=True)
         ]
 

@@ -107,7 +107,9 @@ def _key(model: Model, evidence: list[Evidence], left_out: int) -> Paragraph:
     )
     key.append("; the sealed ones test it. " if evidence[0].sealed else ", and no sealed case tests it. ")
     if failed := sum(_failed(found.sealed) for found in evidence):
-        key.append(f"✗: no better than chance there ({failed} of {counted(len(evidence), 'rule')}). ")
+        key.append(
+            f"✗: taken alone, no better than chance there ({failed} of {counted(len(evidence), 'rule')}). "
+        )
     if model.is_weighted:
         key.append("Each rule that fits a patient adds its weight. ")
     if any(rule.if_unknown for rule in model.rules):

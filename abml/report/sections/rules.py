@@ -3,6 +3,7 @@
 import numpy as np
 
 from abml.data.words import findings_words
+from abml.evaluate.metrics import Tally
 from abml.report.findings import Findings
 from abml.rules.arithmetic import exact, workings
 from abml.rules.condition import TRUE, UNKNOWN
@@ -33,7 +34,7 @@ def rules(findings: Findings) -> Section | None:
     runs = max(found.resamples for found in evidence)
     guide = (
         "The cases that each rule covers, how many bear it out (right) and how many do not (wrong), and the "
-        "share right with its 95% interval, against the share of all learning cases that would. "
+        "share right with its 95% interval, against the share of all those cases that would. "
         "The learning cases flatter a rule, since it was chosen to fit them. "
         f"Quality is its estimated chance of being right on a new case. Found again is the share of {runs} runs, "
         "each without a fifth of the learning cases, that gave the rule again, "
@@ -46,17 +47,23 @@ def rules(findings: Findings) -> Section | None:
 
 def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, Text]:
     """By the title of their column."""
-    rule, learning = evidence.rule, record(evidence.learning)
+    rule = evidence.rule
     quality = entry(exact(rule.quality, 3), firmness(rule))
     cells = {
         "Rule": [soft(rule_name(position)), " ", findings.sentence(rule)],
-        "Learning cases": [learning, BREAK, findings.against_all(rule)] if rule.covered else learning,
-        "Sealed cases": evidence.sealed and record(evidence.sealed),
+        "Learning cases": _against_all(evidence.learning),
+        "Sealed cases": evidence.sealed and _against_all(evidence.sealed),
         "Quality": NONE if rule.exception else quality,
         "Weight": (NONE if rule.exception else exact(rule.weight)) if findings.model.is_weighted else None,
         "Found again": percent(evidence.reappears / evidence.resamples) if evidence.resamples else NONE,
     }
     return {title: cell for title, cell in cells.items() if cell}
+
+
+def _against_all(tally: Tally) -> Text:
+    return (
+        [record(tally), BREAK, f"against {percent(tally.base_rate)} of all"] if tally.share else record(tally)
+    )
 
 
 def _origin(findings: Findings, rule: Rule) -> Text:
