@@ -12,6 +12,7 @@ NAMES = (
     "honesty",
     "welfare",
     "tremor",
+    "suggestions",
     "tables",
     "other_tables",
     "truth",

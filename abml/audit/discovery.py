@@ -17,7 +17,6 @@ from abml.progress import doing, tracked
 from abml.rules.condition import Condition
 from abml.search.encoding import Encoding
 from abml.search.exhaustive import MOST_WORK, significant, work
-from abml.study.cohort import Cohort
 from abml.study.history import History
 from abml.study.snapshot import Snapshot
 
@@ -75,7 +74,7 @@ def discover(
     _check(length, min_probability, alpha, cuts)
     snapshot = source.at() if isinstance(source, History) else source
     task, cohort = snapshot.task, snapshot.state.cohort
-    rows = _independent_rows(cohort)
+    rows = cohort.independent_rows
     names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
     needed = _names(involving, task)
     only = _names(attributes, task) | needed if attributes else set(names)
@@ -138,11 +137,3 @@ def _names(typed: Sequence[str], task: Task) -> set[str]:
             fix = "retract the step that forbids or replaces it"
             raise AbmlError(f"the study keeps {name} out of learned rules", fix)
     return names
-
-
-def _independent_rows(cohort: Cohort) -> np.ndarray:
-    """Fisher's test would take a patient's several rows for as many patients."""
-    if cohort.groups is None:
-        return np.arange(len(cohort.task.cases))
-    order = np.random.RandomState(cohort.header.settings.seed).permutation(len(cohort.groups))
-    return np.sort(order[np.unique(cohort.groups[order], return_index=True)[1]])

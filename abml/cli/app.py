@@ -22,13 +22,14 @@ from abml.cli.predict import predict
 from abml.cli.refine import refine
 from abml.cli.replay import replay
 from abml.cli.report import report
+from abml.cli.suggest import suggest
 from abml.errors import AbmlError, AbmlWarning
 from abml.progress import shown
 
 # Plain help, since rich alone would take most of the time allowed for a start.
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-_ARGUING = (demo, init, refine, replay, critical)
+_ARGUING = (demo, init, refine, replay, critical, suggest)
 _USING_THE_RULES = (learn, predict, explain, evaluate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)

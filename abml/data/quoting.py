@@ -35,6 +35,11 @@ def quote_name(name: str) -> str:
 def quote_value(value: str) -> str:
     if _PLAIN_VALUE.fullmatch(value) and value.lower() not in _KEYWORDS:
         return value
+    return quote_text(value)
+
+
+def quote_text(value: str) -> str:
+    """In a formula, a bare value could be taken for a name or for arithmetic."""
     return '"' + value.replace('"', '""') + '"'
 
 

@@ -7,6 +7,7 @@ from abml.errors import AbmlError
 from abml.progress import doing
 from abml.refine.critical import CriticalCase, critical_cases
 from abml.refine.review import Review
+from abml.refine.suggestions import suggested_steps
 from abml.study.history import History
 from abml.study.steps.argue import Argue
 from abml.study.steps.rule import StateRule
@@ -21,6 +22,10 @@ class Study(History):
         return critical_cases(self.at(), most)
 
     @doing("Trying the argument")
+    def suggestions(self) -> list[dict[str, Any]]:
+        """Derived attributes that the table bears out, as steps for `record`, best first. Records nothing."""
+        return suggested_steps(self.state)
+
     def review(self, step: Mapping[str, Any], in_place_of: int | None = None) -> Review:
         """An argument's or a stated rule's record, counter-examples and hints. Records nothing."""
         snapshot = self.preview(step, in_place_of)

@@ -68,6 +68,14 @@ class Cohort:
         sealed = group_names(self.sealed_table, self.header)
         return set() if sealed is None or self.groups is None else set(sealed) & set(self.groups)
 
+    @property
+    def independent_rows(self) -> np.ndarray:
+        """One of each group: a test of significance would take a patient's several rows for as many patients."""
+        if self.groups is None:
+            return np.arange(len(self.task.cases))
+        order = np.random.RandomState(self.header.settings.seed).permutation(len(self.groups))
+        return np.sort(order[np.unique(self.groups[order], return_index=True)[1]])
+
     @cached_property
     def privacy(self) -> Privacy:
         header, cases = self.header, self.task.cases

@@ -1,6 +1,6 @@
 """A study's rules before and after its history, beside other learners, all on the same cases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any
@@ -28,6 +28,7 @@ from abml.study.judgement import with_exceptions
 from abml.study.optimism import copies_across_folds, people_on_both_sides, seen_by_the_expert
 from abml.study.state import State
 from abml.study.steps.derive import Derive
+from abml.study.suggested import Swap, swap_for
 
 RULES = "Rules"
 FEW_CASES = 10
@@ -120,10 +121,13 @@ def evaluate(
         dealt = protocol_folds(protocol, labels, groups, kept, folds, repeats, settings.seed)
     states = _stages(study.state)
     tasks = {stage: _on_all_rows(state, labels) for stage, state in states.items()}
-    works = [(stage, partial(_rules, tasks[stage], settings, states[stage].exceptions)) for stage in states]
+    works = [(stage, partial(_rules, settings, states[stage].exceptions)) for stage in states]
     if baselines:
-        works += [(stage, partial(_baselines, tasks[stage], settings)) for stage in _baseline_stages(tasks)]
-    by_work = dealt.run([work for _, work in works], runner, "Evaluating")
+        works += [(stage, partial(_baselines, settings)) for stage in _baseline_stages(tasks)]
+    # Under the other protocols, no scored case had a part in choosing an attribute.
+    swaps = {test.tobytes(): swap_for(study.state, ~test) for test in dealt.tests if protocol == "folds"}
+    in_folds = [partial(_in_fold, work, tasks[s], {} if s == "before" else swaps) for s, work in works]
+    by_work = dealt.run(in_folds, runner, "Evaluating")
 
     scored = dealt.scored
     codes = group_codes(None if groups is None else groups[scored], scored.sum())
@@ -188,22 +192,23 @@ def _baseline_stages(tasks: dict[str, Task]) -> list[str]:
     return ["after"] if same else ["before", "after"]
 
 
-def _split(task: Task, test: np.ndarray) -> tuple[Task, Cases]:
+def _in_fold(
+    work: Callable[[Task, Cases], _Answers], task: Task, swaps: dict[bytes, Swap], test: np.ndarray
+) -> _Answers:
     """A learner is handed the training cases alone, and no label of a case that it is tested on."""
+    task = swaps.get(test.tobytes(), Swap()).applied(task)
     train = ~test & (task.labels < len(task.outcomes.classes))
-    return task.take(np.flatnonzero(train)), task.cases.take(np.flatnonzero(test))
+    return work(task.take(np.flatnonzero(train)), task.cases.take(np.flatnonzero(test)))
 
 
-def _rules(task: Task, settings: Settings, exceptions: Sequence[Rule], test: np.ndarray) -> _Answers:
-    task, new = _split(task, test)
+def _rules(settings: Settings, exceptions: Sequence[Rule], task: Task, new: Cases) -> _Answers:
     model = with_exceptions(learn(task, settings), exceptions, task, ())
     return {RULES: model.probabilities(model.truth(new))}
 
 
-def _baselines(task: Task, settings: Settings, test: np.ndarray) -> _Answers:
+def _baselines(settings: Settings, task: Task, new: Cases) -> _Answers:
     from abml.evaluate.baselines import baseline_probabilities
 
-    task, new = _split(task, test)
     cases = replace(task.cases, attributes=_open_to_all(task))
     return baseline_probabilities(replace(task, cases=cases), new, settings.seed)
 

@@ -15,6 +15,7 @@ from abml.rules.supposing import imagined
 from abml.study.judgement import Retest, with_exceptions
 from abml.study.score import Score
 from abml.study.state import State
+from abml.study.suggested import Swap, swap_for
 
 FOLDS, MOST_REPEATS, THESIS_REPEATS = 5, 2, 4
 _ANSWERS_WANTED = 450  # a larger cohort gets fewer repeats, so that the expert does not wait
@@ -27,6 +28,8 @@ class Fit:
         """An `earlier` one of the same cases may lend what its learner has worked out."""
         self._state, self._settings = state, state.cohort.header.settings
         self._lender: Learner | None = earlier._lender if earlier else None
+        self._swapped: dict[Swap, Learner] = dict(earlier._swapped) if earlier else {}  # the latest of each
+        self._own: set[Swap] = set()  # those that are of this task
 
     @cached_property
     @doing("Preparing the cases")
@@ -54,8 +57,22 @@ class Fit:
         if not folds.tests:
             return np.full((1, len(labels), len(cohort.task.outcomes.classes)), np.nan)
         runner = Runner(-1 if self.learner.is_worth_threads else 1, threads=True)
+        learners = {test.tobytes(): self._learner_for(swap_for(self._state, ~test)) for test in folds.tests}
         with one_blas_thread():
-            return folds.by_repeat(folds.run([self.learner.held_out], runner, "Scoring")[0])
+            parts = folds.run([lambda test: learners[test.tobytes()].held_out(test)], runner, "Scoring")
+        return folds.by_repeat(parts[0])
+
+    def _learner_for(self, swap: Swap) -> Learner:
+        if not swap.withdrawn:
+            return self.learner
+        if swap not in self._own:
+            task, earlier = swap.applied(self._state.task), self._swapped.get(swap)
+            task = (
+                replace(task, cases=earlier.task.cases) if earlier else task
+            )  # so that it can lend its work
+            self._swapped[swap] = Learner(task, self._settings, earlier)
+            self._own.add(swap)
+        return self._swapped[swap]
 
 
 @dataclass(frozen=True, eq=False)

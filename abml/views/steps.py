@@ -30,9 +30,12 @@ def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = 
     title = f"{total}: {len(gained)} gained, {len(change.lost)} lost." if items else f"The same {total}."
     score = trend_text(trend or list(filter(None, [change.score_before, change.score])))
     if change.verdict:
-        verdict = Span(change.verdict, _VERDICT_STYLES.get(change.verdict, "strong"))
-        score = [score, BREAK, "This step: ", verdict, "."]
+        score = [score, BREAK, "This step: ", verdict_text(change.verdict), "."]
     return [Bullets(items, title), Paragraph(score)]
+
+
+def verdict_text(verdict: str) -> Text:
+    return Span(verdict, _VERDICT_STYLES.get(verdict, "strong"))
 
 
 def step_view(change: Change) -> list[Block]:

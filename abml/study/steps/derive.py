@@ -17,9 +17,14 @@ class Derive(Step):
     replaces: tuple[str, ...] = ()
     description: str = ""
     unit: str = ""
+    suggested: bool = False  # the table chose it, so a score must allow for the search
+
+    @property
+    def attribute(self) -> str:
+        return cell_text(self.name.strip("`"))
 
     def apply(self, state: State) -> State:
-        cases, name = state.task.cases, cell_text(self.name.strip("`"))
+        cases, name = state.task.cases, self.attribute
         if not name or match(name, [*cases.attributes, *state.cohort.table.frame.columns]):
             raise AbmlError(f"the name `{name}` is taken", "choose another")
         stated = Attribute(name, unit=str(self.unit), description=str(self.description))

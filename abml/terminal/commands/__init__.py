@@ -10,6 +10,7 @@ from abml.terminal.commands import (
     probing,
     recording,
     stating,
+    suggesting,
 )
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "probing",
     "recording",
     "stating",
+    "suggesting",
 ]

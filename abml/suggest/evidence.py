@@ -1,0 +1,60 @@
+"""How well some attributes foresee the classes, by the reference model's own measure."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from abml.data.attributes import Attribute
+from abml.learn.constants import Constants
+from abml.learn.laplace import Prior, posterior
+from abml.learn.weights import prior_log_odds
+from abml.suggest.candidate import known
+
+_STEPS, _MOST_VALUES = 12, 12
+_INTERCEPT_SCALE = 5.0  # wide enough not to matter
+
+
+def shape(attribute: Attribute, column: np.ndarray) -> np.ndarray:
+    """Cases by a few columns: a category's values, or a ramp and a hump over a scale. Unknown is 0."""
+    values, is_known = known(column), ~np.isnan(column)
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) < 2:
+        return np.empty((len(column), 0))
+    if len(levels) == 2:
+        parts = [column == levels[1]]
+    elif attribute.kind == "category":
+        parts = [column == level for level in levels[np.argsort(-counts, kind="stable")[:_MOST_VALUES]]]
+    else:
+        steps = np.unique(np.sort(values)[np.arange(_STEPS) * len(values) // _STEPS])
+        steps = steps[steps < levels[-1]]
+        height = np.searchsorted(steps, column) / len(steps)
+        parts = [height * np.sqrt(2), np.sin(np.pi * height) * 2 / np.pi]
+    columns = np.array(parts, dtype=float).T
+    return (columns - columns[is_known].mean(axis=0)) * is_known[:, None]
+
+
+class Evidence:
+    """On some `rows`. `positive` says whether each case (column) has each conclusion (row)."""
+
+    def __init__(self, positive: np.ndarray, rows: np.ndarray) -> None:
+        self._rows = rows
+        self._labels = [has for has in positive[:, rows].astype(float) if 0 < has.sum() < len(has)]
+        self._nothing = self._by_conclusion([])
+
+    def of(self, shapes: Iterable[np.ndarray]) -> float:
+        """The log of their Bayes factor against no attribute. Each conclusion may be one that they have no bearing on."""
+        return float((np.logaddexp(self._by_conclusion(list(shapes)) - self._nothing, 0) - np.log(2)).sum())
+
+    def roughly(self, shape: np.ndarray) -> float:
+        """A quick guess at what one attribute gains."""
+        columns = shape[self._rows] - shape[self._rows].mean(axis=0)
+        spreads = (columns**2).sum(axis=0) + 1e-9
+        return sum(float(((has @ columns) ** 2 / spreads).sum() / (2 * has.var())) for has in self._labels)
+
+    def _by_conclusion(self, shapes: Sequence[np.ndarray]) -> np.ndarray:
+        design = np.hstack([np.ones((len(self._rows), 1)), *(one[self._rows] for one in shapes)])
+        widths = [one.shape[1] for one in shapes if one.shape[1]]
+        signs = Prior.pooling(np.repeat(np.arange(len(widths)), widths), Constants.sign_scale)
+        priors = (Prior.of(1, _INTERCEPT_SCALE, prior_log_odds(has)).joined(signs) for has in self._labels)
+        fits = zip(self._labels, priors, strict=True)
+        return np.array([posterior(design, has, prior, Constants.tails).evidence for has, prior in fits])
