@@ -53,6 +53,7 @@ def public(data: Path) -> Iterator[Source]:
 def figures(study: Study, new: pd.DataFrame) -> np.ndarray:
     """Accuracy and Brier score on new cases, then by the loop's score."""
     chances, score = study.model.predict_proba(new), study.at().score
+    assert score
     truth = new[[study.header.target]].astype(str).to_numpy() == chances.columns.to_numpy()
     accuracy = truth[np.arange(len(new)), chances.to_numpy().argmax(axis=1)].mean()
     return np.array([accuracy, ((chances - truth) ** 2).sum(axis=1).mean(), score.accuracy, score.brier])
@@ -77,6 +78,9 @@ def tremor_rows(folder: Path) -> Iterator[list[object]]:
     choices = {
         "The first suggestion": lambda study: study.suggestions()[:1],
         "The first six": lambda study: study.suggestions()[:6],
+        "The same, not marked as suggested": lambda study: [
+            step | {"suggested": False} for step in study.suggestions()[:6]
+        ],
         "The expert's first five": lambda _: experts[:5],
         "All the expert's": lambda _: experts,
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from abml.audit.comparisons import comparisons
 from abml.audit.regularities import Regularity, against_model, marking_variants, priority
 from abml.data.attributes import find, match
 from abml.data.cases import Cases
@@ -111,12 +112,13 @@ def _check(length: int, min_probability: float, alpha: float, cuts: int) -> None
 
 
 def _candidates(cases: Cases, names: Sequence[str], cuts: int, not_equal: bool) -> list[Condition]:
-    """The conditions of the learner's own search. Labels play no part in choosing them."""
+    """The conditions of the learner's own search, and comparisons. Labels play no part in choosing them."""
     if not names:
         return []
-    encoding = Encoding(spread_over(cases, _CASES_FOR_CUTS), names, cuts)
+    cases = spread_over(cases, _CASES_FOR_CUTS)
+    encoding = Encoding(cases, names, cuts)
     usable = np.flatnonzero(encoding.usable(not_equal))
-    return list(map(encoding.condition, usable.tolist()))
+    return [*map(encoding.condition, usable.tolist()), *comparisons(cases, names)]
 
 
 def _check_work(conditions: Sequence[int], length: int, cases: int, most: float) -> None:

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from abml.data.formula_syntax import Node
 from abml.errors import AbmlError
 from abml.learn.task import Task
 from abml.rules.argument import Argument
@@ -59,9 +60,14 @@ def search_of(state: State, before: int | None = None) -> Search:
     return _search(state.cohort, _own_steps(state, before))
 
 
+def suggested_formulas(state: State) -> set[Node]:
+    names = {step.attribute for step in _taken(state).values()}
+    return {derivation.tree for derivation in state.derivations if derivation.name in names}
+
+
 def swap_for(state: State, train: np.ndarray) -> Swap:
     """`train` masks the cases that a fold learns from."""
-    taken = {n: step for n, step in state.in_force.items() if isinstance(step, Derive) and step.suggested}
+    taken = _taken(state)
     made = {derivation.name: derivation for derivation in state.derivations}
     trees, lost, instead = [derivation.tree for derivation in made.values()], list[Derive](), list[Found]()
     for number, step in taken.items():
@@ -79,6 +85,10 @@ def swap_for(state: State, train: np.ndarray) -> Swap:
     without = _folded(state.cohort, (*_own_steps(state), *kept))
     restored = frozenset(name for name in state.replaced if (name, None) not in without.task.forbidden)
     return Swap(withdrawn, restored, tuple(instead))
+
+
+def _taken(state: State) -> dict[int, Derive]:
+    return {n: step for n, step in state.in_force.items() if isinstance(step, Derive) and step.suggested}
 
 
 def _stand_in(inputs: set[str], spare: list[Found], offered: list[Found]) -> list[Found]:

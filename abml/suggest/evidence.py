@@ -33,6 +33,13 @@ def shape(attribute: Attribute, column: np.ndarray) -> np.ndarray:
     return (columns - columns[is_known].mean(axis=0)) * is_known[:, None]
 
 
+def likeness(*shapes: np.ndarray) -> float:
+    """From 0 to 1: how far two attributes put the cases in the same order, or in reverse."""
+    ramps = [(np.sort(one[:, 0]), one[:, 0]) for one in shapes]
+    ranks = [ordered.searchsorted(ramp) + ordered.searchsorted(ramp, "right") for ordered, ramp in ramps]
+    return float(abs(np.corrcoef(ranks)[0, 1]))
+
+
 class Evidence:
     """On some `rows`. `positive` says whether each case (column) has each conclusion (row)."""
 
@@ -42,7 +49,7 @@ class Evidence:
         self._nothing = self._by_conclusion([])
 
     def of(self, shapes: Iterable[np.ndarray]) -> float:
-        """The log of their Bayes factor against no attribute. Each conclusion may be one that they have no bearing on."""
+        """The log of their Bayes factor against no attribute. They need not bear on every conclusion."""
         return float((np.logaddexp(self._by_conclusion(list(shapes)) - self._nothing, 0) - np.log(2)).sum())
 
     def roughly(self, shape: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from abml.suggest.candidate import Candidate, call, is_finding, known, name_from
 from abml.suggest.pairs import meaning, pairs_of
 
 _MOST_MEASUREMENTS, _MOST_COUPLES = 300, 300  # limits on the work
+_SIDES = frozenset({"left", "right", "l", "r"})
 _RELATED = 0.5  # the rank correlation from which two go together, whatever their names
 
 
@@ -44,7 +45,7 @@ def measurements(cases: Cases, pairs: dict[str, tuple[str, ...]]) -> list[Measur
     sides = {name for names in pairs.values() for name in names}
     singles = [(name, (name,)) for name in cases.attributes if name not in sides]
     found = []
-    for title, names in [*singles, *pairs.items()]:
+    for title, names in [*pairs.items(), *(one for one in singles if one[0] not in pairs)]:
         attribute, column = cases.attributes[names[0]], np.fmax.reduce([cases.columns[n] for n in names])
         if attribute.kind == "number" and not is_finding(attribute, column):
             term, said = quote_name(names[0]), meaning(cases, title, names)
@@ -66,13 +67,17 @@ def like_couples(found: list[Measurement]) -> list[tuple[Measurement, Measuremen
     ranks = frame.rank()
     standard = ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy()
     related = standard.T @ standard / len(frame)
-    words = [{word for word in words_of(one.name) if len(word) > 1 and word.isalpha()} for one in found]
+    sides = [_SIDES.intersection(words_of(one.name)) for one in found]
+    words = [set(words_of(one.name)) - _SIDES for one in found]
+    named = [{word for word in own if len(word) > 1 and word.isalpha()} for own in words]
     units = [unit_key(one.unit) for one in found]
 
     def alike(i: int, j: int) -> bool:
+        if sides[i] and sides[j] and sides[i] != sides[j] and words[i] != words[j]:
+            return False  # one thing on the left, and another on the right
         if units[i] and units[j]:
             return units[i] == units[j]
-        if words[i] & words[j]:
+        if 2 * len(named[i] & named[j]) >= max(min(len(named[i]), len(named[j])), 1):
             return bool(low[i] <= high[j] and low[j] <= high[i])
         overlap = first[i] <= third[j] and first[j] <= third[i]
         return bool(related[i, j] >= _RELATED and (overlap or middle[i] / 2 < middle[j] < middle[i] * 2))

@@ -13,7 +13,8 @@ _MOST_VALUES = 6
 
 def pairs_of(cases: Cases) -> dict[str, tuple[str, ...]]:
     """By the name that the two sides share."""
-    return {stem(title) or "side": names for title, names in paired(cases.attributes).items() if names[1:]}
+    pairs = {title: names for title, names in paired(cases.attributes).items() if names[1:]}
+    return {stem(title) or "side": names for title, names in pairs.items()}
 
 
 def meaning(cases: Cases, title: str, names: tuple[str, ...]) -> str:
@@ -42,9 +43,8 @@ def _of_pair(cases: Cases, *names: str) -> Iterator[Candidate]:
             yield Candidate(f"{value}_either_side", formula, f"{value} on either side")
         yield differ
     elif attribute.kind == "ordinal":
-        yield from _present(
-            *(f"{side} > {quote_text(attribute.values[0])}" for side in sides), attribute.values[0]
-        )
+        floor = attribute.values[0]
+        yield from _present(f"{left} > {quote_text(floor)}", f"{right} > {quote_text(floor)}", floor)
         yield from (*_extremes(sides, ""), differ)
     else:
         if any(is_grade(*side) for side in typed):

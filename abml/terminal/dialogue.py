@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from abml.refine.session import Session
 from abml.study.score import HURT
+from abml.study.suggested import suggested_formulas
 from abml.terminal.completion import starting
 from abml.terminal.keyboard import Keyboard, Offers
 from abml.terminal.registry import split_command
@@ -32,6 +33,7 @@ class Dialogue:
         self.keyboard = Keyboard(self.screen)
         self.case_waits = False  # Enter shows it
         self.file_was_edited = False  # since the last prompt
+        self.suggested = suggested_formulas(session.state)  # and those shown since
         self._told = 0  # of the session's saved steps
 
     def ask(

@@ -12,14 +12,14 @@ _NOTHING = (
     "Nothing to suggest: no combination of left and right, of like measurements or of a checklist's items "
     "clearly tells more than the attributes that you have."
 )
-_FOOT = "Each score is for that attribute alone, on cases that had no part in choosing it."
+_SCORES = "Each is scored by itself, on cases that had no part in choosing it."
 
 
 def suggestions_view(suggestions: Sequence[Suggestion]) -> list[Block]:
     if not suggestions:
         return [Paragraph(_NOTHING)]
     entries = [Bullets([_entry(number, one)]) for number, one in enumerate(suggestions, 1)]
-    return [Heading("Attributes worth having", "not saved yet"), *entries, Paragraph(soft(_FOOT))]
+    return [Heading("Attributes worth having", "not saved yet"), Paragraph(soft(_SCORES)), *entries]
 
 
 def _entry(number: int, suggestion: Suggestion) -> Text:

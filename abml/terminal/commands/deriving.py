@@ -63,7 +63,9 @@ def keep_if_wanted(dialogue: Dialogue, step: Mapping[str, str]) -> None:
         raise Cancelled
     replaces = derivation.inputs if answer == "replace" else ()
     description = step["description"] or pair_description(derivation, after.attributes)
-    session.record({**step, "derive": name, "replaces": replaces, "description": description})
+    # Typed again or edited, it is still the table's choice.
+    marked = {"suggested": True} if derivation.tree in dialogue.suggested else {}
+    session.record({**step, "derive": name, "replaces": replaces, "description": description, **marked})
     dialogue.go_on()
 
 

@@ -24,6 +24,7 @@ def suggest(dialogue: Dialogue, _: str) -> None:
     Each is saved as a {derive} step, which {undo} takes back.
     """
     found = previewed(dialogue.study)
+    dialogue.suggested.update(one.task.derivations[-1].tree for one in found)
     foot = [advice("Take those that make sense to you: {1}, {1 2}, {all} or {none}.")] if found else []
     dialogue.screen.show(suggestions_view(found), *foot)
     if not found:
