@@ -21,7 +21,6 @@ class Candidate:
     description: str
     unit: str = ""
     sums_up: bool = False  # it can stand in for its inputs
-    choosers: tuple[str, ...] = ()  # attributes that only say which input to take, and so count as none
 
 
 def words_of(name: str) -> tuple[str, ...]:

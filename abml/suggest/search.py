@@ -21,7 +21,7 @@ from abml.suggest.worse_side import from_worse_sides
 
 # In log-likelihood.
 _MARGIN = 4.0  # over chance, once the search is paid for
-_PRICE = 1.0  # of one more attribute in the table
+_PRICE = 2.0  # of one more attribute in the table
 
 _SAME = 0.9  # the rank correlation from which an attribute only repeats another
 
@@ -39,10 +39,8 @@ class Found:
 @dataclass(frozen=True, eq=False)
 class _Tried:
     derivation: Derivation
-    inputs: tuple[str, ...]
     sums_up: bool
     shape: np.ndarray
-    cost: float  # of having searched among those of its kind
 
 
 class Search:
@@ -80,26 +78,27 @@ class Search:
         for retiring in (True, False):
             used: set[str] = set()  # one suggestion of each sort is enough for any input
             hopeful = (one for one in gains if self._is_new(one, found) and (one.sums_up or not retiring))
-            free = (one for one in hopeful if used.isdisjoint(one.inputs))
+            free = (one for one in hopeful if used.isdisjoint(one.derivation.inputs))
             for one in islice(free, _MOST_PLACED):
-                replaces = one.inputs if retiring else ()
+                replaces = one.derivation.inputs if retiring else ()
                 after = {name: columns for name, columns in table.items() if name not in replaces}
                 after[one.derivation.formula] = one.shape
                 price = 0 if retiring else _PRICE
                 if in_use.issuperset(replaces) and (now := evidence.of(after.values())) > worth + price:
                     table, worth, found[one] = after, now, Found(one.derivation, replaces)
-                    used.update(one.inputs)
+                    used.update(one.derivation.inputs)
         return [found[one] for one in gains if one in found][:_MOST_FOUND]
 
     def _gains(self, evidence: Evidence) -> dict[_Tried, float]:
         """Of those that beat chance and tell more than their inputs together: how much more, most first."""
-        rough = {one: evidence.roughly(one.shape) - one.cost for one in self._tried}
+        cost = math.log(max(len(self._tried), 1))  # of the search
+        rough = {one: evidence.roughly(one.shape) - cost for one in self._tried}
         likely = sorted((one for one in rough if rough[one] > 0), key=lambda one: -rough[one])
         own = {one: evidence.of([one.shape]) for one in likely[:_MOST_WEIGHED]}
-        real = [one for one in own if own[one] > one.cost + _MARGIN]
-        sources = {one.inputs for one in real}
+        real = [one for one in own if own[one] > cost + _MARGIN]
+        sources = {one.derivation.inputs for one in real}
         parts = {inputs: evidence.of(self._shapes[name] for name in inputs) for inputs in sources}
-        gains = {one: own[one] - parts[one.inputs] for one in real}
+        gains = {one: own[one] - parts[one.derivation.inputs] for one in real}
         return {one: gains[one] for one in sorted(gains, key=lambda one: -gains[one]) if gains[one] > 0}
 
     def _is_new(self, one: _Tried, earlier: Collection[_Tried]) -> bool:
@@ -108,18 +107,16 @@ class Search:
 
 
 def _tried(cases: Cases) -> Iterator[_Tried]:
-    for kind in (from_pairs, from_worse_sides, from_measurements, from_checklists):
-        candidates = list(islice(kind(cases), _MOST_OF_A_KIND))
-        for candidate in candidates:
-            stated = Attribute(candidate.name, unit=candidate.unit, description=candidate.description)
-            try:
-                derivation = Derivation.parse(stated, candidate.formula, cases.attributes)
-            except AbmlError:  # as where one side lacks a value that the other has
-                continue
-            columns = shape(derivation.attribute, derivation.extend(cases).columns[derivation.name])
-            inputs = tuple(name for name in derivation.inputs if name not in candidate.choosers)
-            if columns.size:
-                yield _Tried(derivation, inputs, candidate.sums_up, columns, math.log(len(candidates)))
+    kinds = from_pairs, from_worse_sides, from_measurements, from_checklists
+    for candidate in (one for kind in kinds for one in islice(kind(cases), _MOST_OF_A_KIND)):
+        stated = Attribute(candidate.name, unit=candidate.unit, description=candidate.description)
+        try:
+            derivation = Derivation.parse(stated, candidate.formula, cases.attributes)
+        except AbmlError:  # as where one side lacks a value that the other has
+            continue
+        columns = shape(derivation.attribute, derivation.extend(cases).columns[derivation.name])
+        if columns.size:
+            yield _Tried(derivation, candidate.sums_up, columns)
 
 
 def _thinned(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:

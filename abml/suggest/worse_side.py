@@ -30,6 +30,4 @@ def from_worse_sides(cases: Cases) -> Iterator[Candidate]:
                 f"if({' >= '.join(test)}, {', '.join(values)})",
                 f"{what}, on the side where {by} is higher",
                 one.unit,
-                sums_up=True,
-                choosers=pairs[chooser],
             )
