@@ -16,11 +16,13 @@ from abml.rules.argument import check_reason, own_value
 from abml.rules.compound import AtLeast, Pair, Sided, SidedTendency
 from abml.rules.condition import IN, NOT_IN, Comparison, Condition, OneOf, Reason
 from abml.rules.formula import Formula
-from abml.rules.near_misses import COUNT_FORM, LIST_FORM, NUMBER_WORDS, PAIR_FORM, explained
+from abml.rules.near_misses import COUNT_FORM, LIST_FORM, NUMBER_WORDS, PAIR_FORM, NearMiss, explained
 from abml.rules.plain_syntax import FORMS, NAME, compare, named, parse_plain
 
 MAX_REASON_LENGTH = 5000
 MAX_REASON_DEPTH = 5
+
+_Pairs = Mapping[str, tuple[str, str]]
 
 _LISTED = re.compile(rf"{NAME} (?:is )?(?P<negation>not )?in ?\((?P<values>.*)\)", re.S | re.I)
 _COUNTED = re.compile(
@@ -43,11 +45,13 @@ def split_reasons(text: str, attributes: Mapping[str, Attribute]) -> list[str]:
     _check_length(text)
     if _can_be_read(text, attributes):
         return [text]
+    parts = list(filter(None, split_outside_quotes(text, _BETWEEN_REASONS)))
     # One value may open a bracket that another happens to close.
-    parts, finer = (list(filter(None, _cut(text, m(text), _BETWEEN_REASONS))) for m in (masked, without_quoted))
-    if finer != parts and all(_can_be_read(part, attributes) for part in finer):
+    finer = list(filter(None, _cut(text, without_quoted(text), _BETWEEN_REASONS)))
+    is_unpaired = unclosed(text) and _COUNTED.match(text.strip())
+    if (finer != parts or is_unpaired) and all(_can_be_read(part, attributes) for part in finer):
         return finer
-    return [text] if not parts or (unclosed(text) and _COUNTED.match(text.strip())) else parts
+    return parts if parts and not is_unpaired else [text]
 
 
 def parse_reason(text: str, cases: Cases, row: int) -> Reason:
@@ -168,7 +172,9 @@ def _bracketed(text: str, attributes: Mapping[str, Attribute], depth: int) -> Re
         with suppress(AbmlError):
             if isinstance(reason := _parse(text, attributes, depth + 1), Reason):
                 return reason
-        if re.search(r"\s(?:in|of) ?\(|\sis\s|\b(?:either|both) \w", without_quoted(text), re.I) or "," in masked(text):
+        if re.search(
+            r"\s(?:in|of) ?\(|\sis\s|\b(?:either|both) \w", without_quoted(text), re.I
+        ) or "," in masked(text):
             fix = "a formula has the language of `derive`; to join other reasons write 1 of (a in (x, y), b > 0)"
             raise AbmlError(error.cause, fix) from None
         raise
@@ -179,7 +185,9 @@ def _at_least(amount: str, text: str, attributes: Mapping[str, Attribute], depth
     parts = [_as_part(part) for one in texts for part in _parts(one, attributes, depth + 1)]
     count = int(amount) if amount.isdecimal() else _COUNTS.get(amount, len(parts))
     if not 0 < count <= len(parts):
-        raise AbmlError(f"{count} of {len(parts)} reasons is no test", f"{COUNT_FORM}, with commas between them")
+        raise AbmlError(
+            f"{count} of {len(parts)} reasons is no test", f"{COUNT_FORM}, with commas between them"
+        )
     if len(set(parts)) < len(parts):
         twice = next(part for part in parts if parts.count(part) > 1)
         raise AbmlError(f"`{twice}` is listed twice, so it would count double", "keep one")
@@ -208,11 +216,8 @@ def _as_part(reason: Reason) -> Condition:
 
 def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
     pairs = pairs_by_name(attributes)
-    typed = {name.replace("_", " "): name for name in pairs} | {name: name for name in pairs}
     try:
-        left, right = (
-            _single(text, {key: attributes[pairs[name][at]] for key, name in typed.items()}) for at in (0, 1)
-        )
+        left, right = _on_each_side(text, pairs, attributes)
     except UnknownName as error:
         raise _no_pair(error.typed, pairs, attributes) from None
     sides = left.attribute, right.attribute
@@ -225,10 +230,26 @@ def _sided(word: str, text: str, attributes: Mapping[str, Attribute]) -> Reason:
     return SidedTendency(pair.left, left.operator, pair)
 
 
-def _no_pair(typed: str, pairs: Mapping[str, tuple[str, str]], attributes: Mapping[str, Attribute]) -> AbmlError:
+def _on_each_side(text: str, pairs: _Pairs, attributes: Mapping[str, Attribute]) -> list[Reason]:
+    typed = {name.replace("_", " "): sides for name, sides in pairs.items()} | dict(pairs)
+    reasons, errors = [], []
+    for at in (0, 1):
+        try:
+            reasons.append(_single(text, {name: attributes[sides[at]] for name, sides in typed.items()}))
+        except AbmlError as error:
+            errors.append(error)
+    if errors and reasons:
+        fix = f"give both sides the same `values` under `attributes`, or write just {reasons[0]}"
+        raise AbmlError(errors[0].cause, fix)
+    if errors:
+        raise errors[0]
+    return reasons
+
+
+def _no_pair(typed: str, pairs: _Pairs, attributes: Mapping[str, Attribute]) -> AbmlError:
     if name := match(typed, attributes):
         fix = f"write just {quote_name(name)}, or join two columns with 1 of (a > 0, b > 0) or `derive`"
-        return AbmlError(f"{name} has no left and right", fix)
+        return NearMiss(f"{name} has no left and right", fix)
     stems = [name for name in pairs if name not in attributes and "*" not in name]
     fix = did_you_mean(typed, stems, f"{PAIR_FORM}; for other columns, 1 of (a > 0, b > 0) or `derive`")
-    return AbmlError(f"no left and right pair is called `{typed}`", fix)
+    return NearMiss(f"no left and right pair is called `{typed}`", fix)

@@ -50,7 +50,7 @@ def planted():
     )
     yield {"sleep_hours": a + 1, "work_hours": b}, a + 1 > b, "sleep_hours > work_hours", ""
     units = "attributes: {waist: {unit: cm}, height: {unit: cm}}"
-    yield {"waist": a, "height": b * 20}, b / a > 1, "height / waist", units
+    yield {"waist": a, "height": b * 20}, b / a > 1.5, "height / waist", units
     checklist = {f"q{n}": column for n, column in enumerate(ticks)}
     yield checklist, items.sum(axis=0) > 3, f"count({', '.join(checklist)})", ""
     yield (
