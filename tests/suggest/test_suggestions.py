@@ -174,7 +174,9 @@ def test_the_command(tmp_path, abml):
     study = study_of(tmp_path, *sided())
     out = abml("suggest", study.path).out
     assert "1 stiff_either_side" in out and "Mean error" in out
-    assert [one["step"] for one in json.loads(abml("suggest", study.path, "--json").out)] == study.suggestions()
+    assert [
+        one["step"] for one in json.loads(abml("suggest", study.path, "--json").out)
+    ] == study.suggestions()
     study.record({"forbid": "stiff_left"})
     assert "Nothing to suggest" in abml("suggest", study.path).out
 

@@ -18,5 +18,7 @@ def test_a_command_leaves_the_list(refine, study):
 
 def test_a_suggestion_that_is_typed_again_is_still_one(refine, study):
     formula = Study.open(study).suggestions()[0]["as"]
-    refine("suggest", "", f"derive mine as {formula.replace(', ', ',')}", "yes", "derive old as age > 70", "yes")
+    refine(
+        "suggest", "", f"derive mine as {formula.replace(', ', ',')}", "yes", "derive old as age > 70", "yes"
+    )
     assert [step.suggested for step in Study.open(study).steps] == [True, False]
