@@ -37,7 +37,7 @@ def derived(findings: Findings) -> Section | None:
     derivations, cases = study.state.derivations, study.state.task.cases
     if not derivations:
         return None
-    steps = [step for step in study.state.in_force.values() if isinstance(step, Derive)]
+    steps = [step for step in study.state.holding.values() if isinstance(step, Derive)]
     reads = [with_sources(rule.attributes, derivations) for rule in model.rules]
     rows: list[TableRow] = []
     for derivation, step in zip(derivations, steps, strict=True):

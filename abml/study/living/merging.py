@@ -160,9 +160,9 @@ def _header(first: History, second: History, path: Path) -> StudyText:
 def _harms(study: History, numbers: dict[int, int], merged: State, shared: int) -> Iterator[str]:
     """Each of an expert's steps that would no longer hold, or would no longer mean the same."""
     state, in_force = study.state, steps_in_force(merged.steps)
-    for number, step in state.in_force.items():
+    for number, step in state.holding.items():
         said = f"step {number} of {study.path.name} ({step})"
-        if numbers[number] in merged.aside and number not in state.aside:
+        if numbers[number] in merged.aside:
             yield f"{said} would no longer hold: {merged.aside[numbers[number]]}"
         elif number > shared and numbers[number] in in_force and _meaning_moves(step, number, state, merged):
             yield f"{said} would mean something else, since the other has changed what it rests on"
@@ -170,7 +170,7 @@ def _harms(study: History, numbers: dict[int, int], merged: State, shared: int) 
 
 def _meaning_moves(step: Step, number: int, own: State, merged: State) -> bool:
     before, after = own.task.cases, merged.task.cases
-    if isinstance(step, Derive) and number not in own.aside:
+    if isinstance(step, Derive):
         columns = before.columns[step.attribute], after.columns[merged.find_attribute(step.attribute)]
         return not np.array_equal(*columns, equal_nan=True)
     reasons = [

@@ -38,5 +38,7 @@ def test_a_study_is_updated_argued_twice_merged_replayed_and_validated(abml, tmp
         *((kind, "Secon") for kind in ("rule", "forbid")),
     ]
     assert (len(both.cases), len(both.cohort.sealed_ids), both.state.aside) == (74, 26, {})
-    assert list(map(str, load_model("model.json").rules)) == list(map(str, list(both.replay())[-1].model.rules))
+    assert list(map(str, load_model("model.json").rules)) == list(
+        map(str, list(both.replay())[-1].model.rules)
+    )
     assert "14" in printed["validate"] and Path("validation.html").exists()
