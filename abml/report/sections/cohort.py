@@ -37,10 +37,11 @@ def derived(findings: Findings) -> Section | None:
     derivations, cases = study.state.derivations, study.state.task.cases
     if not derivations:
         return None
-    steps = [step for step in study.state.holding.values() if isinstance(step, Derive)]
+    steps = {step.attribute: step for step in study.state.holding.values() if isinstance(step, Derive)}
     reads = [with_sources(rule.attributes, derivations) for rule in model.rules]
     rows: list[TableRow] = []
-    for derivation, step in zip(derivations, steps, strict=True):
+    for derivation in derivations:
+        step = steps[derivation.name]
         users = " ".join(rule_name(at) for at, read in enumerate(reads) if derivation.name in read)
         unknown = percent(np.isnan(cases.columns[derivation.name]).mean())
         replaces = f" Replaces {', '.join(step.replaces)}." if step.replaces else ""
