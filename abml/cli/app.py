@@ -25,15 +25,17 @@ from abml.cli.predict import predict
 from abml.cli.refine import refine
 from abml.cli.replay import replay
 from abml.cli.report import report
+from abml.cli.suggest import suggest
 from abml.cli.update import update
+from abml.cli.validate import validate
 from abml.errors import AbmlError, AbmlWarning
 from abml.progress import shown
 
 # Plain help, since rich alone would take most of the time allowed for a start.
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-_ARGUING = (demo, init, refine, replay, critical, update, compare, merge)
-_USING_THE_RULES = (learn, predict, explain, export, evaluate, report, audit, discover)
+_ARGUING = (demo, init, refine, replay, critical, suggest, update, compare, merge)
+_USING_THE_RULES = (learn, predict, explain, export, evaluate, validate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)
 app.add_typer(spiral.app, name="spiral")

@@ -137,6 +137,11 @@ class State:
         return steps_in_force(self.steps)
 
     @property
+    def holding(self) -> dict[int, Step]:
+        """Those in force, but for any that are set aside."""
+        return {number: step for number, step in self.in_force.items() if number not in self.aside}
+
+    @property
     def attributes(self) -> dict[str, Attribute]:
         """Those worth showing: all but the replaced ones."""
         return {name: a for name, a in self.task.cases.attributes.items() if name not in self.replaced}

@@ -192,3 +192,19 @@ def test_init_says_when_too_few_are_sealed(clinic, abml, tmp_path):
         "Too few"
         not in abml("init", tmp_path / "many.csv", "--target", "diagnosis", "--out", tmp_path / "m.yaml").out
     )
+
+
+def test_a_lost_column_sets_its_attribute_aside_and_the_report_is_still_written(abml, clinic, tmp_path):
+    made = clinic()
+    made.study.record(
+        {"derive": "onset", "as": "age - tremor_duration", "suggested": True, "description": "Onset"}
+    )
+    made.study.record({"derive": "old", "as": "age > 60"})
+    made.study.record({"derive": "older", "as": "old and age > 70", "description": "Very old"})
+    made.study.record({"derive": "old", "as": "age > 65", "description": "Old"}, in_place_of=2)
+    made.save(made.everyone.drop(columns="tremor_duration"))
+    assert "no column `tremor_duration`" in abml("update", made.path, "--yes").err
+    made.path.write_text(re.sub(r"\n  tremor_duration: \{.*", "", made.path.read_text()))
+    assert "Columns lost: tremor_duration" in abml("update", made.path, "--yes").out
+    assert abml("report", made.path, "--out", tmp_path / "report.md").code == 0
+    assert "(set aside) derive onset" in (tmp_path / "report.md").read_text().replace("\\", "")
