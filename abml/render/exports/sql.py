@@ -76,7 +76,7 @@ def as_sql(description: Description, table: str = "cases") -> str:
 def _heading(description: Description, table: str) -> str:
     model = description.model
     lines = [
-        f"Rules for {model.target}, for SQLite 3.35, DuckDB 1.0, PostgreSQL 12 and later.",
+        f"Rules for {model.target}, for SQLite (from 3.35), DuckDB and PostgreSQL (from 12).",
         CAUTION,
         f"It reads these columns of {table}: {', '.join(a.name for a in model.inputs) or 'none'}.",
         *rule_lines(model),
