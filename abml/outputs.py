@@ -68,6 +68,10 @@ def _is_picture(content: bytes) -> bool:
     return content.startswith(openings) and PICTURE_CREATOR.encode() in content
 
 
+def _is_spiral_page(content: bytes) -> bool:
+    return content.startswith(b"<!doctype html>") and b'name="generator" content="abml spiral page"' in content[:300]
+
+
 def _is_descriptions(content: bytes) -> bool:
     """Nothing but the block as it is written: a study has other keys, and a user's own has another layout."""
     return bool(re.fullmatch(rb"attributes:\r?\n(  \S.*: \{kind: \w+, .*description: .*\}\r?\n)++", content))
@@ -78,4 +82,5 @@ MODEL = Output("a model", (".json",), _is_model)
 REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _FOR_A_PDF)
 PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
+SPIRAL_PAGE = Output("a drawing page", (".html", ".htm"), _is_spiral_page)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)

@@ -19,6 +19,7 @@ NAMES = (
     "intervals",
     "discovery",
     "spirals",
+    "gait",
     "large",
     "shapes",
     "reading",

@@ -174,13 +174,14 @@ VOICES = PublicTable(
 )
 FURTHER = (KIDNEY, CERVICAL_CANCER, HEPATITIS, THYROID, VOICES)
 
+GAIT = PublicTable(
+    "gait/gait.csv",
+    "Hausdorff et al., Gait in Neurodegenerative Disease Database, PhysioNet",
+    "An extract for 63 people in four groups, a row for each stride, with the columns `Subject`, "
+    "`Time Point`, `Elapsed Time (sec)`, `Right Stride Interval (sec)` and `Group`.",
+)
+
 FOR_TESTS = (
-    PublicTable(
-        "gait/gait.csv",
-        "Hausdorff et al., Gait in Neurodegenerative Disease Database, PhysioNet",
-        "An extract for 63 people in four groups, a row for each stride, with the columns `Subject`, "
-        "`Time Point`, `Elapsed Time (sec)`, `Right Stride Interval (sec)` and `Group`.",
-    ),
     PublicTable("as-found/chronic_kidney_disease_full.arff", KIDNEY.source, "As downloaded."),
     PublicTable(
         "as-found/breast-cancer.tab",
@@ -198,7 +199,7 @@ FOR_TESTS = (
         "In Orange's format, with the column `Arguments`.",
     ),
 )
-FOR_BENCHMARKS = (*WITH_SIGNS, WELFARE, *TWELVE, PADS, *FURTHER, SPIRALS)
+FOR_BENCHMARKS = (*WITH_SIGNS, WELFARE, *TWELVE, PADS, *FURTHER, SPIRALS, GAIT)
 
 
 def available(data: Path, *tables: PublicTable) -> list[PublicTable]:

@@ -10,7 +10,7 @@ from abml.cli.output import JsonFlag, show, show_json, tell
 from abml.cli.predict import ModelPath
 from abml.cli.series import Descriptions, write_features
 from abml.errors import AbmlError, located
-from abml.outputs import DESCRIPTIONS, MODEL, PICTURE
+from abml.outputs import DESCRIPTIONS, MODEL, PICTURE, SPIRAL_PAGE
 
 app = Typer(
     no_args_is_help=True,
@@ -19,11 +19,30 @@ app = Typer(
 )
 
 ManifestPath = Annotated[
-    Path, Argument(metavar="MANIFEST", help="A table of recordings, with the columns id, test and file.")
+    Path,
+    Argument(
+        metavar="MANIFEST",
+        help="A table of recordings, with the columns id, test and file; or a file saved by the drawing page.",
+    ),
 ]
 Healthy = Annotated[
     str | None, Option(metavar="CLASS", help="The healthy class, unless its name makes that plain.")
 ]
+
+
+@app.command()
+def page(
+    out: Annotated[Path, Option(metavar="FILE", help="Write the page here: .html.")] = Path("spirals.html"),
+) -> None:
+    """Write an offline page on which a person draws the four spirals, with a finger or stylus.
+
+    Example: abml spiral page --out spirals.html
+    """
+    from abml.render.spiral_page import spiral_page
+
+    SPIRAL_PAGE.write(out, spiral_page())
+    tell(f"Saved the page to {out}. Open it in a browser on the phone or tablet.")
+    tell("`abml spiral features` and `abml spiral explain` read the file that it saves.")
 
 
 @app.command()
@@ -32,6 +51,9 @@ def features(
     descriptions: Descriptions = None,
     groups: Annotated[
         bool, Option("--groups", help="Add a column `group`, the same for people who share a recording.")
+    ] = False,
+    portable: Annotated[
+        bool, Option("--portable", help="Leave out what depends on the device's units or sampling rate.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -45,7 +67,7 @@ def features(
     listed = read_manifest(manifest)
     if descriptions:
         DESCRIPTIONS.check(descriptions, listed.inputs)
-    found = spiral_features(listed)
+    found = spiral_features(listed).portable() if portable else spiral_features(listed)
     with located(str(manifest)):
         write_features(found.with_groups() if groups else found, descriptions, as_json)
 
@@ -58,6 +80,10 @@ def learn(
         str | None, Option(metavar="COL", help="The manifest's column of classes; `diagnosis` by default.")
     ] = None,
     healthy: Healthy = None,
+    all_attributes: Annotated[
+        bool,
+        Option("--all-attributes", help="Also use what depends on the device; the model then suits no other."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Learn the screening model: first tremor or none, then which.
@@ -73,7 +99,8 @@ def learn(
         MODEL.check(out, listed.inputs)
     with located(str(manifest)):
         labels = listed.labels(target)
-        model = learn_screening(spiral_features(listed).measured, labels, healthy)
+        found = spiral_features(listed)
+        model = learn_screening((found if all_attributes else found.portable()).measured, labels, healthy)
     save_and_show(model, out, as_json)
 
 
@@ -81,7 +108,7 @@ def learn(
 def explain(
     model: ModelPath,
     manifest: ManifestPath,
-    case: Annotated[str, Option(metavar="ID", help="The person to explain.")],
+    case: Annotated[str | None, Option(metavar="ID", help="The person to explain, if there are several.")] = None,
     out: Annotated[Path | None, Option(metavar="PICTURE", help="Draw it here: .png, .svg or .pdf.")] = None,
     healthy: Healthy = None,
     all_ill: Annotated[bool, Option("--all-ill", help="No class of the model is healthy.")] = False,

@@ -1,4 +1,4 @@
-"""Other learners, from scikit-learn. All preprocessing is fitted on the training cases alone."""
+"""Other learners, all but one from scikit-learn. All preprocessing is fitted on the training cases alone."""
 
 import warnings
 from typing import Any
@@ -19,6 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from abml.data.cases import Cases
+from abml.evaluate.dempster_shafer import dempster_shafer_probabilities
 from abml.learn.task import Task
 
 NO_FINDINGS = "Class shares alone"
@@ -28,14 +29,16 @@ _MOST_CATEGORIES = 32
 
 def baseline_probabilities(task: Task, new: Cases, seed: int) -> dict[str, np.ndarray | None]:
     """Each learner's class probabilities for new cases; None where the task is too small to fit it."""
-    found = {}
+    found, classes = {}, len(task.outcomes.classes)
     # Their warnings are about tiny classes and empty columns. Threads only slow matrices this small.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         numbers, bins = _as_numbers(task.cases, new), _as_bins(task.cases, new)
         for name, learner in _learners(task, bins, seed).items():
             train, test = bins if name == "Naive Bayes" else numbers
             rows = np.random.RandomState(seed).permutation(len(train))[: MOST_CASES.get(name)]
-            found[name] = _fitted(learner, train[rows], task.labels[rows], test, len(task.outcomes.classes))
+            found[name] = _fitted(learner, train[rows], task.labels[rows], test, classes)
+    found["Fuzzy Dempster-Shafer"] = dempster_shafer_probabilities(task.cases, task.labels, new, classes)
+    found[NO_FINDINGS] = found.pop(NO_FINDINGS)  # the floor comes last
     return found
 
 

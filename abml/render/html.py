@@ -31,3 +31,8 @@ def as_html(document: Document) -> str:
 def as_html_fragment(blocks: Sequence[Block]) -> str:
     """For a page that is not ours, whose other parts it leaves as they are."""
     return _TEMPLATES.get_template("fragment.html").render(blocks=blocks)
+
+
+def from_template(name: str, **values: object) -> str:
+    """A page with a template of its own, which may hold a script."""
+    return _TEMPLATES.get_template(name).render(values)

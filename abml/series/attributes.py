@@ -11,6 +11,8 @@ from abml.series.spiral import STEPS_A_TURN, Spiral, off_line, off_ray
 WINDOWS = (10, 20, 30, 50, 75, 100, 125, 150, 175)
 SPEEDS = {"speed": "absolute speed", "radial": "radial speed", "angular": "angular speed"}
 HAND_DISTANCE = "hand_distance"
+RELATIVE = "_rel"  # ends the name of a measure's twin, from which the tablet's units are taken out
+_COMMON_RADIUS = 100
 _SWING = 0.2  # a smaller swing, as a share of the mean speed, is no change of direction
 _THINNING = 4  # a smoothed series predicts itself trivially at the full rate
 
@@ -37,6 +39,20 @@ MEANINGS = {
         for name, meaning in (fluctuations.MEANINGS | fluctuations.coefficient_meanings()).items()
     },
 }
+# The measures that have a twin, and the power of the tablet's unit in each.
+_UNIT_POWERS = {
+    **dict.fromkeys(("err", "err0", "errbf", "wobble"), 1),
+    **{f"rmse{window}": 1 for window in (*WINDOWS, "sum", "min")},
+    **dict.fromkeys(("freqdev", "peak_height"), 2),
+    **{f"{speed}_{name}": 1 for speed in ("speed", "radial") for name in ("avgp", "stdevp")},
+}
+MEANINGS |= {
+    name + RELATIVE: f"{MEANINGS[name]}, with the drawing scaled to a radius of {_COMMON_RADIUS}"
+    for name in _UNIT_POWERS
+}
+# They lie near 0 in most drawings, where the device's sampling rate moves them by much of their value.
+_MOVED_BY_RATE = {f"{speed}_{name}" for speed in SPEEDS for name in ("incdev", "ar2", "ar3")}
+DEVICE_BOUND = frozenset({*_UNIT_POWERS, HAND_DISTANCE, *_MOVED_BY_RATE})
 
 
 def spiral_attributes(spiral: Spiral) -> dict[str, float]:
@@ -64,14 +80,18 @@ def spiral_attributes(spiral: Spiral) -> dict[str, float]:
         tolerance = swing_tolerance(spiral, speed)
         found = fluctuations.extrema_attributes(series, tolerance) | _coefficients(series, tolerance)
         values |= {f"{speed}_{name}": value for name, value in found.items()}
-    return values
+    scale = _COMMON_RADIUS / float(spiral.radius.max())
+    return values | {name + RELATIVE: values[name] * scale**power for name, power in _UNIT_POWERS.items()}
 
 
-def hand_distance(left: Spiral, right: Spiral) -> float:
-    """RMSE between the two radii at 300 angles that both spirals reach."""
+def hand_distance(left: Spiral, right: Spiral, relative: bool = False) -> float:
+    """RMSE between the two radii at 300 angles that both spirals reach; if `relative`, each in % of its mean."""
     reached = [spiral.outline[0] for spiral in (left, right)]
     angles = np.linspace(max(a[0] for a in reached), min(a[-1] for a in reached), 300)
-    return _rms(np.interp(angles, *left.outline) - np.interp(angles, *right.outline))
+    radii = np.array([np.interp(angles, *spiral.outline) for spiral in (left, right)])
+    if relative:
+        radii *= 100 / radii.mean(axis=1, keepdims=True)
+    return _rms(radii[0] - radii[1])
 
 
 def radius_errors(spiral: Spiral) -> dict[str, np.ndarray]:

@@ -14,9 +14,10 @@ from abml.rules.condition import Comparison, Condition
 from abml.rules.grounds import UNDECIDED
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import Rule, rule_name
+from abml.series.attributes import RELATIVE
 from abml.series.evidence import MARKABLE, mark_spiral
 from abml.series.manifest import SUMMARIES, Manifest
-from abml.series.people import Person, split_name
+from abml.series.people import Person, device_bound, split_name
 from abml.series.sentences import sentence
 from abml.series.spiral import Spiral
 
@@ -93,7 +94,7 @@ class SpiralExplanation:
 @doing("Explaining")
 def explain_spirals(model: Model, manifest: Manifest, case: str, healthy: str | None) -> SpiralExplanation:
     """`healthy` is the class on whose drawings nothing is marked, or None where every class is ill."""
-    person = Person.read(manifest.files[case])
+    person = Person.listed(manifest, case)
     if not person.spirals:
         reasons = "; ".join(dict.fromkeys(person.left_out.values())) or "no file is listed"
         raise AbmlError(f"{case} has no spiral that can be measured ({reasons})", place=str(manifest.path))
@@ -123,6 +124,8 @@ def _model_row(model: Model, values: dict[str, float], passed: pd.DataFrame, per
         raise AbmlError(f"the model also needs {listing(absent)}", "add each as a column of the manifest")
     if undrawn := sorted({split_name(name)[0] for name in spiral} - {*person.spirals, *SUMMARIES, ""}):
         notify(f"the model has rules about {listing(undrawn)}; they cannot fire on {listing(person.spirals)}")
+    if bound := device_bound(spiral):
+        notify(f"the model holds only for the device that it was learned on, since it uses {listing(bound)}")
     return passed.assign(**{name: values.get(name, np.nan) for name in spiral})
 
 
@@ -166,14 +169,15 @@ def _add_marks(
         sources = sorted(with_sources(finding.condition.attributes, model.derivations) & set(values))
         for name, level in _harmless_levels(finding.condition, model, row, sources).items():
             scope, measure = split_name(name)
+            plain = measure.removesuffix(RELATIVE)  # a twin has its evidence in the same places
             each = level / len(taken) if scope == "sum" else level
             for test in taken if scope in SUMMARIES else [scope]:
                 if (value := values[f"{test}_{measure}"]) > each:
                     spiral = person.spirals[test]
-                    points = mark_spiral(spiral, measure, each / value, taken[test])
+                    points = mark_spiral(spiral, plain, each / value, taken[test])
                     taken[test] |= points
                     if points.any():
-                        finding.marks.append(Mark(test, measure, points, spiral.seconds(points)))
+                        finding.marks.append(Mark(test, plain, points, spiral.seconds(points)))
 
 
 def _harmless_levels(
@@ -188,7 +192,7 @@ def _harmless_levels(
         trials = row.iloc[np.zeros(len(_SHARES), dtype=np.intp)].reset_index(drop=True)
         return condition.holds(model.prepare(trials.assign(**{n: trials[n] * _SHARES for n in names})))
 
-    markable = [name for name in sources if name in row and split_name(name)[1] in MARKABLE]
+    markable = [n for n in sources if n in row and split_name(n)[1].removesuffix(RELATIVE) in MARKABLE]
     needed = sorted(markable, key=lambda name: row[name].iloc[0])
     if not needed or holds(needed).all():
         return {}

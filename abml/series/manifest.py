@@ -1,15 +1,17 @@
-"""The table that lists each person's recordings."""
+"""The table that lists each person's recordings, or holds them itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from abml.data.attributes import cell_text, find, match
 from abml.data.reading import read_table
-from abml.errors import AbmlError, listing
+from abml.data.table import Table
+from abml.errors import AbmlError, listing, notify
 from abml.series.long_table import find_column, one_row_each, texts_of
-from abml.series.recordings import name_of_test
+from abml.series.recordings import name_of_test, points_of
 
 SUMMARIES = {"min": "lowest", "max": "highest", "mean": "mean", "sum": "sum"}
 
@@ -19,6 +21,7 @@ class Manifest:
     files: dict[str, dict[str, Path]]  # by id, then by test; tests go by the names that attributes use
     passed: pd.DataFrame  # its other columns, by id
     path: Path
+    points: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)  # as `files`, if it holds them itself
 
     @property
     def tests(self) -> list[str]:
@@ -28,8 +31,13 @@ class Manifest:
     def inputs(self) -> set[Path]:
         return {self.path} | {file for tests in self.files.values() for file in tests.values()}
 
-    def find_case(self, typed: str) -> str:
-        return find(cell_text(typed), self.files, "id")
+    def find_case(self, typed: str | None) -> str:
+        """The id that was typed, or else the only one."""
+        if typed is not None:
+            return find(cell_text(typed), self.files, "id")
+        if len(self.files) > 1:
+            raise AbmlError("it holds several people", f"name one of {listing(self.files)} with --case")
+        return next(iter(self.files))
 
     def labels(self, typed: str | None) -> pd.Series:
         """The column of classes: the one named, or else `diagnosis`, or else the only one."""
@@ -46,16 +54,16 @@ class Manifest:
 
 def read_manifest(path: Path) -> Manifest:
     table = read_table(path)
+    if not match("file", table.frame.columns) and match("x", table.frame.columns):
+        return _with_points(table, path)
     columns = [find_column(table, name) for name in ("id", "test", "file")]
     ids, tests = (texts_of(table, column) for column in columns[:2])
     files: dict[str, dict[str, Path]] = {}
     for row, (case, typed, file) in enumerate(zip(ids, tests, table.frame[columns[2]], strict=True)):
-        test, place = name_of_test(typed), table.place(row, columns[1])
-        if not test or test in SUMMARIES:
-            fix = "choose a name such as left_template"
-            raise AbmlError(f"a test cannot be called `{typed}`", fix, place)
+        place = table.place(row, columns[1])
+        test = _test_name(typed, place)
         if test in files.setdefault(case, {}):
-            raise AbmlError(f"{case} has test `{typed}` twice", "give a repeat a test name of its own", place)
+            raise _repeated(case, typed, place)
         if not pd.isna(file):
             # A manifest written on Windows works elsewhere too.
             files[case][test] = path.parent / Path(str(file).strip().replace("\\", "/")).expanduser()
@@ -63,6 +71,36 @@ def read_manifest(path: Path) -> Manifest:
         raise AbmlError("it lists no recording", "add a row with an id, a test and a file", str(path))
     others = [column for column in table.frame.columns if column not in columns]
     return Manifest(files, one_row_each(table, ids, others), path)
+
+
+def _with_points(table: Table, path: Path) -> Manifest:
+    """From a row for each moment, as the drawing page saves it."""
+    columns = [find_column(table, name) for name in ("id", "test")]
+    ids, tests = (texts_of(table, column) for column in columns)
+    axes, rows = points_of(table)
+    points: dict[str, dict[str, np.ndarray]] = {}
+    for (case, typed), own in pd.Series(np.arange(len(ids))).groupby([ids, tests], sort=False):
+        place = table.place(own.iloc[0], columns[1])
+        test = _test_name(typed, place)
+        if test in points.setdefault(case, {}):
+            raise _repeated(case, typed, place)
+        points[case][test] = rows[own.to_numpy()]
+    others = [column for column in table.frame.columns if column not in (*columns, *axes)]
+    passed = one_row_each(table, ids, others, strict=False)
+    if varying := [column for column in others if column not in passed]:
+        notify(f"left out, since it varies within an id: {listing(varying)}")
+    return Manifest({case: dict.fromkeys(drawn, path) for case, drawn in points.items()}, passed, path, points)
+
+
+def _test_name(typed: str, place: str) -> str:
+    test = name_of_test(typed)
+    if not test or test in SUMMARIES:
+        raise AbmlError(f"a test cannot be called `{typed}`", "choose a name such as left_template", place)
+    return test
+
+
+def _repeated(case: str, typed: str, place: str) -> AbmlError:
+    return AbmlError(f"{case} has test `{typed}` twice", "give a repeat a test name of its own", place)
 
 
 def is_template(test: str) -> bool:

@@ -13,13 +13,17 @@ from scipy.cluster.hierarchy import DisjointSet
 from abml.data.attributes import Attribute
 from abml.errors import AbmlError, listing, notify
 from abml.progress import tracked
-from abml.series.attributes import HAND_DISTANCE, MEANINGS, hand_distance, spiral_attributes
+from abml.series.attributes import DEVICE_BOUND, HAND_DISTANCE, MEANINGS, RELATIVE, hand_distance, spiral_attributes
 from abml.series.long_table import FeatureTable, rounded
 from abml.series.manifest import SUMMARIES, Manifest, is_freehand, is_template, read_manifest, template_pair
 from abml.series.recordings import Unusable, read_recordings, resample
 from abml.series.spiral import Spiral, fit_spiral
 
 _HAND_DISTANCE_MEANING = "Distance (RMSE) between the left and right hand's spirals on the template"
+_BETWEEN_HANDS = {
+    HAND_DISTANCE: _HAND_DISTANCE_MEANING,
+    HAND_DISTANCE + RELATIVE: f"{_HAND_DISTANCE_MEANING}, each in % of its mean radius",
+}
 
 
 @dataclass(eq=False)
@@ -62,12 +66,17 @@ class Person:
         person.left_out = {test: f"{files[test]}: {why}" for test, why in person.left_out.items()} | unread
         return person
 
+    @classmethod
+    def listed(cls, manifest: Manifest, case: str) -> "Person":
+        return cls.of(manifest.points[case]) if manifest.points else cls.read(manifest.files[case])
+
     def attributes(self) -> dict[str, float]:
         """For each test, then across the tests. What cannot be measured is absent or NaN."""
         each = {test: spiral_attributes(spiral) for test, spiral in self.spirals.items()}
         values = {f"{test}_{name}": value for test in each for name, value in each[test].items()}
         if pair := template_pair(list(self.spirals)):
-            values[HAND_DISTANCE] = hand_distance(self.spirals[pair[0]], self.spirals[pair[1]])
+            left, right = (self.spirals[test] for test in pair)
+            values |= {name: hand_distance(left, right, name.endswith(RELATIVE)) for name in _BETWEEN_HANDS}
         for name in MEANINGS:
             if known := [found[name] for found in each.values() if not np.isnan(found[name])]:
                 total = np.nan if self.left_out else sum(known)  # a partial sum would look healthier
@@ -86,6 +95,12 @@ class Features(FeatureTable):
     def with_groups(self) -> "Features":
         return replace(self, measured=self.measured.join(self.groups))
 
+    def portable(self) -> "Features":
+        """With only the attributes that mean the same on any device."""
+        bound = device_bound(self.attributes)
+        attributes = {name: attribute for name, attribute in self.attributes.items() if name not in bound}
+        return replace(self, measured=self.measured.drop(columns=bound), attributes=attributes)
+
     def as_json(self) -> dict[str, object]:
         left_out = [{"id": case, "test": test, "reason": why} for case, test, why in self.left_out]
         return super().as_json() | {"left_out": left_out}
@@ -95,8 +110,8 @@ def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
     """Measure every recording that can be measured, and give notice of the others."""
     if not isinstance(manifest, Manifest):
         manifest = read_manifest(Path(manifest))
-    listed = tracked(manifest.files.items(), "Measuring the drawings")
-    people = ((case, Person.read(files)) for case, files in listed)
+    cases = tracked(list(manifest.files), "Measuring the drawings")
+    people = ((case, Person.listed(manifest, case)) for case in cases)
     features = measure(people, manifest.tests, manifest.passed)
     if features.measured.isna().all(axis=None):
         case, test, why = features.left_out[0]
@@ -114,7 +129,7 @@ def spiral_features(manifest: Manifest | str | os.PathLike[str]) -> Features:
 def measure(people: Iterable[tuple[str, Person]], tests: list[str], passed: pd.DataFrame) -> Features:
     names = [f"{test}_{name}" for test in tests for name in MEANINGS]
     if template_pair(tests):
-        names.append(HAND_DISTANCE)
+        names += _BETWEEN_HANDS
     names += [f"{kind}_{name}" for kind in SUMMARIES for name in MEANINGS]
     rows, left_out, sharing = {}, [], DisjointSet()
     owners: dict[bytes, str] = {}
@@ -132,10 +147,15 @@ def measure(people: Iterable[tuple[str, Person]], tests: list[str], passed: pd.D
 
 def split_name(name: str) -> tuple[str, str]:
     """A spiral attribute's test or summary, and its measure. Both are empty for any other name."""
-    if name == HAND_DISTANCE:
+    if name in _BETWEEN_HANDS:
         return "", name
     measure = next((measure for measure in MEANINGS if name.endswith(f"_{measure}")), "")
     return (name.removesuffix(f"_{measure}"), measure) if measure else ("", "")
+
+
+def device_bound(names: Iterable[str]) -> list[str]:
+    """Those of the attributes that depend on the tablet's units or on its sampling rate."""
+    return [name for name in names if split_name(name)[1] in DEVICE_BOUND]
 
 
 def spiral_words(test: str) -> str:
@@ -147,7 +167,7 @@ def spiral_words(test: str) -> str:
 def describe(name: str) -> Attribute:
     scope, measure = split_name(name)
     if not scope:
-        return Attribute(name, "number", description=_HAND_DISTANCE_MEANING)
+        return Attribute(name, "number", description=_BETWEEN_HANDS[name])
     summary = SUMMARIES.get(scope)
     where = f"{summary} of the person's spirals" if summary else f"in {spiral_words(scope)}"
     text, unit = f"{MEANINGS[measure]}, {where}", "Hz" if measure == "peak_freq" else ""

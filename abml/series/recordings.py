@@ -55,6 +55,12 @@ def read_recordings(path: Path, tests: list[str]) -> dict[str, np.ndarray]:
     return {test: rows[rows[:, 3] == _tablet_number(test, path), :3] for test in tests}
 
 
+def points_of(table: Table) -> tuple[list[str], np.ndarray]:
+    """The table's names for x, y and t, and its rows of them."""
+    names = [find_column(table, "x"), find_column(table, "y"), find_column(table, "t", "time", "timestamp")]
+    return names, np.column_stack([literal_column(table, name, "number")[1] for name in names])
+
+
 def name_of_test(typed: str) -> str:
     """What a test's attributes begin with: `Left template` gives `left_template`, and `0` gives `test0`."""
     name = plain_name(typed.removesuffix(".0"))
@@ -69,8 +75,7 @@ def _tablet_separator(content: bytes) -> str | None:
 
 
 def _table_recordings(table: Table, tests: list[str]) -> dict[str, np.ndarray]:
-    names = [find_column(table, "x"), find_column(table, "y"), find_column(table, "t", "time", "timestamp")]
-    points = np.column_stack([literal_column(table, name, "number")[1] for name in names])
+    _, points = points_of(table)
     column = next((c for c in table.frame.columns if plain_name(c) in ("test", "test_id", "testid")), None)
     if column is None:
         return dict.fromkeys(tests, points)

@@ -23,7 +23,7 @@ from abml.search.encoding import shortest_between
 from abml.series.health import HEALTHY_REMARK, healthy_class
 from abml.series.long_table import literal_column
 from abml.series.manifest import SUMMARIES
-from abml.series.people import describe, split_name
+from abml.series.people import describe, device_bound, split_name
 
 _RIDGE = 2.0
 _LASSO = 1.0
@@ -70,11 +70,11 @@ def learn_screening(measured: pd.DataFrame, labels: pd.Series, healthy: str | No
     return Model(
         rules=tuple(sorted(rules, key=lambda r: (outcomes.conclusions.index(r.conclusion), -r.weight))),
         combiner=Combiner(outcomes, intercepts),
-        attributes={name: with_range(describe(name), measured[name].to_numpy(float)) for name in used},
+        attributes={name: _as_learned(name, measured[name].to_numpy(float)) for name in used},
         target=target.name,
         id_column="id",
         costs={a: {b: _KIND_COST for b in kinds if b != a} for a in kinds if len(kinds) > 1},
-        remarks=_remarks(healthy, bool(rules), len(kinds)),
+        remarks=_remarks(healthy, used, len(kinds)),
     )
 
 
@@ -92,6 +92,11 @@ def _learning_cases(measured: pd.DataFrame, labels: pd.Series) -> tuple[pd.DataF
         cause = f"`{name}` has {len(target.values)} classes for {known.sum()} people"
         raise AbmlError(cause, "is it the diagnosis?")
     return measured[usable][known], target, column[known].astype(np.intp)
+
+
+def _as_learned(name: str, values: np.ndarray) -> Attribute:
+    """With its range. Where there is no unit to mistake, a value near 0 is only a neater drawing than any seen."""
+    return with_range(describe(name), values if device_bound([name]) else np.append(values, 0))
 
 
 def _outcomes(classes: tuple[str, ...], healthy: str, kinds: list[str]) -> Outcomes:
@@ -218,13 +223,15 @@ def _rule(condition: Comparison, conclusion: str, weight: float, has: np.ndarray
     return Rule((condition,), conclusion, quality, round(weight, 3), right, covered - right)
 
 
-def _remarks(healthy: str, has_rules: bool, kinds: int) -> tuple[str, ...]:
+def _remarks(healthy: str, used: list[str], kinds: int) -> tuple[str, ...]:
     remarks = [
         HEALTHY_REMARK.format(healthy),
         "The probabilities assume that half of all people are healthy.",
     ]
     if kinds > 1:
         remarks.append("The answer is healthy unless all kinds of tremor together are likelier.")
-    if not has_rules:
+    if device_bound(used):
+        remarks.append("The rules hold only for the device that they were learned on.")
+    if not used:
         remarks.append("No attribute tells the classes apart beyond chance; more people may help.")
     return tuple(remarks)

@@ -5,7 +5,7 @@ import numpy as np
 from abml.data.attributes import number_text
 from abml.data.cases import Cases
 from abml.rules.condition import Condition
-from abml.series.attributes import HAND_DISTANCE, MEANINGS, SPEEDS, WINDOWS
+from abml.series.attributes import HAND_DISTANCE, MEANINGS, RELATIVE, SPEEDS, WINDOWS
 from abml.series.people import spiral_words, split_name
 
 # A sentence with a gap, and what a high and a low value put in it. A threshold can lie anywhere, so passing it
@@ -68,7 +68,8 @@ def sentence(condition: Condition, cases: Cases, measured: bool) -> str:
     high_place, low_place = _PLACES.get(scope, (f"In {spiral_words(scope)}",) * 2)
     relation = "the threshold" if value == limit else f"{'below' if low else 'above'} {number_text(limit)}"
     figures = f"{name} is {_digits_that_tell(value, limit)}, {relation}"
-    return f"{low_place if low else high_place}, {_phrase(scope, measure, low, value)} ({figures})."
+    phrase = _phrase(scope, measure.removesuffix(RELATIVE), low, value)
+    return f"{low_place if low else high_place}, {phrase} ({figures})."
 
 
 def _phrase(scope: str, measure: str, low: bool, value: float) -> str:
