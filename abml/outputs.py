@@ -69,7 +69,10 @@ def _is_picture(content: bytes) -> bool:
 
 
 def _is_spiral_page(content: bytes) -> bool:
-    return content.startswith(b"<!doctype html>") and b'name="generator" content="abml spiral page"' in content[:300]
+    return (
+        content.startswith(b"<!doctype html>")
+        and b'name="generator" content="abml spiral page"' in content[:300]
+    )
 
 
 def _is_descriptions(content: bytes) -> bool:

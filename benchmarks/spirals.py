@@ -3,6 +3,7 @@
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold
 
 from abml import ABCN2Classifier
+from abml.series.attributes import RELATIVE
 from abml.series.manifest import Manifest
 from abml.series.marking import mark
 from abml.series.people import Features, Person, measure, spiral_features, split_name
@@ -24,6 +26,7 @@ from benchmarks.support import best_time, print_table
 TESTS = ["template", "blinking"]
 ADDED = ("errspan", "wobble", "slowshare")  # chosen with these recordings in sight
 TABLE_5_16 = [(0.5, 0.25, 0.989), (0.5, 0.5, 0.962), (0.1, 0.25, 0.939), (0.9, 0.25, 0.997)]
+Recordings = dict[str, dict[str, np.ndarray]]  # by id, then by test
 Learner = Callable[[pd.DataFrame, pd.Series, pd.DataFrame], np.ndarray]
 
 
@@ -75,20 +78,51 @@ def cross_validate(
     return auc, balanced
 
 
-def _variants(manifest: Manifest, features: Features) -> Iterator[tuple[str, pd.DataFrame]]:
-    recordings = {case: read_recordings(files[TESTS[0]], TESTS) for case, files in manifest.files.items()}
-    yield "As recorded", features.measured
+def without_added(measured: pd.DataFrame) -> pd.DataFrame:
+    return measured[[name for name in measured if split_name(name)[1].removesuffix(RELATIVE) not in ADDED]]
+
+
+def recordings_of(manifest: Manifest) -> Recordings:
+    return {case: read_recordings(files[TESTS[0]], TESTS) for case, files in manifest.files.items()}
+
+
+def remeasured(recordings: Recordings, change: Callable[[np.ndarray], np.ndarray]) -> Features:
+    people = (
+        (case, Person.of({test: change(points) for test, points in tests.items()}))
+        for case, tests in recordings.items()
+    )
+    return measure(people, TESTS, pd.DataFrame())
+
+
+def rescaled(recordings: Recordings) -> Features:
+    """Each drawing in a unit of its own, from a hundredth to a hundred times the tablet's."""
+    random = np.random.RandomState(0)
+    return remeasured(recordings, lambda points: points * [*[10 ** random.uniform(-2, 2)] * 2, 1])
+
+
+def _variants(recordings: Recordings, features: Features) -> Iterator[tuple[str, Features]]:
+    yield "As recorded", features
+    yield "Each rescaled at random", rescaled(recordings)
     for hertz in (60, 111, 142, 200):
-        people = (
-            (case, Person.of({test: at_rate(points, hertz) for test, points in tests.items()}))
-            for case, tests in recordings.items()
-        )
-        yield f"All resampled to {hertz} Hz", measure(people, TESTS, manifest.passed).measured
+        yield f"All resampled to {hertz} Hz", remeasured(recordings, partial(at_rate, hertz=hertz))
     steps = {case: np.diff(tests["template"][:, 2]) for case, tests in recordings.items()}
     quick = [case for case, step in steps.items() if len(step) and np.median(step) == 7]
-    yield f"Only the {len(quick)} people recorded at 142 Hz", features.measured.loc[quick]
-    added = [name for name in features.measured if (split_name(name) or ("", ""))[1] in ADDED]
-    yield f"Without {', '.join(ADDED)}", features.measured.drop(columns=added)
+    yield (
+        f"Only the {len(quick)} people recorded at 142 Hz",
+        replace(features, measured=features.measured.loc[quick]),
+    )
+
+
+def _on_another_device(recordings: Recordings, features: Features) -> Iterator[list[object]]:
+    """Learning from the recordings as they are, and answering the left-out people's in other units at 60 Hz."""
+    other = remeasured(recordings, lambda points: at_rate(points, 60) * [0.2, 0.2, 1]).measured
+
+    def moved(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
+        return screening(known, labels, other.loc[new.index])
+
+    for name, chosen in (("The default", features.portable()), ("`--all-attributes`", features)):
+        table = without_added(chosen.measured)
+        yield [name, *cross_validate(screening, table, features), *cross_validate(moved, table, features)]
 
 
 def best_ratios(series: np.ndarray, omega: float, most: int) -> np.ndarray:
@@ -140,16 +174,22 @@ def _marking_speeds() -> Iterator[list[object]]:
 
 
 def _compare_models(manifest: Manifest) -> None:
-    features = spiral_features(manifest)
-    print_table(
-        ["Recordings", "Screening AUC", "Balanced accuracy", "ABCN2 AUC", "Balanced accuracy"],
-        (
-            [name, *cross_validate(screening, table, features), *cross_validate(abcn2, table, features)]
-            for name, table in _variants(manifest, features)
-        ),
-    )
-    peer = cross_validate(forest, features.measured, features, 4)
-    thesis = cross_validate(partial(abcn2, method="thesis"), features.measured, features, 4)
+    features, recordings = spiral_features(manifest), recordings_of(manifest)
+    variants = {name: found.portable().measured for name, found in _variants(recordings, features)}
+    cautious = {name: without_added(table) for name, table in variants.items()}
+    with_added = dict(list(variants.items())[:2])
+    for title, tables in (("Recordings", cautious), (f"With {', '.join(ADDED)}", with_added)):
+        print_table(
+            [title, "Screening AUC", "Balanced accuracy", "ABCN2 AUC", "Balanced accuracy"],
+            (
+                [name, *cross_validate(screening, table, features), *cross_validate(abcn2, table, features)]
+                for name, table in tables.items()
+            ),
+        )
+    header = ["Attributes", "Same device: AUC", "Balanced accuracy", "Another: AUC", "Balanced accuracy"]
+    print_table(header, _on_another_device(recordings, features))
+    peer = cross_validate(forest, cautious["As recorded"], features, 4)
+    thesis = cross_validate(partial(abcn2, method="thesis"), cautious["As recorded"], features, 4)
     rows = [["Random forest", *peer], ["ABCN2, thesis", *thesis]]
     print_table(["Peer, as recorded", "AUC", "Balanced accuracy"], rows)
 

@@ -82,7 +82,9 @@ def learn(
     healthy: Healthy = None,
     all_attributes: Annotated[
         bool,
-        Option("--all-attributes", help="Also use what depends on the device; the model then suits no other."),
+        Option(
+            "--all-attributes", help="Also use what depends on the device; the model then suits no other."
+        ),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -108,7 +110,9 @@ def learn(
 def explain(
     model: ModelPath,
     manifest: ManifestPath,
-    case: Annotated[str | None, Option(metavar="ID", help="The person to explain, if there are several.")] = None,
+    case: Annotated[
+        str | None, Option(metavar="ID", help="The person to explain, if there are several.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="PICTURE", help="Draw it here: .png, .svg or .pdf.")] = None,
     healthy: Healthy = None,
     all_ill: Annotated[bool, Option("--all-ill", help="No class of the model is healthy.")] = False,

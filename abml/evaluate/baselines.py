@@ -23,6 +23,7 @@ from abml.evaluate.dempster_shafer import dempster_shafer_probabilities
 from abml.learn.task import Task
 
 NO_FINDINGS = "Class shares alone"
+DEMPSTER_SHAFER = "Fuzzy Dempster-Shafer"
 MOST_CASES = {"SVM": 5_000, "Neural network": 10_000, "Random forest": 50_000}  # beyond this, a sample
 _MOST_CATEGORIES = 32
 
@@ -37,7 +38,7 @@ def baseline_probabilities(task: Task, new: Cases, seed: int) -> dict[str, np.nd
             train, test = bins if name == "Naive Bayes" else numbers
             rows = np.random.RandomState(seed).permutation(len(train))[: MOST_CASES.get(name)]
             found[name] = _fitted(learner, train[rows], task.labels[rows], test, classes)
-    found["Fuzzy Dempster-Shafer"] = dempster_shafer_probabilities(task.cases, task.labels, new, classes)
+    found[DEMPSTER_SHAFER] = dempster_shafer_probabilities(task.cases, task.labels, new, classes)
     found[NO_FINDINGS] = found.pop(NO_FINDINGS)  # the floor comes last
     return found
 

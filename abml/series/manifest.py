@@ -10,6 +10,7 @@ from abml.data.attributes import cell_text, find, match
 from abml.data.reading import read_table
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
+from abml.progress import tracked
 from abml.series.long_table import find_column, one_row_each, texts_of
 from abml.series.recordings import name_of_test, points_of
 
@@ -21,7 +22,9 @@ class Manifest:
     files: dict[str, dict[str, Path]]  # by id, then by test; tests go by the names that attributes use
     passed: pd.DataFrame  # its other columns, by id
     path: Path
-    points: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)  # as `files`, if it holds them itself
+    points: dict[str, dict[str, np.ndarray]] = field(
+        default_factory=dict
+    )  # as `files`, if it holds them itself
 
     @property
     def tests(self) -> list[str]:
@@ -56,21 +59,39 @@ def read_manifest(path: Path) -> Manifest:
     table = read_table(path)
     if not match("file", table.frame.columns) and match("x", table.frame.columns):
         return _with_points(table, path)
-    columns = [find_column(table, name) for name in ("id", "test", "file")]
-    ids, tests = (texts_of(table, column) for column in columns[:2])
-    files: dict[str, dict[str, Path]] = {}
-    for row, (case, typed, file) in enumerate(zip(ids, tests, table.frame[columns[2]], strict=True)):
-        place = table.place(row, columns[1])
-        test = _test_name(typed, place)
-        if test in files.setdefault(case, {}):
-            raise _repeated(case, typed, place)
-        if not pd.isna(file):
-            # A manifest written on Windows works elsewhere too.
-            files[case][test] = path.parent / Path(str(file).strip().replace("\\", "/")).expanduser()
+    id_column, file_column = (find_column(table, name) for name in ("id", "file"))
+    test_column, ids = match("test", table.frame.columns), texts_of(table, id_column)
+    named = texts_of(table, test_column) if test_column else None
+    files: dict[str, dict[str, Path]] = {case: {} for case in ids}
+    listed = list(zip(ids, table.frame[file_column], strict=True))
+    for row, (case, cell) in enumerate(tracked(listed, "Listing the drawings")):
+        # A manifest written on Windows works elsewhere too.
+        file = (
+            None if pd.isna(cell) else path.parent / Path(str(cell).strip().replace("\\", "/")).expanduser()
+        )
+        place = table.place(row, test_column or file_column)
+        for typed in _tests_in(file, place) if named is None else [named[row]]:
+            test = _test_name(typed, place)
+            if test in files[case]:
+                raise _repeated(case, typed, place)
+            if file:
+                files[case][test] = file
     if not any(files.values()):
         raise AbmlError("it lists no recording", "add a row with an id, a test and a file", str(path))
-    others = [column for column in table.frame.columns if column not in columns]
+    others = [column for column in table.frame.columns if column not in (id_column, test_column, file_column)]
     return Manifest(files, one_row_each(table, ids, others), path)
+
+
+def _tests_in(file: Path | None, place: str) -> list[str]:
+    """For a manifest that leaves it to its files to name their tests, as the drawing page's do."""
+    if file is None:
+        return []
+    try:
+        table = read_table(file)
+        return list(dict.fromkeys(texts_of(table, find_column(table, "test"))))
+    except AbmlError as error:
+        cause = f"there is no column `test`, and the file does not name its tests ({error})"
+        raise AbmlError(cause, place=place) from error
 
 
 def _with_points(table: Table, path: Path) -> Manifest:
@@ -89,7 +110,9 @@ def _with_points(table: Table, path: Path) -> Manifest:
     passed = one_row_each(table, ids, others, strict=False)
     if varying := [column for column in others if column not in passed]:
         notify(f"left out, since it varies within an id: {listing(varying)}")
-    return Manifest({case: dict.fromkeys(drawn, path) for case, drawn in points.items()}, passed, path, points)
+    return Manifest(
+        {case: dict.fromkeys(drawn, path) for case, drawn in points.items()}, passed, path, points
+    )
 
 
 def _test_name(typed: str, place: str) -> str:

@@ -13,7 +13,14 @@ from scipy.cluster.hierarchy import DisjointSet
 from abml.data.attributes import Attribute
 from abml.errors import AbmlError, listing, notify
 from abml.progress import tracked
-from abml.series.attributes import DEVICE_BOUND, HAND_DISTANCE, MEANINGS, RELATIVE, hand_distance, spiral_attributes
+from abml.series.attributes import (
+    DEVICE_BOUND,
+    HAND_DISTANCE,
+    MEANINGS,
+    RELATIVE,
+    hand_distance,
+    spiral_attributes,
+)
 from abml.series.long_table import FeatureTable, rounded
 from abml.series.manifest import SUMMARIES, Manifest, is_freehand, is_template, read_manifest, template_pair
 from abml.series.recordings import Unusable, read_recordings, resample

@@ -73,6 +73,28 @@ def test_learn_then_predict_from_the_features(abml, manifest, tmp_path):
     assert answers["prediction"].tolist() == measured["diagnosis"].tolist()
 
 
+def test_by_default_a_model_moves_to_another_unit_and_any_other_says_that_it_does_not(
+    abml, manifest, tmp_path
+):
+    listed = pd.read_csv(manifest).head(6)
+    drawings = [
+        (pd.read_csv(manifest.parent / row.pop("file")) * [50, 50, 1000]).assign(**row)
+        for row in listed.to_dict("records")
+    ]
+    pd.concat(drawings).to_csv(moved := tmp_path / "moved.csv", index=False)
+    assert "only for the device" not in abml("spiral", "learn", manifest, "--out", tmp_path / "m.json").out
+    (tmp_path / "f.csv").write_text(abml("spiral", "features", moved, "--portable").out)
+    measured = table((tmp_path / "f.csv").read_text())
+    assert "max_err_rel" in measured and not {"max_err", "hand_distance", "max_speed_ar2"} & set(measured)
+    answers = table(abml("predict", tmp_path / "m.json", tmp_path / "f.csv").out)
+    assert answers["prediction"].tolist() == measured["diagnosis"].tolist() == ["healthy", "ET", "PT"]
+    assert "--case" in abml("spiral", "explain", tmp_path / "m.json", moved).err
+
+    learned = abml("spiral", "learn", manifest, "--all-attributes", "--out", tmp_path / "m.json")
+    assert "only for the device" in learned.out
+    assert "only for the device" in abml("spiral", "explain", tmp_path / "m.json", moved, "--case", "S01").err
+
+
 def test_tablet_files_bad_recordings_and_shared_ones(abml, tmp_path):
     files = {
         "a": tablet_text(0),
@@ -110,6 +132,10 @@ def test_tablet_files_bad_recordings_and_shared_ones(abml, tmp_path):
         ("id,test\na,0", "no column `file`"),
         ("id,test,file\na,0,x\na,0,y", "twice"),
         ("id,test,file\na,max,x", "cannot be called"),
+        ("id,file\na,x", "no column `test`"),
+        ("id,test,x,y,t\na,max,1,1,0", "cannot be called"),
+        ("id,test,x,y,t\na,Left,1,1,0\na,left,1,1,0", "twice"),
+        ("id,test,x,y\na,left,1,1", "no column `t`"),
         ("id,test,file\na,0,x", "no recording can be measured"),
         ("id,test,file,diagnosis\na,0,x,ET\na,1,x,PT", "row 3"),
     ],

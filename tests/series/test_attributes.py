@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, signal
 
 from abml.series.attributes import MEANINGS, curve_radii, hand_distance, spiral_attributes
-from abml.series.people import Person
+from abml.series.people import Person, device_bound
 from abml.series.recordings import Unusable, resample
 from abml.series.spectrum import _welch
 from abml.series.spiral import fit_spiral
@@ -105,6 +105,19 @@ def test_the_sampling_rate_hardly_matters(draw, rate):
         usual.pop("speed_incdev"), abs=0.02 * usual["speed_avgp"]
     )
     assert other == pytest.approx(usual, rel=0.05, abs=0.03)
+
+
+def test_just_the_attributes_called_portable_ignore_the_unit(draw):
+    left, right = draw(shaky), draw(tremor(6))
+    usual = Person.of({"left_template": left, "right_template": right}).attributes()
+    other = Person.of(
+        {"left_template": left * [0.01, 0.01, 1], "right_template": right * [40, 40, 1]}
+    ).attributes()
+    bound = device_bound(usual)
+    moved = [name for name in usual if other[name] != pytest.approx(usual[name], rel=1e-3, abs=1e-7)]
+    assert set(moved) <= set(bound)
+    assert {name.rpartition("_")[2] for name in bound if name not in moved} == {"incdev", "ar2", "ar3"}
+    assert usual["right_template_err_rel"] == pytest.approx(100 * 3 / np.sqrt(2) / 203, rel=0.03)
 
 
 def test_a_wide_screen_is_no_fault_but_an_oval_freehand_spiral_is(draw):

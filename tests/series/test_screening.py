@@ -7,7 +7,15 @@ from abml.rules.model_file import load_model, save_model
 from abml.series.health import healthy_class_of
 from abml.series.people import spiral_features
 from abml.series.screening import entropy_cuts, learn_screening
-from benchmarks.spirals import abcn2, cross_validate, public_manifest, screening
+from benchmarks.spirals import (
+    abcn2,
+    cross_validate,
+    public_manifest,
+    recordings_of,
+    rescaled,
+    screening,
+    without_added,
+)
 
 
 def cohort(classes, seed, size=150):
@@ -98,3 +106,5 @@ def test_the_public_spirals(shared):
         auc, balanced = cross_validate(learner, features.measured, features, repeats=3)
         assert auc >= 0.95
         assert balanced >= 0.85
+    moved = rescaled(recordings_of(public_manifest(shared))).portable().measured
+    assert cross_validate(screening, without_added(moved), features, repeats=3)[0] >= 0.95

@@ -17,8 +17,9 @@ function faultOf(points) {
     return "This device recorded too few points. Redo it, or try another device.";
   }
   const { turns, growth, fit, seconds } = shapeOf(smoothed(smoothed(atEvenTimes(points))));
-  if (!(turns >= LIMITS.leastTurns + 0.5)) return "No spiral yet: too few turns. Go on, or press Redo.";
-  if (!(growth >= 0.3 && fit >= 0.7)) return "This is no spiral: each turn must be wider than the last. Press Redo.";
+  if (!(turns >= LIMITS.leastTurns + 0.25)) return "No spiral yet: too few turns. Go on, or press Redo.";
+  // Lenient, since a strong tremor must not be turned away.
+  if (!(growth >= 0.25 && fit >= 0.5)) return "This is no spiral: each turn must be wider than the last. Press Redo.";
   return seconds < LIMITS.leastSeconds ? "Too short. Redo it more slowly." : "";
 }
 
