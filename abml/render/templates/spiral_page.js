@@ -15,7 +15,7 @@ let reviewing = false;
 let unsaved = false;
 
 const nameOf = ({ hand, way }) =>
-  `${hand === "left" ? "Left" : "Right"} hand, ${way === "template" ? "on the line" : "freehand"}`;
+  `${hand === "left" ? "Left" : "Right"} hand, ${way === "template" ? "tracing" : "freehand"}`;
 
 function say(id, text, tone = "") {
   Object.assign(byId(id), { textContent: text, className: tone });
@@ -111,7 +111,7 @@ for (const ending of ["pointerup", "pointercancel"]) {
 function judge() {
   const fault = faultOf(current.points);
   current.good = !fault;
-  if (!current.points.length) say("status", "Lay the device flat. Keep your arm off the table.");
+  if (!current.points.length) say("status", "Use a finger or a stylus. Try not to lift it.");
   else say("status", fault || "Recorded. Press Next, or Redo to draw it again.", fault ? "bad" : "good");
   enableButtons();
 }
@@ -138,7 +138,7 @@ function show(drawing) {
 
 function preview(drawing) {
   const button = document.createElement("button");
-  const canvas = Object.assign(document.createElement("canvas"), { width: 300, height: 300 });
+  const canvas = Object.assign(document.createElement("canvas"), { width: 150, height: 150 });
   ink(canvas, drawing);
   button.append(canvas, nameOf(drawing) + (drawing.good ? "" : " (skipped)"));
   button.onclick = () => show(drawing);
