@@ -113,16 +113,21 @@ def _variants(recordings: Recordings, features: Features) -> Iterator[tuple[str,
     )
 
 
-def _on_another_device(recordings: Recordings, features: Features) -> Iterator[list[object]]:
-    """Learning from the recordings as they are, and answering the left-out people's in other units at 60 Hz."""
-    other = remeasured(recordings, lambda points: at_rate(points, 60) * [0.2, 0.2, 1]).measured
+def _on_another_device(points: np.ndarray, pixel: float) -> np.ndarray:
+    """Simulated: at 60 Hz, and in whole pixels that are `pixel` of the tablet's wide."""
+    points = at_rate(points, 60)
+    return np.column_stack([(points[:, :2] / pixel).round(), points[:, 2]])
 
-    def moved(known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
-        return screening(known, labels, other.loc[new.index])
 
-    for name, chosen in (("The default", features.portable()), ("`--all-attributes`", features)):
-        table = without_added(chosen.measured)
-        yield [name, *cross_validate(screening, table, features), *cross_validate(moved, table, features)]
+def _moved(other: pd.DataFrame, known: pd.DataFrame, labels: pd.Series, new: pd.DataFrame) -> np.ndarray:
+    """Learns from the recordings as they are, and answers the left-out people's from another device."""
+    return screening(known, labels, other.loc[new.index])
+
+
+def _device_rows(recordings: Recordings, table: pd.DataFrame, features: Features) -> Iterator[list[object]]:
+    for pixel in (0.2, 1, 2, 4):
+        other = remeasured(recordings, partial(_on_another_device, pixel=pixel)).measured
+        yield [str(pixel), *cross_validate(partial(_moved, other), table, features)]
 
 
 def best_ratios(series: np.ndarray, omega: float, most: int) -> np.ndarray:
@@ -186,8 +191,8 @@ def _compare_models(manifest: Manifest) -> None:
                 for name, table in tables.items()
             ),
         )
-    header = ["Attributes", "Same device: AUC", "Balanced accuracy", "Another: AUC", "Balanced accuracy"]
-    print_table(header, _on_another_device(recordings, features))
+    header = ["The other device's pixel, in the tablet's", "Screening AUC", "Balanced accuracy"]
+    print_table(header, _device_rows(recordings, cautious["As recorded"], features))
     peer = cross_validate(forest, cautious["As recorded"], features, 4)
     thesis = cross_validate(partial(abcn2, method="thesis"), cautious["As recorded"], features, 4)
     rows = [["Random forest", *peer], ["ABCN2, thesis", *thesis]]
