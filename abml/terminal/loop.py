@@ -37,7 +37,7 @@ _WELCOME = (
     "{help} lists the commands, and {quit} leaves.",
     "",
 )
-_REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|,", re.I)
+_REST_OF_A_REASON = re.compile(rf"{COMPARISON}|is\s|(?:not\s+)?in\s*\(|,", re.I)
 
 
 def refine(study: Study, by: str) -> None:
@@ -82,6 +82,8 @@ def _begin(dialogue: Dialogue) -> None:
     session, screen = dialogue.session, dialogue.screen
     _warm_up(session.study)
     screen.tell(opening_view(session.study))
+    if session.state.aside:
+        screen.say(advice("To mend one, type {edit} and its number; to let it go, {undo} and its number."))
     screen.say(f"Your steps are signed “{session.by}”.", trend_text(session.trend))
     screen.tell(contradictions_view(session.study.at()))
     if dialogue.keyboard.is_live:

@@ -1,7 +1,6 @@
 """A new study from a table."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from abml.data.reading import read_table
 from abml.data.scales import with_evident_scales
 from abml.data.screening import kept_out
 from abml.data.table import Table
-from abml.errors import AbmlError, AbmlWarning, listing, notify
+from abml.errors import AbmlError, listing, notify, quietly
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
 from abml.progress import doing
@@ -23,7 +22,7 @@ from abml.study.file.document import MAX_STUDY_BYTES
 from abml.study.file.header import Header
 from abml.study.starting.new_study import NewStudy
 from abml.study.starting.orange_arguments import argument_column, history_of, written_arguments
-from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed
+from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed, too_few_sealed
 from abml.study.target import diagnosed_rows, typed_classes
 
 MAX_SEALED_SHARE = 0.9
@@ -44,7 +43,7 @@ def create_study(
     if not 0 <= holdout <= MAX_SEALED_SHARE:
         fix = f"give 0 to {MAX_SEALED_SHARE}, such as 0.25"
         raise AbmlError(f"the share to seal cannot be {holdout:g}", fix)
-    _check_new(out)
+    check_new(out)
     table = read_table(data)
     held = {name: tuple(classes) for name, classes in components.items()}
     header = Header(data, target, id_column, group, components=held, settings=Settings(seed=seed))
@@ -61,12 +60,12 @@ def create_study(
     if len(text.encode()) > MAX_STUDY_BYTES // 2:
         cause = f"{len(header.holdout):,} sealed ids are too many for a study file"
         raise AbmlError(cause, "seal a smaller share")
-    _check_new(out)
+    check_new(out)
     write_atomically(out, text)
     return draft
 
 
-def _check_new(out: Path) -> None:
+def check_new(out: Path) -> None:
     if os.path.lexists(out):
         cause = "this file exists, and a new study never overwrites one"
         raise AbmlError(cause, "choose another name", str(out))
@@ -75,7 +74,7 @@ def _check_new(out: Path) -> None:
 
 
 def _with_sealed(header: Header, table: Table, share: float, arguments: str | None) -> tuple[Header, Table]:
-    with warnings.catch_warnings(action="ignore", category=AbmlWarning):  # told when the cohort is read
+    with quietly():  # told when the cohort is read
         cases = diagnosed_rows(table, header)
         classes = typed_classes(cases, header)[1]
     argued = written_arguments(cases, arguments)
@@ -129,4 +128,6 @@ def _remarks(cohort: Cohort, share: float) -> list[str]:
         remarks.append(f"Too few cases to learn a rule from, or a slip of the keys: {listing(rare)}.")
     if share and not header.holdout:
         remarks.append("The classes or groups are too few to seal any case.")
+    elif share:
+        remarks += too_few_sealed(cohort)
     return remarks
