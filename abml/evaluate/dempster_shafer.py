@@ -54,7 +54,7 @@ def _plausibilities(cases: _Memberships, labels: np.ndarray, sets: int, classes:
     counts = np.bincount(cells, cases.degrees.ravel(), sets * classes).reshape(sets, classes)
     # The classes weigh the same, or every attribute would count their shares again.
     sizes = np.bincount(labels, minlength=classes)
-    counts *= len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+    counts = counts * len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1)
     # Nothing is known of a class that was never measured, so it is taken to be like the others.
     counts[:, sizes == 0] = counts[:, sizes > 0].mean(axis=1, keepdims=True)
     return (counts + _DOUBT) / (counts.sum(axis=1, keepdims=True) + _DOUBT)
