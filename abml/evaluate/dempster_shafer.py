@@ -51,10 +51,10 @@ def _memberships(column: np.ndarray, foci: np.ndarray) -> _Memberships:
 def _plausibilities(cases: _Memberships, labels: np.ndarray, sets: int, classes: int) -> np.ndarray:
     """For each set (row) and class: the mass on that class, plus the mass on all classes together."""
     cells = (cases.sets * classes + labels).ravel()
-    counts = np.bincount(cells, cases.degrees.ravel(), sets * classes).reshape(sets, classes)
+    members = np.bincount(cells, cases.degrees.ravel(), sets * classes).reshape(sets, classes)
     # The classes weigh the same, or every attribute would count their shares again.
     sizes = np.bincount(labels, minlength=classes)
-    counts = counts * len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1)
+    counts = members * len(labels) / np.count_nonzero(sizes) / np.maximum(sizes, 1)
     # Nothing is known of a class that was never measured, so it is taken to be like the others.
     counts[:, sizes == 0] = counts[:, sizes > 0].mean(axis=1, keepdims=True)
     return (counts + _DOUBT) / (counts.sum(axis=1, keepdims=True) + _DOUBT)

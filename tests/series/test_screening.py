@@ -102,8 +102,9 @@ def test_the_public_spirals(shared):
         "H_P000-0024",
         "H_P000-0025",
     ]
+    in_tablet_units = features.measured[[name for name in features.measured if not name.endswith("_rel")]]
     for learner in (screening, abcn2):
-        auc, balanced = cross_validate(learner, features.measured, features, repeats=3)
+        auc, balanced = cross_validate(learner, in_tablet_units, features, repeats=3)
         assert auc >= 0.95
         assert balanced >= 0.85
     moved = rescaled(recordings_of(public_manifest(shared))).portable().measured

@@ -73,7 +73,7 @@ def test_no_learner_is_moved_by_sealed_labels_or_other_sealed_cases(tmp_path):
     changed.iloc[-40:, changed.columns.get_loc("diagnosis")] = "C"
     changed.iloc[-20:, [0, 2]] *= 100
     first, second = (evaluate(study_of(tmp_path, f, 40, history=[argument(frame)])) for f in (frame, changed))
-    assert len({result.learner for result in first.results}) == 9
+    assert len({result.learner for result in first.results}) == 10
     for one, other in zip(first.results, second.results, strict=True):
         assert one.scores.probabilities[:, :20] == pytest.approx(other.scores.probabilities[:, :20]), (
             one.learner
