@@ -108,4 +108,4 @@ def test_the_public_spirals(shared):
         assert auc >= 0.95
         assert balanced >= 0.85
     moved = rescaled(recordings_of(public_manifest(shared))).portable().measured
-    assert cross_validate(screening, without_added(moved), features, repeats=3)[0] >= 0.95
+    assert cross_validate(screening, without_added(moved), features)[0] >= 0.95
