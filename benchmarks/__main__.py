@@ -20,6 +20,7 @@ NAMES = (
     "intervals",
     "discovery",
     "spirals",
+    "gait",
     "large",
     "shapes",
     "reading",

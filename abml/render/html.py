@@ -24,14 +24,15 @@ _TEMPLATES.filters |= {
 }
 
 
-def filled(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(**values)
-
-
 def as_html(document: Document) -> str:
-    return filled("report.html", document=document)
+    return _TEMPLATES.get_template("report.html").render(document=document)
 
 
 def as_html_fragment(blocks: Sequence[Block]) -> str:
     """For a page that is not ours, whose other parts it leaves as they are."""
-    return filled("fragment.html", blocks=blocks)
+    return _TEMPLATES.get_template("fragment.html").render(blocks=blocks)
+
+
+def from_template(name: str, **values: object) -> str:
+    """A page with a template of its own, which may hold a script."""
+    return _TEMPLATES.get_template(name).render(values)

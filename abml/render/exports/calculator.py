@@ -11,7 +11,7 @@ from abml.data.ranges import is_flag
 from abml.data.words import attribute_words, value_words
 from abml.render.exports.description import Description
 from abml.render.exports.graph import Expr, in_order
-from abml.render.html import filled
+from abml.render.html import from_template
 from abml.rules.card import totals
 from abml.rules.model import Model, with_sources
 from abml.rules.rule import rule_name
@@ -25,7 +25,7 @@ _UNLISTED = "another value"
 
 
 def as_calculator(description: Description) -> str:
-    model, script = description.model, filled("calculator.js")
+    model, script = description.model, from_template("calculator.js")
     sums = totals(model) if model.is_card else []
     points = {line.position: whole(line.points, plus=True) for total in sums for line in total.lines}
     fields = [
@@ -50,7 +50,7 @@ def as_calculator(description: Description) -> str:
         }
         for at, rule in enumerate(model.rules)
     ]
-    return filled(
+    return from_template(
         "calculator.html",
         model=model,
         caution=CAUTION,
