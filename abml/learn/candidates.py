@@ -23,6 +23,7 @@ class ScoreFit:
     def __init__(self, question: Question, heard: Sequence[Testimony]) -> None:
         fold, sides = question.fold, question.sides
         self._question, self._fold, self._sides = question, fold, sides
+        self.labels = question.labels
         own = [(one, sides[one.conclusion] * one.sign) for one in heard if one.conclusion in sides]
         versions = [question.argued_rules(testimony) for testimony, _ in own]
         fitted = [
@@ -36,8 +37,7 @@ class ScoreFit:
         fold, constants, space = self._fold, self._fold.constants, self._fold.space
         values = np.array([np.ones(len(fold.columns.cases)), *(column.values for column in self._columns)])
         values = values.take(fold.rows, axis=1)
-        labels = self._question.labels
-        leanings = (values[1:, : fold.real] @ (labels - labels.mean())).tolist()
+        leanings = (values[1:, : fold.real] @ (self.labels - self.labels.mean())).tolist()
         whole = np.full((2, len(values)), np.inf)
         for place, (rule, leaning) in enumerate(zip(self.whole, leanings, strict=True), 1):
             side = self.direction(rule)

@@ -7,7 +7,6 @@ import numpy as np
 
 from abml.learn.arguments import Arguer, as_law
 from abml.learn.candidates import ScoreFit
-from abml.learn.card.fitting import Target
 from abml.learn.card.making import card
 from abml.learn.columns import Columns, Fold
 from abml.learn.constants import Constants
@@ -90,7 +89,7 @@ class DefaultMethod:
         targets = np.array([expit(fit.reference.scores) for fit in fits.values()])
         targets /= targets.sum(axis=0) if odds.compete else 1
         if room := self.space.settings.points:
-            projected = card(fold, list(fits.values()), Target(targets, odds.compete), room)
+            projected = card(fold, list(fits.values()), targets, odds.compete, room)
         else:
             projected = _projected(fits, targets, odds)
         learned = []

@@ -30,9 +30,12 @@ def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = 
     title = f"{total}: {len(gained)} gained, {len(change.lost)} lost." if items else f"The same {total}."
     score = trend_text(trend or list(filter(None, [change.score_before, change.score])))
     if change.verdict:
-        verdict = Span(change.verdict, _VERDICT_STYLES.get(change.verdict, "strong"))
-        score = [score, BREAK, "This step: ", verdict, "."]
+        score = [score, BREAK, "This step: ", verdict_text(change.verdict), "."]
     return [Bullets(items, title), Paragraph(score)]
+
+
+def verdict_text(verdict: str) -> Text:
+    return Span(verdict, _VERDICT_STYLES.get(verdict, "strong"))
 
 
 def step_view(change: Change) -> list[Block]:
@@ -62,6 +65,20 @@ def step_entries(state: State, privacy: Privacy | None = None) -> list[Text]:
             f"shaped by {listing(step.cases_seen)}" if step.cases_seen and not privacy else "",
             ", ".join(filter(None, [privacy.masked(step.by)] if privacy else [step.by, step.at])),
         ]
-        undone = Span("" if number in in_force else "(undone) ", "bad")
+        details += (
+            [f"It no longer holds: {state.aside[number]}."] if number in state.aside and not privacy else []
+        )
+        undone = Span(
+            "(set aside) " if number in state.aside else "" if number in in_force else "(undone) ", "bad"
+        )
         entries.append(entry([f"Step {number}: ", undone, step.public if privacy else str(step)], *details))
     return entries
+
+
+def set_aside_view(state: State) -> list[Block]:
+    entries = [entry(f"Step {number}: {state.steps[number - 1]}", why) for number, why in state.aside.items()]
+    return (
+        [Bullets(entries, "Set aside, since they no longer hold; they stay in the history:")]
+        if entries
+        else []
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from abml.learn.weights import INTERCEPT_RIDGE, prior_log_odds
 
 _MOST_STEPS, _MOST_HALVINGS = 30, 10
-_TOLERANCE = 2e-5  # in log-likelihood, per case
+_TOLERANCE = 2e-4  # in log-likelihood, per case
 
 
 class Terms(NamedTuple):
@@ -72,6 +72,6 @@ class Target:
                 if moved.loss <= fit.loss:
                     fit = moved
                     break
-            if slope @ step < _TOLERANCE * self.chances.shape[1] * 20:
+            if slope @ step / 2 < _TOLERANCE * self.chances.shape[1]:
                 break
         return fit

@@ -14,6 +14,9 @@ from abml.learn.card.rounding import whole_points
 from abml.learn.columns import Fold
 from abml.rules.rule import Rule
 
+# The reference model smooths over steps, and a card is made of steps. So the labels keep a say in its target.
+_LABELS_SHARE = 0.3
+_SCALE_RIDGE = 1e-3  # on each weight: just enough to keep a flawless card's scale finite
 _LEAST_SCALE = 0.01  # weights are written with two decimals
 
 
@@ -34,19 +37,24 @@ class _Entry(NamedTuple):
         return self.direction * np.where(self.column == 0, self.if_unknown(points), known)
 
 
-def card(fold: Fold, fits: Sequence[ScoreFit], target: Target, room: int) -> list[tuple[list[Rule], float]]:
-    """Each score's rules and intercept. The expert's rules that get no points are among them."""
+def card(
+    fold: Fold, fits: Sequence[ScoreFit], chances: np.ndarray, compete: bool, room: int
+) -> list[tuple[list[Rule], float]]:
+    """Each score's rules and intercept, from its reference's `chances`. The expert's without points are among them."""
     needed = sum(len(rule.conditions) for fit in fits for rule in fit.whole if rule.is_law)
     if needed > room:
         cause = f"the laws have {counted(needed, 'condition')}, and the card has room for {room}"
-        raise AbmlError(cause, "raise `points`, or retract a law")
-    draft = Chooser([_offer(fold, fit) for fit in fits], target, room - needed).lines()
+        raise AbmlError(cause, "raise `points`, or do without a law")
+    target = Target(chances.copy(), compete)
+    target.chances[:, : fold.real] += _LABELS_SHARE * ([fit.labels for fit in fits] - chances[:, : fold.real])
+    draft = Chooser(list(map(_offer, fits, chances)), target, room - needed).best()
     entries = []
     for score, candidate, direction in draft.lines:
         rule = fits[score].rule(candidate, direction > 0)
         column = fold.columns.of(rule.conditions)
-        way = fits[score].direction(rule)
-        entries.append(_Entry(score, rule, way, column.share, column.values[fold.rows]))
+        entries.append(
+            _Entry(score, rule, fits[score].direction(rule), column.share, column.values[fold.rows])
+        )
     points, scale, intercepts = _in_points(entries, target, draft.fit.weights, fold)
     results = []
     for score, intercept in enumerate(intercepts):
@@ -58,12 +66,26 @@ def card(fold: Fold, fits: Sequence[ScoreFit], target: Target, room: int) -> lis
     return results
 
 
-def _offer(fold: Fold, fit: ScoreFit) -> Offer:
-    candidates, whole = fit.candidates(), slice(1, len(fit.whole) + 1)
-    sizes, first = np.ones(len(candidates.ridges), dtype=int), np.zeros(len(candidates.ridges), dtype=bool)
-    sizes[whole] = [0 if rule.is_law else len(rule.conditions) for rule in fit.whole]  # a law has its room
-    first[whole] = [rule.is_law or (bool(rule.arguments) and fit.reference.trust > 0.5) for rule in fit.whole]
-    return Offer(candidates, sizes, first)
+def _offer(fit: ScoreFit, chances: np.ndarray) -> Offer:
+    """The expert's rules have a head start: what they tell by themselves, on average, as far as they are trusted.
+
+    Were they simply taken first, long or wrong ones would fill the card.
+    """
+    candidates, argued = fit.candidates(), sum(bool(rule.arguments) for rule in fit.whole)
+    sizes = np.ones(len(candidates.ridges), dtype=int)
+    for place, rule in enumerate(fit.whole, 1):
+        sizes[place] = 0 if rule.is_law else len(rule.conditions)  # a law has its room already
+        if rule.arguments:
+            alone = _gain_alone(fit.direction(rule) * candidates.rules[place], chances)
+            candidates.prices[:, place] -= fit.reference.trust * alone / argued
+    return Offer(candidates, sizes)
+
+
+def _gain_alone(column: np.ndarray, chances: np.ndarray) -> float:
+    """In log-likelihood, about; nothing if the rule points the other way."""
+    centred = column - column.mean()
+    slope, bend = centred @ chances, centred @ centred * chances.mean() * (1 - chances.mean())
+    return float(slope**2 / (2 * bend)) if min(slope, bend) > 0 else 0.0
 
 
 def _in_points(
@@ -80,7 +102,7 @@ def _in_points(
 
     # The scale and the intercepts are fitted to the totals as the card gives them, with its points if unknown.
     totals = [entry.scored(own) for entry, own in zip(entries, points, strict=True)]
-    terms = target.terms(totals, scores, [1e-3 * own**2 + 1e-9 for own in points])
+    terms = target.terms(totals, scores, [_SCALE_RIDGE * own**2 for own in points])
     starts = np.eye(count, count + len(entries))
     tied = np.vstack([starts, 1 - starts.sum(axis=0)])
     scale = max(round(float(target.fit(terms, target.starts @ starts, tied).weights[-1]), 2), _LEAST_SCALE)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from abml.data.words import findings_words
+from abml.evaluate.metrics import Tally
 from abml.report.findings import Findings
 from abml.rules.arithmetic import exact, workings
 from abml.rules.condition import TRUE, UNKNOWN
@@ -10,13 +11,14 @@ from abml.rules.model import Model
 from abml.rules.predictions import answer_names
 from abml.rules.rule import Rule, rule_name
 from abml.rules.supposing import invented_case
-from abml.study.evidence import Evidence, Tally
+from abml.study.evidence import Evidence
 from abml.views import blocks
 from abml.views.blocks import BREAK, Paragraph, Section, Tabular, Text, entry, soft, strong
 from abml.views.evaluation import costs
 from abml.views.explanation import workings_view
-from abml.views.numbers import NONE, figure, listed, percent, signed
+from abml.views.numbers import NONE, listed, percent, signed
 from abml.views.rules import argument_remarks, firmness, rule_code, rule_groups, support_remarks
+from abml.views.scores import record
 
 
 def rules(findings: Findings) -> Section | None:
@@ -32,7 +34,7 @@ def rules(findings: Findings) -> Section | None:
     runs = max(found.resamples for found in evidence)
     guide = (
         "The cases that each rule covers, how many bear it out (right) and how many do not (wrong), and the "
-        "share right with its 95% interval, against the share of all learning cases that would. "
+        "share right with its 95% interval, against the share of all those cases that would. "
         "The learning cases flatter a rule, since it was chosen to fit them. "
         f"Quality is its estimated chance of being right on a new case. Found again is the share of {runs} runs, "
         "each without a fifth of the learning cases, that gave the rule again, "
@@ -45,12 +47,12 @@ def rules(findings: Findings) -> Section | None:
 
 def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, Text]:
     """By the title of their column."""
-    rule, learning = evidence.rule, _tally(evidence.learning)
+    rule = evidence.rule
     quality = entry(exact(rule.quality, 3), firmness(rule))
     cells = {
         "Rule": [soft(rule_name(position)), " ", findings.sentence(rule)],
-        "Learning cases": [learning, BREAK, findings.against_all(rule)] if rule.covered else learning,
-        "Sealed cases": evidence.sealed and _tally(evidence.sealed),
+        "Learning cases": _against_all(evidence.learning),
+        "Sealed cases": evidence.sealed and _against_all(evidence.sealed),
         "Quality": NONE if rule.exception else quality,
         "Weight": (NONE if rule.exception else exact(rule.weight)) if findings.model.is_weighted else None,
         "Found again": percent(evidence.reappears / evidence.resamples) if evidence.resamples else NONE,
@@ -58,11 +60,10 @@ def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, T
     return {title: cell for title, cell in cells.items() if cell}
 
 
-def _tally(tally: Tally) -> Text:
-    if tally.share is None:
-        return "covers none"
-    counts = f"{tally.right + tally.wrong:,}: {tally.right:,} right, {tally.wrong:,} wrong"
-    return [counts, BREAK, figure(tally.share, as_share=True)]
+def _against_all(tally: Tally) -> Text:
+    return (
+        [record(tally), BREAK, f"against {percent(tally.base_rate)} of all"] if tally.share else record(tally)
+    )
 
 
 def _origin(findings: Findings, rule: Rule) -> Text:
