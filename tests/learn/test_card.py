@@ -55,6 +55,7 @@ def by_hand(model, truth):
     return pd.DataFrame(found)
 
 
+@pytest.mark.filterwarnings("ignore:the rules have no grounds")
 @pytest.mark.parametrize("seed", range(15))
 def test_the_printed_card_gives_the_model_s_probabilities(seed, tmp_path):
     (classes, components), room = SHAPES[seed % 3], (2, 3, 5, 8, 12)[seed % 5]
@@ -135,7 +136,12 @@ def test_trends_vetoes_and_min_cases_hold(seed):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"points": 0}, {"points": 2.5}, {"points": 5, "method": "thesis"}, {"points": 5, "combine": "best-rule"}],
+    [
+        {"points": 0},
+        {"points": 2.5},
+        {"points": 5, "method": "thesis"},
+        {"points": 5, "combine": "best-rule"},
+    ],
 )
 def test_settings_that_make_no_card_are_refused(settings):
     with pytest.raises(AbmlError, match="points"):
@@ -143,7 +149,9 @@ def test_settings_that_make_no_card_are_refused(settings):
 
 
 def test_a_file_whose_points_and_weights_disagree_is_refused(tmp_path):
-    save_model(ABCN2Classifier(points=2).fit(*signs([2.0, 1.0], rows=300)).model_, path := tmp_path / "m.json")
+    save_model(
+        ABCN2Classifier(points=2).fit(*signs([2.0, 1.0], rows=300)).model_, path := tmp_path / "m.json"
+    )
     content = json.loads(path.read_text())
     content["rules"][1]["weight"] += 0.1
     path.write_text(json.dumps(content))

@@ -8,7 +8,7 @@ from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.evidence import Evidence
 from abml.views.blocks import Band, Block, Paragraph, Span, TableRow, Tabular, Text, soft, strong
-from abml.views.numbers import NONE, percent, signed
+from abml.views.numbers import NONE, percent, signed, whole
 from abml.views.rules import firmness, rule_groups
 
 _DIGIT, _MARGIN = 1.15, 2  # a digit's width and a cell's margins, in letters
@@ -28,7 +28,7 @@ def rule_table(findings: Findings, lines: float) -> list[Block]:
     ranked = sorted(range(len(rows)), key=lambda at: _importance(model, at), reverse=True)[
         : max(int(lines), _FEWEST_RULES)
     ]
-    strength = "Weight" if model.is_weighted else "Quality"
+    strength = "Points" if model.is_card else "Weight" if model.is_weighted else "Quality"
     header = ["Rule", strength, "Right, learning", *(["Right, sealed"] if evidence[0].sealed else [])]
     while True:
         body, key = _grouped(model, evidence, rows, ranked), _key(model, evidence, len(rows) - len(ranked))
@@ -73,6 +73,7 @@ def _row(findings: Findings, position: int, evidence: Evidence) -> list[Text]:
     origin = "" if rule.exception or not rule.arguments else "argued"
     marks = ", ".join(filter(None, [origin, firmness(rule), "unsupported in learning" if rule.doubt else ""]))
     strength = signed(rule.weight) if findings.model.is_weighted else f"{rule.quality:.3f}"
+    strength = whole(rule.points, plus=True) if findings.model.is_card else strength
     row: list[Text] = [
         [soft(rule_name(position)), " ", findings.sentence(rule), soft(f" ({marks})" if marks else "")],
         NONE if rule.exception else strength,
@@ -111,7 +112,7 @@ def _key(model: Model, evidence: list[Evidence], left_out: int) -> Paragraph:
             f"✗: taken alone, no better than chance there ({failed} of {counted(len(evidence), 'rule')}). "
         )
     if model.is_weighted:
-        key.append("Each rule that fits a patient adds its weight. ")
+        key.append(f"Each rule that fits a patient adds its {'points' if model.is_card else 'weight'}. ")
     if any(rule.if_unknown for rule in model.rules):
         key.append("An unknown finding counts for neither side. ")
     if any(rule.decisive for rule in model.rules):
