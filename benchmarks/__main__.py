@@ -15,6 +15,7 @@ NAMES = (
     "suggestions",
     "tables",
     "other_tables",
+    "points",
     "truth",
     "constants",
     "intervals",

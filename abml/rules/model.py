@@ -45,10 +45,9 @@ class Model(Displayed):
     costs: Costs = field(default_factory=dict)
     remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
     privacy: Privacy = field(default=Privacy(), compare=False, repr=False)  # what a saved copy leaves out
-    left_off: tuple[Rule, ...] = field(
-        default=(), compare=False
-    )  # the expert's that a card lacks; never saved
     learned_from: CohortSummary | None = field(default=None, compare=False, repr=False)
+    # The expert's rules that got no place on a points card. They are never saved.
+    left_off: tuple[Rule, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def outcomes(self) -> Outcomes:

@@ -1,6 +1,6 @@
 """Which rules get a card's few conditions: forward selection, and then exchanges for as long as they help."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ from abml.learn.card.fitting import Fit, Target, Terms
 from abml.learn.projection import Candidates
 from abml.search.signs import add_up, fill_column
 
-_TRIED = 2  # of the candidates that look best, so many are fitted
-_ROUNDS = 3  # of exchanges, at most
-_CLEARLY = 1e-6  # so that rounding errors, which differ between machines, decide nothing
+_ROUNDS = 3  # exchanges that are tried, for each line
+_MOST_MISTAKEN = 3  # lines that promised a gain and brought none, before the filling stops
+_PLACES = 6  # that count, so that rounding errors, which differ between machines, decide nothing
 
 
 class Offer(NamedTuple):
@@ -19,7 +19,6 @@ class Offer(NamedTuple):
 
     candidates: Candidates
     sizes: np.ndarray  # the conditions that each takes up
-    first: np.ndarray  # masks those that come before all others
 
 
 class Line(NamedTuple):
@@ -39,66 +38,52 @@ class Chooser:
         self._offers, self._target, self._room = offers, target, room
         self._columns: dict[Line, np.ndarray] = {}
 
-    def lines(self) -> Draft:
+    def best(self) -> Draft:
         empty = self._fitted((), self._target.starts)
-        start = self._exchanged(self._filled(empty, only_first=True), 0, only_first=True)
-        # Long rules may be worth more together than the signs that would be taken before them.
-        drafts = {draft.lines: draft for draft in (self._filled(start), self._filled(start, longest=True))}
-        kept = len(start.lines)
-        return min(
-            (self._exchanged(draft, kept) for draft in drafts.values()), key=lambda d: round(d.cost, 6)
-        )
+        # A long rule may be worth more than the signs that would take its room before it.
+        starts = {draft.lines: draft for draft in (self._filled(empty), self._filled(empty, whole=True))}
+        return min(map(self._exchanged, starts.values()), key=lambda draft: round(draft.cost, _PLACES))
 
-    def _exchanged(self, draft: Draft, kept: int, only_first: bool = False) -> Draft:
-        """Each line but the `kept` first is taken off in turn, and its room is filled anew."""
-        settled: set[Line] = set()
+    def _exchanged(self, draft: Draft) -> Draft:
+        """Each line is taken off in turn, and its room is filled anew."""
+        place = 0
         for _ in range(_ROUNDS * len(draft.lines)):
-            line = next((line for line in draft.lines[kept:] if line not in settled), None)
-            if line is None:
+            if place == len(draft.lines):
                 break
-            place = draft.lines.index(line)
             weights = np.delete(draft.fit.weights, len(self._offers) + place)
             without = self._fitted(draft.lines[:place] + draft.lines[place + 1 :], weights)
-            other = self._filled(without, only_first, barred=line)
-            if other.cost < draft.cost - _CLEARLY:
-                draft, settled = other, set()
-            else:
-                settled.add(line)
+            other = self._filled(without, barred=draft.lines[place : place + 1])
+            draft, place = (other, 0) if _is_better(other, draft) else (draft, place + 1)
         return draft
 
-    def _filled(
-        self, draft: Draft, only_first: bool = False, longest: bool = False, barred: Line | None = None
-    ) -> Draft:
-        """Add what gains most for each condition, or else in all, while anything fits and is worth its price."""
-        while draft.cost < np.inf:
-            best, most = draft, 0.0
-            for _, line in sorted(self._promising(draft, only_first, longest, barred))[:_TRIED]:
-                longer = self._fitted((*draft.lines, line), np.append(draft.fit.weights, 0))
-                gain = (draft.cost - longer.cost) / (1 if longest else max(self._size(line), 1))
-                if gain > most + _CLEARLY:
-                    best, most = longer, gain
-            if best is draft:
+    def _filled(self, draft: Draft, whole: bool = False, barred: tuple[Line, ...] = ()) -> Draft:
+        """Add what gains most for each condition, or as a `whole`, while anything fits and is worth its price."""
+        mistaken = 0
+        while draft.cost < np.inf and mistaken < _MOST_MISTAKEN:
+            if not (line := self._promising(draft, whole, barred)):
                 break
-            draft = best
+            longer = self._fitted((*draft.lines, line), np.append(draft.fit.weights, 0))
+            if _is_better(longer, draft):
+                draft = longer
+            else:
+                barred, mistaken = (*barred, line), mistaken + 1
         return draft
 
-    def _promising(
-        self, draft: Draft, only_first: bool, longest: bool, barred: Line | None
-    ) -> Iterator[tuple[float, Line]]:
-        """Each score's best candidates, after what they would add to the cost."""
-        room = self._room - sum(map(self._size, draft.lines))
-        for score, (candidates, sizes, first) in enumerate(self._offers):
-            is_open = (sizes <= room) & (first | (not only_first))
-            if barred and barred.score == score:
-                is_open[barred.candidate] = False
+    def _promising(self, draft: Draft, whole: bool, barred: tuple[Line, ...]) -> Line | None:
+        """The best line to add, were the likelihood a quadratic."""
+        room = self._room - sum(self._offers[line.score].sizes[line.candidate] for line in draft.lines)
+        best, most = None, 0.0
+        for score, (candidates, sizes) in enumerate(self._offers):
+            is_open = sizes <= room
+            is_open[[line.candidate for line in (*draft.lines, *barred) if line.score == score]] = False
             if not is_open.any():
                 continue
             slopes, bends = self._quadratic(draft, score)
             gains = slopes**2 / (2 * bends) - np.where(slopes > 0, *candidates.prices)
-            gains = np.where(is_open, gains if longest else gains / np.maximum(sizes, 1), 0).round(6)
-            for candidate in np.argsort(-gains, kind="stable")[:_TRIED].tolist():
-                if gains[candidate] > 0:
-                    yield -gains[candidate], Line(score, candidate, 1 if slopes[candidate] > 0 else -1)
+            gains = np.where(is_open, gains if whole else gains / np.maximum(sizes, 1), 0).round(_PLACES)
+            if gains[candidate := int(gains.argmax())] > most:
+                best, most = Line(score, candidate, 1 if slopes[candidate] > 0 else -1), gains[candidate]
+        return best
 
     def _quadratic(self, draft: Draft, score: int) -> tuple[np.ndarray, np.ndarray]:
         """The likelihood's derivatives by each candidate's weight, beyond what the score's lines explain."""
@@ -108,7 +93,7 @@ class Chooser:
         )
         variances, residuals = chances * (1 - chances), self._target.chances[score] - chances
         shared = np.array([_products(candidates, column) for column in own * variances])
-        explained = np.linalg.inv(own * variances @ own.T + _CLEARLY * np.eye(len(own))) @ shared
+        explained = np.linalg.inv(own * variances @ own.T + 10.0**-_PLACES * np.eye(len(own))) @ shared
         slopes = _products(candidates, residuals) - own @ residuals @ explained
         bends = _products(candidates, variances, power=2) - (shared * explained).sum(axis=0)
         return slopes, np.maximum(bends, 0) + candidates.ridges
@@ -124,9 +109,6 @@ class Chooser:
         ridges = [self._offers[line.score].candidates.ridges[line.candidate] for line in lines]
         return self._target.terms(list(map(self._column, lines)), [line.score for line in lines], ridges)
 
-    def _size(self, line: Line) -> int:
-        return int(self._offers[line.score].sizes[line.candidate])
-
     def _column(self, line: Line) -> np.ndarray:
         if line not in self._columns:
             rules, signs = self._offers[line.score].candidates[:2]
@@ -136,6 +118,10 @@ class Chooser:
                 fill_column(signs, line.candidate - len(rules), column := np.empty(rules.shape[1]))
             self._columns[line] = line.direction * column
         return self._columns[line]
+
+
+def _is_better(draft: Draft, other: Draft) -> bool:
+    return round(other.cost - draft.cost, _PLACES) > 0
 
 
 def _products(candidates: Candidates, values: np.ndarray, power: int = 1) -> np.ndarray:

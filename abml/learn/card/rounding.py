@@ -6,7 +6,6 @@ from abml.learn.card.fitting import Fit, Target, Terms
 from abml.rules.rule import MOST_POINTS
 
 _TOP_POINTS = np.arange(1, 2 * MOST_POINTS, 0.25)  # what the heaviest rule might be worth, before the limit
-_SIMPLER = 2e-4  # in log-likelihood per case: what higher points must gain over lower ones
 
 
 def whole_points(target: Target, terms: Terms, fit: Fit, least: np.ndarray) -> np.ndarray:
@@ -19,7 +18,7 @@ def whole_points(target: Target, terms: Terms, fit: Fit, least: np.ndarray) -> n
     points = points[points.any(axis=1)]
     # With its best scale, a row of points takes so much off the loss.
     gains = (points @ bends @ weights) ** 2 / (2 * np.einsum("st,tu,su->s", points, bends, points))
-    return points[(gains - _SIMPLER * terms.columns.shape[1] * points.max(axis=1)).round(6).argmax()]
+    return points[gains.round(6).argmax()]  # of equal rows, the lowest
 
 
 def _rounded(wanted: np.ndarray, spread: np.ndarray, least: np.ndarray) -> np.ndarray:
