@@ -1,6 +1,5 @@
 """Each export, run by the real program, against `predict`."""
 
-import shutil
 import sqlite3
 from dataclasses import replace
 
@@ -18,8 +17,8 @@ from abml.render.exports import export_model
 from abml.rules.model_file import save_model
 from abml.rules.predictions import predictions
 from abml.rules.privacy import Privacy
+from tests.cli.test_spiral_page import browser  # noqa: F401 - a fixture
 from tests.render.drawn import drawn_cases, drawn_model, model_of, rule
-from tests.report.test_report import BROWSER_FLAGS
 
 pytestmark = pytest.mark.filterwarnings("ignore::abml.errors.AbmlWarning")
 
@@ -97,13 +96,8 @@ TABLES = list(SEEDS)
 
 
 @pytest.fixture(scope="module")
-def page():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    with sync_api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
-        yield browser.new_page(viewport={"width": 320, "height": 640})
+def page(browser):  # noqa: F811
+    return browser.new_page(viewport={"width": 320, "height": 640})
 
 
 def opened(page, model, folder, **options):
