@@ -45,10 +45,19 @@ def cautions(scores: Scores, model: Model) -> list[str]:
     return notes
 
 
+def overall_as_json(scores: Scores) -> dict[str, Any]:
+    return {
+        name: plain(getattr(scores, name))
+        for name in ("accuracy", "balanced_accuracy", "auc", "brier", "cost")
+    }
+
+
 def scores_as_json(scores: Scores) -> dict[str, Any]:
-    names = ("accuracy", "balanced_accuracy", "auc", "brier", "cost", "by_class")
-    figures = {name: plain(getattr(scores, name)) for name in names}
-    return figures | {"confusion": scores.confusion.tolist(), "calibration": plain(calibrations(scores))}
+    return overall_as_json(scores) | {
+        "by_class": plain(scores.by_class),
+        "confusion": scores.confusion.tolist(),
+        "calibration": plain(calibrations(scores)),
+    }
 
 
 def plain(figure: Any) -> Any:

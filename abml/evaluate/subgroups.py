@@ -12,8 +12,8 @@ from abml.data.columns import type_column
 from abml.data.summary import FEWEST, Summary, are_enough
 from abml.data.table import Table
 from abml.errors import AbmlError, located
-from abml.evaluate.metrics import Scores
-from abml.evaluate.scoring import scores_as_json
+from abml.evaluate.metrics import ClassScore, Scores
+from abml.evaluate.scoring import overall_as_json, plain
 from abml.rules.syntax import parse_condition
 
 MOST_SUBGROUPS = 20
@@ -26,13 +26,19 @@ class Subgroup(NamedTuple):
     cases: int
     scores: Scores | None  # None where it has too few people to be shown
 
+    @property
+    def classes(self) -> list[ClassScore]:
+        """Those with enough people, or the figures would place one patient in the subgroup."""
+        if self.scores is None:
+            return []
+        truth = self.scores.truth
+        return [
+            row for at, row in enumerate(self.scores.by_class) if are_enough(truth.labels == at, truth.groups)
+        ]
+
     def as_json(self) -> dict[str, Any]:
-        return {
-            "by": self.by,
-            "name": self.name,
-            "cases": self.cases,
-            "figures": self.scores and scores_as_json(self.scores),
-        }
+        figures = self.scores and overall_as_json(self.scores) | {"by_class": plain(self.classes)}
+        return {"by": self.by, "name": self.name, "cases": self.cases, "figures": figures}
 
 
 class Part(NamedTuple):

@@ -76,18 +76,22 @@ def by_subgroup(subgroups: Sequence[Subgroup]) -> Tabular | None:
     rows: list[TableRow] = []
     for by, parts in groupby(subgroups, lambda part: part.by):
         rows.append(Band(by))
-        for _, name, cases, scores in parts:
+        for part in parts:
+            _, name, cases, scores = part
             if scores is None:
                 rows.append([name, count(cases), *[NONE] * 4])
                 continue
             shares = figure(scores.accuracy, True), figure(scores.balanced_accuracy, True)
             rows.append([name, count(cases), *shares, figure(scores.auc), figure(scores.brier)])
-            classes = zip(scores.truth.classes, scores.confusion.diagonal(), scores.truth.counts, strict=True)
-            found = (f"{label}: {count(right)} of {size:,}" for label, right, size in classes if size)
-            rows.append(Aside(f"Recognised – {listing(found)}"))
+            found = [
+                f"{row.name} {percent(row.sensitivity.value)} of {row.cases:,}"
+                for row in part.classes
+                if row.sensitivity
+            ]
+            rows += [Aside(f"Sensitivity: {listing(found)}")] if found else []
     caption = (
         "The same answers, by subgroup. Small subgroups differ by chance, and by their mix of classes: compare the "
-        f"intervals. One of fewer than {FEWEST} people gets no figures."
+        f"intervals. A subgroup, or a class in it, of fewer than {FEWEST} people gets no figures."
     )
     header = ["Subgroup", "Cases", "Accuracy", "Balanced accuracy", "AUC", "Brier"]
     return Tabular(header, rows, caption) if rows else None
