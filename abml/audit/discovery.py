@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from abml.audit.comparisons import comparisons
 from abml.audit.regularities import Regularity, against_model, marking_variants, priority
 from abml.data.attributes import find, match
 from abml.data.cases import Cases
@@ -17,7 +18,6 @@ from abml.progress import doing, tracked
 from abml.rules.condition import Condition
 from abml.search.encoding import Encoding
 from abml.search.exhaustive import MOST_WORK, significant, work
-from abml.study.cohort import Cohort
 from abml.study.history import History
 from abml.study.snapshot import Snapshot
 
@@ -75,7 +75,7 @@ def discover(
     _check(length, min_probability, alpha, cuts)
     snapshot = source.at() if isinstance(source, History) else source
     task, cohort = snapshot.task, snapshot.state.cohort
-    rows = _independent_rows(cohort)
+    rows = cohort.independent_rows
     names = [name for name in task.cases.attributes if (name, None) not in task.forbidden]
     needed = _names(involving, task)
     only = _names(attributes, task) | needed if attributes else set(names)
@@ -112,12 +112,13 @@ def _check(length: int, min_probability: float, alpha: float, cuts: int) -> None
 
 
 def _candidates(cases: Cases, names: Sequence[str], cuts: int, not_equal: bool) -> list[Condition]:
-    """The conditions of the learner's own search. Labels play no part in choosing them."""
+    """The conditions of the learner's own search, and comparisons. Labels play no part in choosing them."""
     if not names:
         return []
-    encoding = Encoding(spread_over(cases, _CASES_FOR_CUTS), names, cuts)
+    cases = spread_over(cases, _CASES_FOR_CUTS)
+    encoding = Encoding(cases, names, cuts)
     usable = np.flatnonzero(encoding.usable(not_equal))
-    return list(map(encoding.condition, usable.tolist()))
+    return [*map(encoding.condition, usable.tolist()), *comparisons(cases, names)]
 
 
 def _check_work(conditions: Sequence[int], length: int, cases: int, most: float) -> None:
@@ -138,11 +139,3 @@ def _names(typed: Sequence[str], task: Task) -> set[str]:
             fix = "retract the step that forbids or replaces it"
             raise AbmlError(f"the study keeps {name} out of learned rules", fix)
     return names
-
-
-def _independent_rows(cohort: Cohort) -> np.ndarray:
-    """Fisher's test would take a patient's several rows for as many patients."""
-    if cohort.groups is None:
-        return np.arange(len(cohort.task.cases))
-    order = np.random.RandomState(cohort.header.settings.seed).permutation(len(cohort.groups))
-    return np.sort(order[np.unique(cohort.groups[order], return_index=True)[1]])

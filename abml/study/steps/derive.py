@@ -17,6 +17,7 @@ class Derive(Step):
     replaces: tuple[str, ...] = ()
     description: str = ""
     unit: str = ""
+    suggested: bool = False  # the table chose it, so a score must allow for the search
 
     @property
     def attribute(self) -> str:
