@@ -45,12 +45,13 @@ def recalibrated(model: Model, truth: np.ndarray, labels: np.ndarray) -> Model:
 
 
 def _changed(model: Model, change: np.ndarray, places: int) -> Model:
-    factor = float(np.exp(change[0]))
+    """The factor is rounded and the weights are not, so that they keep their exact proportions."""
+    factor = max(round(float(np.exp(change[0])), places), 10.0**-places)
     rules = tuple(
         replace(
             rule,
-            weight=round(rule.weight * factor, places),
-            if_unknown=round(rule.if_unknown * factor, places),
+            weight=round(rule.weight * factor, 14),
+            if_unknown=round(rule.if_unknown * factor, 14),
         )
         for rule in model.rules
     )

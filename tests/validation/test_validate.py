@@ -189,4 +189,5 @@ def test_a_recalibrated_copy_is_calibrated_on_yet_other_patients(run, model):
     assert abs(after["calibration"][0]["intercept"]["value"]) < 0.15
     assert abs(after["calibration"][0]["slope"]["value"] - 1) < 0.15
     assert list(map(str, local.rules)) == list(map(str, model.rules))
+    assert np.ptp([new.weight / old.weight for new, old in zip(local.rules, model.rules, strict=True)]) < 1e-9
     assert "too few cases" in run(clinic(1, 12), "--recalibrate", "few.json").err
