@@ -24,5 +24,5 @@ def merge(
 
     shared, first, second = merge_studies(open_study(study), open_study(other), out)
     tell(
-        f"Wrote {out}: {counted(shared, 'step')} in common, then {first} from {study} and {second} from {other}."
+        f"Wrote {out}: {counted(shared, 'step')} in common, {first} from {study} alone and {second} from {other}."
     )

@@ -41,7 +41,7 @@ def update(
         tell("Nothing was changed. To record it, answer yes or add --yes.")
         raise Exit(1)
     pending.record()
-    tell(f"Recorded as step {len(pending.state.steps) + 1} of {study}.")
+    tell(f"Recorded as step {len(pending.state.steps)} of {study}.")
 
 
 def _agrees() -> bool:

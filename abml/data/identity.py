@@ -1,9 +1,11 @@
 """What cases are called."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-from abml.data.attributes import cell_text, find, match_value
+from abml.data.attributes import cell_text, find, match_value, text_key
 from abml.data.table import Table
 from abml.errors import AbmlError
 
@@ -32,6 +34,19 @@ def natural_order(ids: pd.Index) -> np.ndarray | None:
     keys = [(text.rstrip("0123456789"), len(text), text) for text in ids.str.lower().tolist()]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     return None if (order == np.arange(len(order))).all() else order
+
+
+def id_key(case: str) -> str:
+    """What stays the same when a spreadsheet drops leading zeros, or someone changes the letter case."""
+    return case.lstrip("0") if case.isdecimal() else text_key(case)
+
+
+def respelled(cases: Iterable[str], ids: pd.Index) -> pd.Index:
+    """Each as `ids` has it, if it is there."""
+    cases, known = list(cases), set(ids)
+    free = known.difference(cases)
+    by_key = {id_key(case): case for case in free} if not known.issuperset(cases) else {}
+    return pd.Index([case if case in known else by_key.get(id_key(case), case) for case in cases], dtype=str)
 
 
 def find_case(typed: str, ids: pd.Index) -> int:

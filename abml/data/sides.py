@@ -45,7 +45,7 @@ def _possible_pairs(attributes: Mapping[str, Attribute]) -> Iterator[tuple[str, 
 
 def stem(title: str) -> str:
     """`bare_*_harmonics` as `bare_harmonics`."""
-    return re.sub(r"[\W_]?\*", "", title).strip("_.- ")
+    return re.sub(r"[\W_]?\*", "", title).replace("()", "").strip("_.-, ")
 
 
 def describe(*attributes: Attribute) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from abml.data.attributes import as_number, find
 from abml.errors import AbmlError
+from abml.rules.argument import Argument
 from abml.rules.combine import COMBINERS
 
 _RANGES = {
@@ -50,6 +51,11 @@ class Settings:
     def is_default_learner(self) -> bool:
         """`best-rule` has no weights to project on, and so takes the thesis's rules."""
         return self.method == "default" and self.combine == "pilar"
+
+    def require_weighable(self, argument: Argument) -> None:
+        if self.combine == "best-rule" and argument.against and not argument.always:
+            fix = "use `combine: pilar`, or make it a law with `always`"
+            raise AbmlError("`combine: best-rule` has no weights, so it cannot weigh a rule against", fix)
 
     @classmethod
     def from_texts(cls, texts: Mapping[str, str]) -> "Settings":

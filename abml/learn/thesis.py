@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from abml.errors import AbmlError
 from abml.learn.arguments import Arguer, as_law, distinct
 from abml.learn.covering import covering_rules
 from abml.learn.pilar import pilar
@@ -20,9 +19,8 @@ class ThesisMethod:
     def __init__(self, task: Task, settings: Settings) -> None:
         self.space, self.m = Space(task, settings, exhaustive=True), float(settings.m)
         self.arguers = [Arguer(self.space, row, argument) for row, argument in task.arguments]
-        if settings.combine == "best-rule" and any(a.against and not a.always for _, a in task.arguments):
-            fix = "use `combine: pilar`, or make it a law with `always`"
-            raise AbmlError("`combine: best-rule` has no weights, so it cannot weigh a rule against", fix)
+        for _, argument in task.arguments:
+            settings.require_weighable(argument)
 
     def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:
         """Rules and intercepts from the `train` cases of the task."""

@@ -135,6 +135,10 @@ class Session(Agenda):
         if not (step := self.state.in_force.get(number)):
             raise AbmlError(f"step {number} is undone", "`history` shows which are in force")
         if step.argued_case and number in self.state.aside:
+            if not self.study.cohort.has(step.argued_case):
+                raise AbmlError(
+                    f"{step.argued_case} is no longer in the table", f"`undo {number}` lets the step go"
+                )
             self.argue(step.argued_case)
         for _, argument in self.state.task.arguments:
             if argument.step == number:
@@ -200,6 +204,10 @@ class Session(Agenda):
         elif last > 1 and (edit := self.study.steps[last - 2]).awaits_next and edit.cancels:
             with self.editing(last):
                 self.record({"retract": last - 1}, words)
+        elif last and self.study.steps[last - 1].is_final:
+            raise AbmlError(
+                "there is nothing to undo since the update", "to take an earlier step back, give its number"
+            )
         elif last:
             self.retract(last, words)
         else:

@@ -1,5 +1,6 @@
 """A study's cases, with the sealed ones set apart before anything looks at them."""
 
+import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
 from abml.data.columns import infer_cases
 from abml.data.distinct import distinct_texts
-from abml.data.identity import find_case
+from abml.data.identity import find_case, id_key
 from abml.data.new_cases import read_new_cases
 from abml.data.people import numbers_visits, person_column, stem_of
 from abml.data.ranges import with_range
@@ -120,7 +121,18 @@ class Cohort:
             return False
 
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint.of(self.table, [name for name in self.table.frame if name != self.header.id])
+        marks = Fingerprint.of(self.table, [name for name in self.table.frame if name != self.header.id])
+        if not marks.rows or (self.groups is None and not self.has_second_table):
+            return marks
+        sides = (
+            " ".join(sorted(set(person_marks(table, self.header)) - {""}))
+            for table in (self.table, self.sealed_table)
+        )
+        return replace(marks, learned=next(sides), sealed=next(sides))
+
+    @property
+    def has_second_table(self) -> bool:
+        return self.sealed_table.path != self.table.path
 
 
 def study_table(header: Header) -> Table:
@@ -158,6 +170,7 @@ def _cohort(header: Header, table: Table) -> Cohort:
     if header.fingerprint:
         in_use = [*cases.attributes, *filter(None, (header.target, stated.group))]
         header.fingerprint.check(table, in_use, has_ids=header.id is not None)
+        check_unseen(cohort, header.fingerprint)
     return cohort
 
 
@@ -261,3 +274,22 @@ def group_names(table: Table, header: Header) -> np.ndarray | None:
     groups = np.array([*map(str.casefold, texts), ""], dtype=object)[codes]
     groups[codes < 0] = [f"case {case}" for case in table.frame.index[codes < 0]]
     return groups
+
+
+def person_marks(table: Table, header: Header) -> list[str]:
+    """Of each row's group or else its id, so that a study knows its people without holding their names."""
+    names = group_names(table, header)
+    if names is None and header.id is None:
+        return [""] * len(table.frame)
+    keys = map(id_key, table.frame.index if names is None else names)
+    return [hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10] for key in keys]
+
+
+def check_unseen(cohort: Cohort, marks: Fingerprint) -> None:
+    """A second table may change freely, but it cannot take in a person who has been learned from."""
+    if cohort.has_second_table and marks.learned:
+        table, learned = cohort.sealed_table, set(marks.learned.split()) - set(marks.sealed.split())
+        for row, mark in enumerate(person_marks(table, cohort.header)):
+            if mark in learned:
+                cause = f"{table.frame.index[row]} has been learned from, and so cannot be sealed"
+                raise AbmlError(cause, "take that row out", table.place(row))

@@ -96,10 +96,10 @@ def _earlier_reading(
     """
     said = text_key(" ".join(map(repr, (*steps, *header.impossible, header.target))))
     for reading in [table] if reached else [table, *_in_other_code_pages(table)]:
-        literal = frozenset(name for name in reading.frame.columns if text_key(name) in said)
+        literal = header.literal.union(name for name in reading.frame.columns if text_key(name) in said)
         if (furthest := _reach(replace(header, literal=literal), steps, reading)) <= reached:
             continue
-        for name in sorted(literal):
+        for name in sorted(literal - header.literal):
             if (without := _reach(replace(header, literal=literal - {name}), steps, reading)) >= furthest:
                 literal, furthest = literal - {name}, without
         source = table.source

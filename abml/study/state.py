@@ -59,11 +59,6 @@ class Step:
         return ()
 
     @property
-    def former_cases(self) -> tuple[str, ...]:
-        """Those that left the table with it."""
-        return ()
-
-    @property
     def cancels(self) -> int | None:
         """The number of the step that it takes back."""
         return None
@@ -165,6 +160,14 @@ class State:
     def extend(self, cases: Cases) -> Cases:
         """Other cases with the derived attributes added."""
         return extended(cases, self.derivations)
+
+    def require_class_as_it_was(self, row: int) -> None:
+        """For the next step, if it rests on a class that it does not name."""
+        case = self.task.cases.ids[row]
+        if self.cohort.header.reclassified.get(case, 0) > len(self.steps):
+            raise AbmlError(
+                f"the table has since corrected {case}, and has it as {self.cohort.task.label(row)}"
+            )
 
     def find_attribute(self, typed: str) -> str:
         attributes = self.task.cases.attributes

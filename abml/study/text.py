@@ -16,6 +16,7 @@ from abml.study.file.entries import with_entry
 from abml.study.file.header import Header, read_header
 from abml.study.state import Step
 from abml.study.steps import read_step
+from abml.study.steps.update import Update
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class StudyText:
         header, parts = self.written()
         steps = tuple(map(read_step, parts))
         recorded = next((step.fingerprint for step in steps if step.fingerprint), None)
-        former = tuple(case for step in steps for case in step.former_cases)
-        return replace(header, fingerprint=header.fingerprint or recorded, former=former), steps
+        header = replace(header, fingerprint=header.fingerprint or recorded)
+        return header_after(header, steps), steps
 
     def with_step(self, step: Mapping[str, Any]) -> "StudyText":
         """It is saved without empty keys, and with flags in place of their text."""
@@ -98,6 +99,14 @@ class StudyText:
 
     def _document(self) -> Part:
         return parse_document(decode(self.content, self.path), str(self.path))
+
+
+def header_after(header: Header, steps: Sequence[Step]) -> Header:
+    """With what the updates among these steps have done to single cases."""
+    updates = [(number, step) for number, step in enumerate(steps, 1) if isinstance(step, Update)]
+    former = tuple(case for _, step in updates for case in step.former_cases)
+    reclassified = {case: number for number, step in updates for case in step.reclassified}
+    return replace(header, former=former, reclassified=reclassified)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import hashlib
 import zlib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
@@ -32,6 +32,9 @@ class Fingerprint:
     ids: str
     columns: dict[str, str]
     rows: str = field(default="", compare=False)  # each case's mark, for an update
+    # Where ids alone do not tell: a mark of each person who has ever been on either side.
+    learned: str = field(default="", compare=False)
+    sealed: str = field(default="", compare=False)
     place: str = field(default="", compare=False)
 
     @classmethod
@@ -42,14 +45,28 @@ class Fingerprint:
         return cls(len(table.frame), ids_mark(table.frame.index), columns, rows)
 
     def as_mapping(self) -> dict[str, object]:
-        return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns), "rows": self.rows}
+        return {"cases": self.cases, "ids": self.ids, "columns": dict(self.columns), **self._lists}
+
+    def after(self, earlier: "Fingerprint | None") -> "Fingerprint":
+        """With the people whom an earlier one knew."""
+        if earlier is None:
+            return self
+        learned, sealed = (
+            " ".join(sorted({*now.split(), *then.split()}))
+            for now, then in ((self.learned, earlier.learned), (self.sealed, earlier.sealed))
+        )
+        return replace(self, learned=learned, sealed=sealed)
+
+    @property
+    def _lists(self) -> dict[str, str]:
+        return {key: text for key in ("rows", "learned", "sealed") if (text := getattr(self, key))}
 
     def as_value(self) -> str:
         """What follows `fingerprint:` in a study file."""
         columns = wrapped(
             "  columns: {", (f"{flow(name)}: {mark}" for name, mark in self.columns.items()), "}"
         )
-        rows = [wrapped('  rows: "', self.rows.split(), '"', " ")] if self.rows else []
+        rows = [wrapped(f'  {key}: "', text.split(), '"', " ") for key, text in self._lists.items()]
         return "\n".join(["", f"  cases: {self.cases}", f"  ids: {self.ids}", columns, *rows])
 
     def changed(self, table: Table, names: Collection[str]) -> list[str]:

@@ -85,6 +85,10 @@ def _attribute(name: Text, part: Part) -> Attribute:
     return Attribute(name, kind, values, unit, description, missing, str(stated.empty) or None)
 
 
+def _literal(part: Part) -> frozenset[str]:
+    return frozenset(texts(part, "literal"))
+
+
 def _is_public(part: Part) -> bool:
     return find(str(part), ("private", "public"), "choice") == "public"
 
@@ -112,8 +116,11 @@ class Header:
     history: Any = field(default=(), compare=False, repr=False)  # as it is written
     folder: Path = Path()  # what paths are relative to
     by_stem: bool = False  # the `group` column numbers each person's rows, as in S01_1 and S01_2
-    literal: frozenset[str] = frozenset()  # columns to read to the letter
+    literal: frozenset[str] = key(reader=_literal, default=frozenset())  # columns to read to the letter
     former: tuple[str, ...] = ()  # the ids of cases that an update removed
+    reclassified: Mapping[str, int] = field(
+        default_factory=dict
+    )  # cases, with the update that corrected their class
     places: Mapping[str, str] = field(default_factory=dict, compare=False)  # of the keys
 
     @property
@@ -131,6 +138,10 @@ class Header:
 
 def read_header(document: Part, folder: Path) -> Header:
     keys = document if isinstance(document, Fields) else Fields()
+    if {"intercepts", "rules"} <= keys.keys():
+        raise AbmlError(
+            "this is a model, and not a study", "give the study that it was learned from", document.place
+        )
     # The format comes first, since a newer one may well have new keys.
     for typed, version in keys.items():
         if match(typed, ["format"]) and (number := as_number(str(version))) != STUDY_FORMAT:
@@ -139,7 +150,7 @@ def read_header(document: Part, folder: Path) -> Header:
             cause = f"the study has format {version}, and this abml reads format {STUDY_FORMAT}"
             raise AbmlError(cause, fix, typed.place)
     places = {typed.casefold(): typed.place for typed in keys}
-    given = {"folder": folder, "by_stem": False, "literal": frozenset(), "former": (), "places": places}
+    given = {"folder": folder, "by_stem": False, "former": (), "reclassified": {}, "places": places}
     header = read(Header, document, "a study", **given)
     return replace(header, data=folder / header.data)
 

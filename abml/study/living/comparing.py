@@ -18,7 +18,7 @@ class Stance(NamedTuple):
 
     position: Hashable  # equal where two studies agree
     text: str
-    against: bool = False  # of an argument
+    side: Hashable = None  # of an argument: what it speaks for, whatever its thresholds
 
 
 Stances = dict[Hashable, Stance]  # by the matter that they are about
@@ -87,19 +87,22 @@ def compare_studies(first: History, second: History) -> Comparison:
 
 def arguments(state: State) -> Stances:
     """Two are about the same matter if they give the same reasons, whatever their cases and thresholds."""
-    has_one_score, found = (
-        not state.task.outcomes.components and len(state.task.outcomes.classes) == 2,
-        Stances(),
-    )
+    found = Stances()
     for _, argument in state.task.arguments:
-        conclusion, against = argument.conclusion, argument.against
-        if has_one_score:  # for one of two classes is against the other
-            conclusion, against = "", against != (conclusion == min(state.task.outcomes.classes))
-        matter = frozenset(reason.shape for reason in argument.because), conclusion
-        found[matter] = Stance(
-            (against, frozenset(argument.because)), str(state.steps[argument.step - 1]), against
-        )
+        # Laws for two classes cannot both hold, as mere signs can.
+        is_exclusive = argument.always and not argument.against
+        score, side = _side(state, argument.conclusion, argument.against, is_exclusive)
+        matter = frozenset(reason.shape for reason in argument.because), score
+        found[matter] = Stance((side, frozenset(argument.because)), str(state.steps[argument.step - 1]), side)
     return found
+
+
+def _side(state: State, conclusion: str, against: bool, is_exclusive: bool = False) -> tuple[str, Hashable]:
+    """What is at stake, and the side that is taken. For one of two classes is against the other."""
+    outcomes = state.task.outcomes
+    if not outcomes.components and len(outcomes.classes) == 2:
+        return "", against != (conclusion == min(outcomes.classes))
+    return ("", conclusion) if is_exclusive and not outcomes.components else (conclusion, against)
 
 
 def attributes(state: State) -> Stances:
@@ -119,11 +122,14 @@ def _advice(state: State) -> Iterator[tuple[Hashable, Stance]]:
     for name, scope in sorted(task.forbidden - {(name, None) for name in state.replaced}, key=str):
         yield ("forbid", name, scope), Stance(True, f"forbid {name}" + (f" for {scope}" if scope else ""))
     for ban in task.banned:
+        score, side = _side(state, ban.conclusion, ban.against)
         if isinstance(ban, Trend):
-            yield ("trend", ban.rising, ban.conclusion), Stance(ban.against, str(ban))
+            yield ("trend", ban.rising, score), Stance(side, str(ban))
         else:
-            shapes = frozenset(reason.shape for reason in ban.reasons)
-            yield ("veto", shapes, ban.conclusion, ban.against), Stance(True, str(ban))
+            yield (
+                ("veto", frozenset(reason.shape for reason in ban.reasons), score, side),
+                Stance(True, str(ban)),
+            )
     for judgement in state.judgements:
         said = f"step {judgement.number}: {state.steps[judgement.number - 1]}"
         yield ("probe", frozenset(judgement.cells.items())), Stance(judgement.label, said)

@@ -1,13 +1,14 @@
 """How a table differs from the one that a study knows: by the old table if it is still there, or by its marks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from abml.data.attributes import cell_text, match
+from abml.data.identity import respelled
 from abml.data.table import Table
 from abml.errors import AbmlError
 from abml.study.file.fingerprint import Fingerprint, ids_mark
@@ -35,7 +36,10 @@ class Differences:
 
 def from_old_table(old: Table, new: Table, id_column: str | None) -> Differences:
     """Both are indexed by id."""
-    names = [name for name in old.frame if name in new.frame and name != id_column]
+    spelled = {name: match(name, new.frame.columns) for name in old.frame}
+    frame = old.frame.rename(columns=lambda name: spelled[name] or name)
+    old = replace(old, frame=frame.set_axis(respelled(frame.index, new.frame.index)))
+    names = [name for name in spelled.values() if name and name != id_column]
     kept = old.frame.index[old.frame.index.isin(new.frame.index)]
     then, now = (_rows(table, kept) for table in (old, new))
     corrections = tuple(
@@ -49,12 +53,12 @@ def from_fingerprint(fingerprint: Fingerprint, unsealed: Table) -> Differences:
     """`unsealed` holds the new table's rows by id, but for those that were sealed."""
     found = [match(name, unsealed.frame.columns) for name in fingerprint.columns]
     names, marks = list(filter(None, found)), read_marks(fingerprint.rows)
-    earlier = pd.Index(list(marks)) if marks else _unmarked_ids(fingerprint, unsealed)
+    earlier = respelled(marks, unsealed.frame.index) if marks else _unmarked_ids(fingerprint, unsealed)
     now = _rows(unsealed, earlier[earlier.isin(unsealed.frame.index)])
     changed = fingerprint.changed(now, names) if len(now.frame) == len(earlier) else None
     if not marks or None in found:
         return Differences(earlier, tuple(Correction("", name) for name in changed or ()), {}, tuple(names))
-    corrections = []
+    corrections, marks = [], dict(zip(earlier.tolist(), marks.values(), strict=True))
     for row, (case, mark) in enumerate(row_marks(now, names).items()):
         if mark != marks[case]:
             place = changed_place(marks[case], mark, len(names))
@@ -64,6 +68,13 @@ def from_fingerprint(fingerprint: Fingerprint, unsealed: Table) -> Differences:
         located = {correction.column for correction in corrections}
         corrections += [Correction("", name) for name in changed or () if name not in located]
     return Differences(earlier, tuple(corrections), marks, tuple(names))
+
+
+def renamed(differences: Differences, new: Table) -> pd.Index:
+    """The rows that are, cell for cell, one that has gone. Only their id was corrected."""
+    gone = {mark for case, mark in differences.marks.items() if case not in new.frame.index}
+    marks = row_marks(new, differences.columns) if gone else {}
+    return pd.Index([case for case, mark in marks.items() if mark in gone], dtype=str)
 
 
 def check_row_order(differences: Differences, new: Table) -> None:

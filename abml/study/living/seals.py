@@ -1,53 +1,70 @@
-"""Which cases of a changed table are sealed. No case ever changes sides."""
+"""Which cases of a changed table are sealed. No case, and no person, ever changes sides."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from abml.data.identity import respelled
 from abml.data.table import Table
-from abml.errors import AbmlError, quietly
-from abml.study.cohort import group_names, with_group
+from abml.errors import AbmlError
+from abml.study.cohort import group_names, person_marks, second_table, with_group
 from abml.study.file.header import Header
 from abml.study.starting.sealing import choose_sealed
 from abml.study.steps.update import Update
 from abml.study.target import class_texts
 
 
-class Seals(NamedTuple):
-    ids: pd.Index
-    share: float  # of new cases
+@dataclass(frozen=True)
+class Sides:
+    """The cases before the change, under the ids that the new table has for them."""
 
+    learning: pd.Index
+    sealed: pd.Index  # none, where they have a table of their own
+    updates: Sequence[Update]  # the earlier ones
 
-def seals_after(
-    header: Header, table: Table, learning: pd.Index, sealed: pd.Index, updates: Sequence[Update]
-) -> Seals:
-    """`table` holds all rows by id; `learning` and `sealed` are the ids before the change."""
-    ids = table.frame.index
-    share = updates[0].share if updates else round(len(sealed) / (len(sealed) + len(learning)), 4)
-    # A case that was removed and comes back has been seen, or kept unseen, all the same.
-    was_sealed = ids.isin([*sealed, *(case for update in updates for case in update.removed_sealed)])
-    was_learned = ids.isin([*learning, *(case for update in updates for case in update.removed)])
-    with quietly():  # told when the cohort is read
-        named = group_names(table, with_group(header, table))
-    groups = pd.factorize(ids if named is None else named)[0]
-    joins_sealed, joins_learning = (np.isin(groups, groups[side]) for side in (was_sealed, was_learned))
-    if (torn := joins_sealed & joins_learning).any():
-        cause = f"{ids[torn.argmax()]} would be among both the sealed cases and those that were learned from"
-        fix = "a case never changes sides, so correct or remove the rows that join the two"
-        raise AbmlError(cause, fix, table.place(int(torn.argmax())))
-    is_new, free = ~was_sealed & ~was_learned, np.flatnonzero(~joins_sealed & ~joins_learning)
-    # Counted over all updates, or cases that come one at a time would never be sealed.
-    former = {case for update in updates for case in update.former_cases}
-    added = is_new.sum() + len({case for update in updates for case in update.added + update.sealed} - former)
-    paid = (is_new & joins_sealed).sum() + len(
-        {case for update in updates for case in update.sealed} - former
-    )
-    owed = round(share * added) - paid
-    if owed > 0 and len(free):
-        classes, seed = class_texts(table, header).codes[free], header.settings.seed + len(updates) + 1
-        whole = None if named is None else groups[free]
-        nobody = np.zeros(len(free), dtype=bool)
-        joins_sealed[free] = choose_sealed(classes, min(owed / len(free), 1), seed, whole, nobody, least=0)
-    return Seals(ids[joins_sealed], share)
+    @property
+    def share(self) -> float:
+        """Of new cases, to be sealed: that with which the study began."""
+        if self.updates:
+            return self.updates[0].share
+        return round(len(self.sealed) / (len(self.sealed) + len(self.learning)), 4)
+
+    def sealed_in(self, table: Table, header: Header) -> pd.Index:
+        """`table` holds all rows by id."""
+        ids, header = table.frame.index, with_group(header, table)
+        named = group_names(table, header)
+        groups = pd.factorize(ids if named is None else named)[0]
+        # A case that was removed and comes back has been seen, or kept unseen, all the same.
+        was_sealed = ids.isin([*self.sealed, *respelled(self._all("removed_sealed"), ids)])
+        was_learned = ids.isin([*self.learning, *respelled(self._all("removed"), ids)])
+        sealed, learned = (np.isin(groups, groups[side]) for side in (was_sealed, was_learned))
+        if marks := header.fingerprint:
+            people = pd.Index(person_marks(table, header))
+            sealed |= people.isin(marks.sealed.split()) & ~was_learned
+            learned |= people.isin(marks.learned.split()) & ~was_sealed
+        if (torn := sealed if second_table(header, ids) else sealed & learned).any():
+            cause = (
+                f"{ids[torn.argmax()]} would be among both the sealed cases and those that are learned from"
+            )
+            fix = "a case never changes sides, so correct or remove the rows that join the two"
+            raise AbmlError(cause, fix, table.place(int(torn.argmax())))
+        is_new, free = ~was_sealed & ~was_learned, np.flatnonzero(~sealed & ~learned)
+        if len(free) and (owed := self._owed(is_new.sum(), (is_new & sealed).sum())) > 0:
+            classes, seed = (
+                class_texts(table, header).codes[free],
+                header.settings.seed + len(self.updates) + 1,
+            )
+            whole, nobody = None if named is None else groups[free], np.zeros(len(free), dtype=bool)
+            sealed[free] = choose_sealed(classes, min(owed / len(free), 1), seed, whole, nobody, least=0)
+        return ids[sealed]
+
+    def _owed(self, added: int, sealed: int) -> int:
+        """Counted over all updates, or cases that come one at a time would never be sealed."""
+        former = set(self._all("former_cases"))
+        learned_since, sealed_since = (len(set(self._all(key)) - former) for key in ("added", "sealed"))
+        return round(self.share * (added + learned_since + sealed_since)) - sealed - sealed_since
+
+    def _all(self, key: str) -> list[str]:
+        return [case for update in self.updates for case in getattr(update, key)]

@@ -36,6 +36,7 @@ class ReasonedStep(SidedStep):
             step=len(state.steps) + 1,
             **own,
         )
+        state.cohort.header.settings.require_weighable(task.arguments[-1][1])
         return replace(state, task=task)
 
 
@@ -47,9 +48,10 @@ class Argue(ReasonedStep):
     exactly: bool = False
 
     def apply(self, state: State) -> State:
-        return self._added_to(
-            state, state.cohort.row_of(self.case), despite=self.despite, exactly=self.exactly
-        )
+        row = state.cohort.row_of(self.case)
+        if self.side.conclusion is None:
+            state.require_class_as_it_was(row)
+        return self._added_to(state, row, despite=self.despite, exactly=self.exactly)
 
     @property
     def public(self) -> str:

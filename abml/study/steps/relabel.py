@@ -18,6 +18,8 @@ class Relabel(Step):
         task, row = state.task, state.cohort.row_of(self.case)
         with located_at(self.to):
             label = task.outcomes.find_class(self.to)
+        if label != state.cohort.task.label(row):
+            state.require_class_as_it_was(row)
         for argued_row, argument in task.arguments:
             has_it = argument.conclusion in task.outcomes.conclusions_of(label)
             if argued_row == row and has_it == argument.against:

@@ -18,6 +18,7 @@ class Update(Step):
     removed: tuple[str, ...] = ()
     removed_sealed: tuple[str, ...] = ()
     corrected: tuple[str, ...] = ()  # each a case and its columns
+    reclassified: tuple[str, ...] = ()  # those whose class was, or may have been, what was corrected
     share: float = 0.0  # of new cases, to be sealed
     foreseen: str = field(default="", compare=False)  # how the earlier rules did on those added
 

@@ -49,12 +49,20 @@ def test_a_merged_study_keeps_each_author_and_each_retractions_target(abml, expe
     assert {argument.by for rule in merged.model.rules for argument in rule.arguments} == {"first", "second"}
     assert [d.formula for d in merged.state.derivations] == ["age > 60", SLOW["as"], "age + 1"]
     assert not merged.state.aside and abml("replay", out).code == 0
+    assert abml("merge", out, tmp_path / "second.yaml", "--out", tmp_path / "again.yaml").code == 0
+    assert Study.open(tmp_path / "again.yaml").steps == merged.steps
     assert "never overwrites" in abml("merge", *[tmp_path / "first.yaml"] * 2, "--out", out).err
 
 
 @pytest.mark.parametrize(
     ("first", "second", "named"),
     [
+        ({"forbid": "sex", "in_place_of": 2}, {"retract": 2}, "the other has undone it"),
+        (
+            {"derive": "old", "as": "age < 60", "in_place_of": 1},
+            {"trend": "old", "for": "PMT"},
+            "mean something else",
+        ),
         (SLOW, OTHER_SLOW, "slow as bradykinesia_right > 0"),
         ({"relabel": "CASE", "to": "ET"}, {"relabel": "CASE", "to": "MT"}, "to MT"),
         (
@@ -75,6 +83,12 @@ def test_a_merged_study_keeps_each_author_and_each_retractions_target(abml, expe
 def test_a_conflict_is_named_and_nothing_is_written(abml, experts, tmp_path, first, second, named):
     result = abml("merge", *experts([first], [second]), "--out", tmp_path / "both.yaml")
     assert result.code == 2 and named in result.err and not (tmp_path / "both.yaml").exists()
+
+
+def test_a_step_that_one_undid_and_the_other_undid_and_restored_stays_undone(abml, experts, tmp_path):
+    paths = experts([{"retract": 2}], [{"retract": 2}, {"retract": 3}])
+    assert abml("merge", *paths, "--out", tmp_path / "both.yaml").code == 0
+    assert not Study.open(tmp_path / "both.yaml").state.task.forbidden
 
 
 def test_studies_with_other_seals_are_not_merged(abml, experts, tmp_path):

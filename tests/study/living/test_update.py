@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -208,3 +210,75 @@ def test_a_lost_column_sets_its_attribute_aside_and_the_report_is_still_written(
     assert "Columns lost: tremor_duration" in abml("update", made.path, "--yes").out
     assert abml("report", made.path, "--out", tmp_path / "report.md").code == 0
     assert "(set aside) derive onset" in (tmp_path / "report.md").read_text().replace("\\", "")
+
+
+def test_ids_that_lose_their_zeros_are_the_same_cases_and_so_is_a_row_under_a_corrected_id(clinic, tmp_path):
+    table = simulate(5).set_axis(pd.Index([f"{n:03}" for n in range(1, 115)], name="id"))
+    made = clinic(patients=table)
+    learning, sealed = ({case.lstrip("0") for case in side} for side in sides(made.study))
+    renaming = {min(learning): "L", min(sealed): "S"}
+    later = made.save(
+        table[:80].rename(index=lambda case: case.lstrip("0")).rename(index=renaming), tmp_path / "b.csv"
+    )
+    plan_update(made.path, later).record()
+    assert sides(Study.open(made.path)) == tuple(
+        {renaming.get(c, c) for c in side} for side in (learning, sealed)
+    )
+
+
+def test_a_person_who_left_and_comes_back_keeps_their_side(clinic):
+    visits = simulate(5).assign(patient=[f"p{n % 40}" for n in range(114)])
+    made = clinic("--group", "patient", patients=visits)
+    person = visits.patient[made.study.cohort.sealed_ids[0]]
+    first = visits[:80]
+    for table in (first[first.patient != person], visits.drop(first.index[first.patient == person])):
+        made.save(table)
+        plan_update(made.path).record()
+    assert set(table.index[table.patient == person]) < sides(Study.open(made.path))[1]
+
+
+def test_no_case_crosses_to_or_from_a_table_of_sealed_cases(tmp_path):
+    table, path = simulate(5), tmp_path / "study.yaml"
+
+    def save(learning, sealed):
+        table.iloc[learning].to_csv(tmp_path / "t.csv")
+        table.iloc[sealed].to_csv(tmp_path / "h.csv")
+
+    save([*range(60)], [*range(60, 80)])
+    path.write_text("data: t.csv\nid: id\ntarget: diagnosis\nholdout: h.csv\n")
+    Study.open(path).record({"note": "A first step brings the fingerprint."})
+    save([*range(61)], [*range(61, 80)])
+    with pytest.raises(AbmlError, match="E61 would be among both"):
+        plan_update(path)
+    save([*range(1, 60), 90], [*range(60, 80)])
+    plan_update(path).record()
+    save([*range(1, 60), 90], [0, *range(60, 80)])
+    with pytest.raises(AbmlError, match="E1 has been learned from"):
+        Study.open(path)
+
+
+def test_a_corrected_class_sets_aside_what_rested_on_the_old_one(clinic):
+    made = clinic()
+    case, other = argue_age(made.study), made.study.cases.query("diagnosis == 'ET'").index[0]
+    made.study.record({"relabel": other, "to": "MT"})
+    made.everyone.loc[[case, other], "diagnosis"] = ["ET", "PT"]
+    made.save(made.everyone[:80])
+    plan_update(made.path).record()
+    study = Study.open(made.path)
+    assert list(study.state.aside) == [1, 2] and study.cases.at[other, "diagnosis"] == "PT"
+    study.record({"relabel": other, "to": "MT"})
+    assert Study.open(made.path).cases.at[other, "diagnosis"] == "MT"
+
+
+@pytest.mark.parametrize("folder", ["1", "1-cells"])
+@pytest.mark.parametrize("name", ["patients.csv", "later.csv"])
+def test_a_released_study_takes_a_new_case_and_keeps_every_step(tmp_path, folder, name):
+    shutil.copytree(Path(__file__).parents[2] / "formats" / folder, tmp_path, dirs_exist_ok=True)
+    path, lines = tmp_path / "study.yaml", (tmp_path / "patients.csv").read_text().splitlines()
+    before = Study.open(path)
+    assert not plan_update(path).is_needed
+    (tmp_path / name).write_text("\n".join([*lines, "P999," + lines[1].partition(",")[2], ""]))
+    plan_update(path, tmp_path / name).record()
+    after = Study.open(path)
+    assert after.steps[:-1] == before.steps and not after.state.aside
+    assert set.union(*sides(after)) == set.union(*sides(before)) | {"P999"}
