@@ -1,5 +1,6 @@
 """The kinds of file that abml writes. Each replaces only an earlier file of its kind, known by its content."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -19,6 +20,7 @@ class Output:
     endings: tuple[str, ...]
     recognises: Callable[[bytes], bool]
     hint: str = ""  # for someone who asks for another ending
+    caveat: str = ""  # why a file that abml did write may not be recognised
 
     def check(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         """Refuse a path that would lose a file or mislead. Call it before any slow work."""
@@ -34,7 +36,7 @@ class Output:
             raise AbmlError(f"{blocking} is a file, not a folder", "choose another name", place)
         size = path.stat().st_size if path.exists() else 0
         if size and (size > _MOST_BYTES or not self.recognises(path.read_bytes())):
-            cause = f"this file is not {self.name} from abml, so it is not overwritten"
+            cause = f"this file is not {self.name} from abml{self.caveat}, so it is not overwritten"
             raise AbmlError(cause, "choose another name, or move the file away", place)
 
     def write(self, path: Path, content: str | bytes) -> None:
@@ -80,6 +82,16 @@ def _is_descriptions(content: bytes) -> bool:
     return bool(re.fullmatch(rb"attributes:\r?\n(  \S.*: \{kind: \w+, .*description: .*\}\r?\n)++", content))
 
 
+def signature(content: bytes) -> bytes:
+    """What an export ends with, so that one with a user's edits or patients in it is never replaced."""
+    return b"abml export " + hashlib.sha256(content).hexdigest().encode()
+
+
+def _is_export(content: bytes) -> bool:
+    signed, mark, rest = content.rpartition(b"abml export ")
+    return (mark + rest).removesuffix(b"\n").removesuffix(b" -->") == signature(signed)
+
+
 _FOR_A_PDF = "; for a PDF, print the HTML from a browser"
 MODEL = Output("a model", (".json",), _is_model)
 REPORT = Output("a report", (".html", ".md", ".htm", ".markdown"), _is_report, _FOR_A_PDF)
@@ -91,3 +103,4 @@ PLOT = Output("a report's figure", (".svg",), _is_plot)
 PICTURE = Output("a picture", (".png", ".svg", ".pdf"), _is_picture)
 SPIRAL_PAGE = Output("a drawing page", (".html", ".htm"), _is_spiral_page)
 DESCRIPTIONS = Output("a list of descriptions", (*STUDY_SUFFIXES, ".txt"), _is_descriptions)
+EXPORT = Output("an export", (".html", ".xlsx", ".sql", ".htm"), _is_export, caveat=", or has been changed")

@@ -16,6 +16,7 @@ from abml.cli.demo import demo
 from abml.cli.discover import discover
 from abml.cli.evaluate import evaluate
 from abml.cli.explain import explain
+from abml.cli.export import export
 from abml.cli.init import init
 from abml.cli.learn import learn
 from abml.cli.merge import merge
@@ -34,7 +35,7 @@ from abml.progress import shown
 app = Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 _ARGUING = (demo, init, refine, replay, critical, suggest, update, compare, merge)
-_USING_THE_RULES = (learn, predict, explain, evaluate, validate, report, audit, discover)
+_USING_THE_RULES = (learn, predict, explain, export, evaluate, validate, report, audit, discover)
 for command in _ARGUING + _USING_THE_RULES:
     app.command()(command)
 app.add_typer(spiral.app, name="spiral")
