@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abml.data.attributes import number_text
+from abml.rules.combine import Outcomes
 from abml.rules.condition import TRUE, UNKNOWN
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
@@ -52,6 +53,21 @@ def exact(number: float, places: int = 2) -> str:
     if round(number, places) == round(number, 9):
         return f"{number + 0.0:.{places}f}"
     return number_text(round(number, 9))
+
+
+def classes_from_components(outcomes: Outcomes) -> str:
+    """How to get the classes' probabilities from the components'."""
+    instruction = "For each class, multiply P for each component it has and 1 - P for each it lacks."
+    if outcomes.is_comorbid_pair:
+        first, second = outcomes.conclusions
+        formulas = [
+            f"{name} is P({first}) + P({second}) - 1, but not below 0"
+            if held.all()
+            else f"{name} is 1 - P({outcomes.conclusions[held.argmin()]})"
+            for name, held in zip(outcomes.classes, outcomes.membership, strict=True)
+        ]
+        instruction = f"Work out the classes: {'; '.join(formulas)}."
+    return f"{instruction} If these do not add up to 1, divide each by their total."
 
 
 def _with_exceptions(model: Model, truth: np.ndarray) -> list[Working]:
@@ -132,24 +148,17 @@ def _best_rules(model: Model, truth: np.ndarray, beliefs: np.ndarray) -> Working
 
 def _from_components(model: Model, beliefs: np.ndarray, probabilities: np.ndarray) -> Working:
     outcomes, shares = model.outcomes, model.outcomes.shares(beliefs[None])[0]
-    formulas, lines = [], []
+    lines = []
     for name, held, share in zip(outcomes.classes, outcomes.membership, shares, strict=True):
         if not outcomes.is_comorbid_pair:
             factors = [f"{p:.3f}" if has else f"(1 - {p:.3f})" for p, has in zip(beliefs, held, strict=True)]
             figures = " * ".join(factors)
         elif held.all():
-            first, second = outcomes.conclusions
-            formulas.append(f"{name} is P({first}) + P({second}) - 1, but not below 0")
             figures = f"max({beliefs[0]:.3f} + {beliefs[1]:.3f} - 1, 0)"
         else:
-            formulas.append(f"{name} is 1 - P({outcomes.conclusions[held.argmin()]})")
             figures = f"1 - {beliefs[held.argmin()]:.3f}"
         lines.append(f"({name}) = {figures} = {share:.3f}")
-    if outcomes.is_comorbid_pair:
-        instruction = f"Work out the classes: {'; '.join(formulas)}."
-    else:
-        instruction = "For each class, multiply P for each component it has and 1 - P for each it lacks."
-    instruction += " If these do not add up to 1, divide each by their total."
+    instruction = classes_from_components(outcomes)
     if np.isclose(total := shares.sum(), 1):
         return Working(instruction, [f"P{line}" for line in lines])
     rows = zip(outcomes.classes, shares, probabilities, strict=True)

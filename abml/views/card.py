@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from abml.rules.arithmetic import classes_from_components
 from abml.rules.card import CardLine, Total, totals
 from abml.rules.model import Model
 from abml.rules.rule import Rule, rule_name
@@ -37,6 +38,7 @@ def card_view(model: Model) -> list[Block]:
         blocks += [*_risks(model, sums[0]), Paragraph(_turning_point(model, sums[0]))]
     elif model.outcomes.components:
         blocks += [table for total in sums for table in _risks(model, total)]
+        blocks.append(Paragraph(classes_from_components(model.outcomes)))
     else:
         blocks += _votes(model, sums)
     overruling = [p for p, rule in enumerate(model.rules) if rule.is_law or rule.exception]
@@ -74,7 +76,7 @@ def _finding(model: Model, rule: Rule) -> Text:
     parts = [
         Span(c.words(model.attributes), "added" if c in rule.added else "plain") for c in rule.conditions
     ]
-    return joined(parts, " and ") or "any findings"
+    return joined(parts, strong(" and ")) or "any findings"
 
 
 def _overruling(model: Model, position: int) -> Text:
