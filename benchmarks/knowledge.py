@@ -118,6 +118,15 @@ def denials(trial: Trial) -> Steps:
     return _against(published(trial._replace(signs=opposites, labels=~trial.labels)))
 
 
+def _without_cases(steps: Steps) -> Steps:
+    return [{"rule": step["because"], "for": True} for step in steps]
+
+
+def _shuffled(trial: Trial) -> Trial:
+    labels = trial.labels.sample(frac=1, random_state=trial.seed)
+    return trial._replace(labels=labels.set_axis(trial.labels.index))
+
+
 def _against(steps: Steps) -> Steps:
     return [{**step, "against": True} for step in steps]
 
@@ -155,7 +164,8 @@ EXPERTS: dict[str, Callable[[Trial], Steps]] = {
     "The signs reversed": reversed_signs,
     "Half right, half arbitrary": lambda trial: published(trial)[::2] + arbitrary(trial)[::2],
     "The signs as rules": as_rules,
-    "Arbitrary rules": lambda trial: [{"rule": step["because"], "for": True} for step in arbitrary(trial)],
+    "Arbitrary rules": lambda trial: _without_cases(arbitrary(trial)),
+    "Rules drawn blind": lambda trial: _without_cases(arbitrary(_shuffled(trial))),
     "Their absence, argued against": denials,
     "Arbitrary arguments against": lambda trial: _against(arbitrary(trial._replace(labels=~trial.labels))),
     "The signs' directions, as vetoes": as_trends,
