@@ -1,6 +1,5 @@
 """A study's cases, with the sealed ones set apart before anything looks at them."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,10 +12,8 @@ import pandas as pd
 from abml.data.attributes import Attribute, find, match
 from abml.data.cases import Cases
 from abml.data.columns import infer_cases
-from abml.data.distinct import distinct_texts
-from abml.data.identity import find_case, id_key
+from abml.data.identity import find_case
 from abml.data.new_cases import read_new_cases
-from abml.data.people import numbers_visits, person_column, stem_of
 from abml.data.ranges import with_range
 from abml.data.reading import read_table
 from abml.data.screening import is_id_name, kept_out
@@ -28,7 +25,8 @@ from abml.rules.model import Costs
 from abml.rules.privacy import Privacy, rare_values
 from abml.study.file.fingerprint import Fingerprint
 from abml.study.file.header import Header, relative_path
-from abml.study.target import class_texts, diagnosed_rows, labels_and_outcomes, named_column
+from abml.study.groups import group_names, person_marks, undeclared, with_group
+from abml.study.target import class_texts, diagnosed_rows, labels_and_outcomes
 
 
 class Sealed(NamedTuple):
@@ -174,35 +172,12 @@ def _cohort(header: Header, table: Table) -> Cohort:
     return cohort
 
 
-def with_group(header: Header, table: Table) -> Header:
-    """Rows of one person on both sides of a split would flatter every score."""
-    if header.group:
-        return header
-    candidates = [*_undeclared(header, table), *header.ignored]
-    if column := person_column(table, candidates):
-        notify(f"{table.source}: `{column}` names people with several rows, so it is the `group`")
-        return replace(header, group=column)
-    for column in filter(None, [header.id, *candidates]):
-        may_name_cases = column in (header.id, *header.ignored) or is_id_name(column)
-        if may_name_cases and numbers_visits(table.frame[column]):
-            notify(f"{table.source}: `{column}` numbers several rows a person, so those rows are a `group`")
-            return replace(header, group=column, by_stem=True)
-    return header
-
-
 def _with_columns_kept_out(header: Header, table: Table) -> Header:
-    reasons = kept_out(table, _undeclared(header, table), idle_too=False)
+    reasons = kept_out(table, undeclared(header, table), idle_too=False)
     for name, reason in reasons.items():
         cause = f"`{name}` is kept out of the rules ({reason})"
         notify(f"{table.source}: {cause}; in a study, a `kind` undoes that")
     return replace(header, attributes={**header.attributes, **{n: Attribute(n, "ignore") for n in reasons}})
-
-
-def _undeclared(header: Header, table: Table) -> list[str]:
-    """The columns whose part in the study is left for the table to decide."""
-    stated = [name for name, attribute in header.attributes.items() if attribute.kind or attribute.values]
-    settled = {*header.roles, *header.literal, *stated}
-    return [name for name in table.frame.columns if name not in settled]
 
 
 def with_table_names(header: Header, table: Table) -> Header:
@@ -263,26 +238,6 @@ def _seal(table: Table, header: Header) -> tuple[Table, Table, int]:
         sealed[[find_case(typed, ids) for typed in header.holdout]] = True
     learning = table.take(np.flatnonzero(~sealed)) if sealed.any() else table
     return learning, table.take(np.flatnonzero(sealed)), 0
-
-
-def group_names(table: Table, header: Header) -> np.ndarray | None:
-    """A case without a group is a group of its own."""
-    if header.group is None:
-        return None
-    codes, texts = distinct_texts(named_column(table, header.group))
-    texts = list(map(stem_of, texts)) if header.by_stem else texts
-    groups = np.array([*map(str.casefold, texts), ""], dtype=object)[codes]
-    groups[codes < 0] = [f"case {case}" for case in table.frame.index[codes < 0]]
-    return groups
-
-
-def person_marks(table: Table, header: Header) -> list[str]:
-    """Of each row's group or else its id, so that a study knows its people without holding their names."""
-    names = group_names(table, header)
-    if names is None and header.id is None:
-        return [""] * len(table.frame)
-    keys = map(id_key, table.frame.index if names is None else names)
-    return [hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10] for key in keys]
 
 
 def check_unseen(cohort: Cohort, marks: Fingerprint) -> None:

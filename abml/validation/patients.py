@@ -14,8 +14,8 @@ from abml.data.table import Table
 from abml.errors import AbmlError, listing, located, notify
 from abml.evaluate.intervals import group_codes
 from abml.rules.model import Model
-from abml.study.cohort import group_names, with_group
 from abml.study.file.header import Header
+from abml.study.groups import group_names, with_group
 from abml.study.target import MAX_CLASSES, named_column
 
 OTHER_CLASS = "(another class)"

@@ -9,8 +9,9 @@ import pandas as pd
 from abml.data.identity import respelled
 from abml.data.table import Table
 from abml.errors import AbmlError
-from abml.study.cohort import group_names, person_marks, second_table, with_group
+from abml.study.cohort import second_table
 from abml.study.file.header import Header
+from abml.study.groups import group_names, person_marks, with_group
 from abml.study.starting.sealing import choose_sealed
 from abml.study.steps.update import Update
 from abml.study.target import class_texts

@@ -17,9 +17,10 @@ from abml.errors import AbmlError, listing, notify, quietly
 from abml.files import STUDY_SUFFIXES, write_atomically
 from abml.learn.settings import Settings
 from abml.progress import doing
-from abml.study.cohort import Cohort, group_names, read_cohort, with_group, with_table_names
+from abml.study.cohort import Cohort, read_cohort, with_table_names
 from abml.study.file.document import MAX_STUDY_BYTES
 from abml.study.file.header import Header
+from abml.study.groups import group_names, with_group
 from abml.study.starting.new_study import NewStudy
 from abml.study.starting.orange_arguments import argument_column, history_of, written_arguments
 from abml.study.starting.sealing import LEAST_TO_LEARN_FROM, choose_sealed, too_few_sealed
