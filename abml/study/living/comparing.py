@@ -1,6 +1,6 @@
 """What two studies of one cohort agree and differ on. No case that either has sealed is looked at."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -21,7 +21,21 @@ class Stance(NamedTuple):
     side: Hashable = None  # of an argument: what it speaks for, whatever its thresholds
 
 
-Stances = dict[Hashable, Stance]  # by the matter that they are about
+Stances = dict[Hashable, list[Stance]]  # by the matter that they are about; several may differ in a threshold
+
+
+def _by_matter(said: Iterable[tuple[Hashable, Stance]]) -> Stances:
+    """A position that is taken twice is listed once."""
+    found: dict[Hashable, dict[Hashable, Stance]] = {}
+    for matter, stance in said:
+        found.setdefault(matter, {})[stance.position] = stance
+    return {matter: list(stances.values()) for matter, stances in found.items()}
+
+
+def unshared(own: Stances, others: Stances, matter: Hashable) -> list[Stance]:
+    """What one study says on the matter, and the other does not."""
+    positions = {stance.position for stance in others.get(matter, ())}
+    return [stance for stance in own.get(matter, ()) if stance.position not in positions]
 
 
 class Agreement(NamedTuple):
@@ -31,12 +45,14 @@ class Agreement(NamedTuple):
 
     @classmethod
     def of(cls, first: Stances, second: Stances) -> "Agreement":
-        shared = [(first[matter], second[matter]) for matter in first if matter in second]
-        return cls(
-            [one.text for one, other in shared if one.position == other.position],
-            [(one.text, other.text) for one, other in shared if one.position != other.position],
-            (_only(first, second), _only(second, first)),
-        )
+        found = cls([], [], ([], []))
+        for matter in first | second:
+            ours, theirs = unshared(first, second, matter), unshared(second, first, matter)
+            found.both.extend(stance.text for stance in first.get(matter, ()) if stance not in ours)
+            found.differing.extend((one.text, other.text) for one, other in zip(ours, theirs, strict=False))
+            found.only[0].extend(stance.text for stance in ours[len(theirs) :])
+            found.only[1].extend(stance.text for stance in theirs[len(ours) :])
+        return found
 
 
 class Answers(NamedTuple):
@@ -87,14 +103,15 @@ def compare_studies(first: History, second: History) -> Comparison:
 
 def arguments(state: State) -> Stances:
     """Two are about the same matter if they give the same reasons, whatever their cases and thresholds."""
-    found = Stances()
+    found = []
     for _, argument in state.task.arguments:
         # Laws for two classes cannot both hold, as mere signs can.
         is_exclusive = argument.always and not argument.against
         score, side = _side(state, argument.conclusion, argument.against, is_exclusive)
         matter = frozenset(reason.shape for reason in argument.because), score
-        found[matter] = Stance((side, frozenset(argument.because)), str(state.steps[argument.step - 1]), side)
-    return found
+        position = side, frozenset(argument.because), argument.always
+        found.append((matter, Stance(position, str(state.steps[argument.step - 1]), side)))
+    return _by_matter(found)
 
 
 def _side(state: State, conclusion: str, against: bool, is_exclusive: bool = False) -> tuple[str, Hashable]:
@@ -106,12 +123,12 @@ def _side(state: State, conclusion: str, against: bool, is_exclusive: bool = Fal
 
 
 def attributes(state: State) -> Stances:
-    return {d.name.casefold(): Stance(d.tree, f"{d.name} as {d.formula}") for d in state.derivations}
+    return {d.name.casefold(): [Stance(d.tree, f"{d.name} as {d.formula}")] for d in state.derivations}
 
 
 def advice(state: State) -> Stances:
     """All else that bears on the rules."""
-    return dict(_advice(state))
+    return _by_matter(_advice(state))
 
 
 def _advice(state: State) -> Iterator[tuple[Hashable, Stance]]:
@@ -136,11 +153,7 @@ def _advice(state: State) -> Iterator[tuple[Hashable, Stance]]:
 
 
 def _rules(study: History) -> Stances:
-    return {
-        (frozenset(c.shape for c in rule.conditions), rule.conclusion): Stance(rule.key, str(rule))
+    return _by_matter(
+        ((frozenset(c.shape for c in rule.conditions), rule.conclusion), Stance(rule.key, str(rule)))
         for rule in study.model.rules
-    }
-
-
-def _only(own: Stances, others: Stances) -> list[str]:
-    return [stance.text for matter, stance in own.items() if matter not in others]
+    )

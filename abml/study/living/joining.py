@@ -50,7 +50,7 @@ class Joining:
         if isinstance(earlier, Derive) and isinstance(step, Derive):
             name = step.attribute.casefold()
             made = [attributes(state).get(name) for state in (self._first, self._second)]
-            is_alike = made[0] and made[1] and made[0].position == made[1].position
+            is_alike = made[0] and made[1] and made[0][0].position == made[1][0].position
             return bool(is_alike) and (earlier.attribute.casefold(), earlier.replaces) == (
                 name,
                 step.replaces,

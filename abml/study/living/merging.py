@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from abml.study.file.append import flow, plain
 from abml.study.file.document import Part
 from abml.study.file.entries import path_value
 from abml.study.history import History
-from abml.study.living.comparing import Agreement, Stances, advice, arguments, attributes
+from abml.study.living.comparing import Agreement, Stances, advice, arguments, attributes, unshared
 from abml.study.living.joining import Joining, fates
 from abml.study.opening import no_longer_holding, open_states
 from abml.study.starting.creation import check_new
@@ -97,7 +98,12 @@ def _facts(cohort: Cohort) -> dict[str, object]:
 def _disagreements(first: State, second: State, joining: Joining) -> Iterator[str]:
     """Where the two say opposite things. Another threshold is only one more argument."""
     one, other = arguments(first), arguments(second)
-    pairs = [(one[m].text, other[m].text) for m in one if m in other and one[m].side != other[m].side]
+    pairs = [
+        (said.text, denied.text)
+        for matter in one
+        for said, denied in product(unshared(one, other, matter), unshared(other, one, matter))
+        if said.side != denied.side
+    ]
     pairs += Agreement.of(advice(first), advice(second)).differing
     pairs += Agreement.of(*map(_own_attributes, (first, second), joining.own)).differing
     yield from (f"“{said}”, but “{denied}”" for said, denied in pairs)
@@ -111,7 +117,7 @@ def _own_attributes(state: State, own: set[int]) -> Stances:
     """One expert alone may redefine an attribute that both began with."""
     steps = (step for number, step in state.in_force.items() if number in own and isinstance(step, Derive))
     names = {step.attribute.casefold() for step in steps}
-    return {name: stance for name, stance in attributes(state).items() if name in names}
+    return {name: stances for name, stances in attributes(state).items() if name in names}
 
 
 def _entry(step: Step, written: Part) -> dict[str, Any]:

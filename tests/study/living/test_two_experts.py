@@ -124,3 +124,25 @@ def test_a_comparison_says_where_two_experts_agree_and_differ(abml, experts):
         [entry["case"] for entry in found["answers"]["differing"]] == one.index[one != other].tolist() != []
     )
     assert "They differ on" in abml("compare", *paths).out
+
+
+def test_a_comparison_keeps_each_threshold_and_tells_a_law_from_a_rule(abml, experts):
+    younger, older = ({"rule": f"age > {age}", "for": "PMT"} for age in (50, 70))
+    male = {"rule": "sex = male", "for": "EMT"}
+    paths = experts([younger, older, {**male, "always": True}], [younger, male])
+    found = json.loads(abml("compare", *paths, "--json").out)
+    assert found["arguments"] == {
+        "both": ["rule age > 50 for PMT"],
+        "differing": [["rule sex = male for EMT (always)", "rule sex = male for EMT"]],
+        "first": ["rule age > 70 for PMT"],
+        "second": [],
+    }
+    rules = found["rules"]
+    listed = [*rules["both"], *(one for one, _ in rules["differing"]), *rules["first"]]
+    assert sorted(listed) == sorted(map(str, Study.open(paths[0]).model.rules))
+
+
+def test_an_experts_own_qualification_of_a_shared_rule_is_no_conflict(abml, experts, tmp_path):
+    shared = {"rule": "age > 50", "for": "PMT"}
+    paths = experts([shared, {"rule": "age > 80", "against": "PMT"}], [shared])
+    assert abml("merge", *paths, "--out", tmp_path / "both.yaml").code == 0
