@@ -98,7 +98,7 @@ class Privacy:
             despite=self._reasons(argument.despite),
             note=self.note(argument.note),
             by=self.masked(argument.by),
-            source=self.masked(argument.source),
+            source=self.description(argument.source),
         )
 
     def _reasons(self, reasons: Iterable[AnyReason]) -> tuple[AnyReason, ...]:

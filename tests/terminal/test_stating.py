@@ -143,13 +143,16 @@ def test_other_steps_are_edited(refine, study):
     assert "step 1 is undone" in refine("edit 1").last
 
 
-def test_the_report_gives_the_source_and_no_id(abml, refine, study):
+def test_the_report_gives_a_source_unless_it_names_a_case(abml, refine, study):
     refine(
-        "rule harmonics = yes against PMT, source: Criteria, as in E45",
+        "rule harmonics = yes against PMT, source: Criteria of 2018",
+        "accept",
+        "rule age > 70 for PMT, source: The letter on E45, the retired pilot",
         "accept",
         "trend age for PMT",
         "veto R1",
     )
     abml("report", study, "--out", study.with_suffix(".md"), "--protocol", "folds")
     report = study.with_suffix(".md").read_text()
-    assert "Source: Criteria, as in" in report and "trend age for PMT" in report and "E45" not in report
+    assert "Source: Criteria of 2018" in report and "trend age for PMT" in report
+    assert "rule age" in report and "E45" not in report and "pilot" not in report

@@ -18,7 +18,7 @@ class StateRule(ReasonedStep):
 
     @property
     def public(self) -> str:
-        """Without the source, which is free text. The rule itself gives it, with any id masked."""
+        """Without the source, which is free text. The rule itself gives it, unless it names a case."""
         return str(replace(self, source=""))
 
     def __str__(self) -> str:
