@@ -27,6 +27,7 @@ class Step:
 
     kind: ClassVar[str]  # the key that starts it
     is_final: ClassVar[bool] = False  # it cannot be retracted
+    quotes_values: ClassVar[bool] = False  # its `public` words may hold values from the table
     note: str = ""
     by: str = ""
     at: str = ""

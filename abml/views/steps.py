@@ -7,6 +7,7 @@ from abml.rules.privacy import Privacy
 from abml.study.change import Change
 from abml.study.score import HELPED, HURT, Score
 from abml.study.state import State
+from abml.study.steps.update import Update
 from abml.views import blocks
 from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Span, Text, advice, entry, joined, strong
 from abml.views.rules import rule_code, rule_figures, support_remarks
@@ -71,8 +72,17 @@ def step_entries(state: State, privacy: Privacy | None = None) -> list[Text]:
         undone = Span(
             "(set aside) " if number in state.aside else "" if number in in_force else "(undone) ", "bad"
         )
-        entries.append(entry([f"Step {number}: ", undone, step.public if privacy else str(step)], *details))
+        said = _public(state, number) if privacy else str(step)
+        entries.append(entry([f"Step {number}: ", undone, said], *details))
     return entries
+
+
+def _public(state: State, number: int) -> str:
+    """One that does not hold on the present table may quote a value whose only patient an update took away."""
+    step = state.steps[number - 1]
+    predates_table = any(isinstance(later, Update) for later in state.steps[number:])
+    is_stale = number in state.aside or (predates_table and number not in state.in_force)
+    return step.kind if is_stale and step.quotes_values else step.public
 
 
 def set_aside_view(state: State) -> list[Block]:

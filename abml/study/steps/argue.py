@@ -13,6 +13,7 @@ from abml.study.state import SidedStep, State
 class ReasonedStep(SidedStep):
     """What gives the learner an argument."""
 
+    quotes_values = True
     because: tuple[str, ...] = ()
     hinted: tuple[str, ...] = ()  # reasons that came from a hint
     always: bool = False

@@ -22,6 +22,7 @@ VERDICTS = ("right", "wrong", "impossible")
 @dataclass(frozen=True)
 class Judge(Step):
     kind = "probe"
+    quotes_values = True
     findings: dict[str, str] = key("probe", hash=False)
     verdict: str = key(reader=lambda part: find(str(part).strip(), VERDICTS, "verdict"))
     label: str = key("is", default="")

@@ -10,6 +10,7 @@ from abml.study.state import SidedStep, State
 @dataclass(frozen=True)
 class StateVeto(SidedStep):
     kind = "veto"
+    quotes_values = True
     conditions: tuple[str, ...] = key("veto")
 
     def apply(self, state: State) -> State:
