@@ -4,6 +4,7 @@ from abml.errors import counted
 from abml.evaluate.metrics import Tally
 from abml.report.findings import Findings
 from abml.report.page import PAGE_LETTERS, height, lines_of, width
+from abml.rules.card import totals
 from abml.rules.model import Model
 from abml.rules.rule import rule_name
 from abml.study.evidence import Evidence
@@ -73,7 +74,7 @@ def _row(findings: Findings, position: int, evidence: Evidence) -> list[Text]:
     origin = "" if rule.exception or not rule.arguments else "argued"
     marks = ", ".join(filter(None, [origin, firmness(rule), "unsupported in learning" if rule.doubt else ""]))
     strength = signed(rule.weight) if findings.model.is_weighted else f"{rule.quality:.3f}"
-    strength = whole(rule.points, plus=True) if findings.model.is_card else strength
+    strength = whole(_points(findings.model, position), plus=True) if findings.model.is_card else strength
     row: list[Text] = [
         [soft(rule_name(position)), " ", findings.sentence(rule), soft(f" ({marks})" if marks else "")],
         NONE if rule.exception else strength,
@@ -84,6 +85,22 @@ def _row(findings: Findings, position: int, evidence: Evidence) -> list[Text]:
             strong(f"✗ {_record(evidence.sealed)}") if _failed(evidence.sealed) else _record(evidence.sealed)
         )
     return row
+
+
+def _points(model: Model, position: int) -> int:
+    """With the sign that they have on the card."""
+    lines = (line for total in totals(model) for line in total.lines)
+    return next((line.points for line in lines if line.position == position), 0)
+
+
+def _adding(model: Model) -> str:
+    if not model.is_card:
+        gaps = any(rule.if_unknown for rule in model.rules)
+        weights = "Each rule that fits a patient adds its weight. " if model.is_weighted else ""
+        return weights + ("An unknown finding counts for neither side. " if gaps else "")
+    sums = totals(model)
+    whose = model.class_words(sums[0].conclusion) if len(sums) == 1 else "its conclusion"
+    return f"Each rule that fits a patient adds its points to the total for {whose}; the card has those if unknown. "
 
 
 def _record(tally: Tally) -> str:
@@ -111,12 +128,11 @@ def _key(model: Model, evidence: list[Evidence], left_out: int) -> Paragraph:
         key.append(
             f"✗: taken alone, no better than chance there ({failed} of {counted(len(evidence), 'rule')}). "
         )
-    if model.is_weighted:
-        key.append(f"Each rule that fits a patient adds its {'points' if model.is_card else 'weight'}. ")
-    if any(rule.if_unknown for rule in model.rules):
-        key.append("An unknown finding counts for neither side. ")
-    if any(rule.decisive for rule in model.rules):
+    key.append(_adding(model))
+    if any(rule.decisive and not rule.against for rule in model.rules):
         key.append("A decisive rule also makes its conclusion nearly certain, and a law certain. ")
+    if any(rule.is_law and rule.against for rule in model.rules):
+        key.append("A law against a conclusion rules it out. ")
     if any(rule.arguments and not rule.exception for rule in model.rules):
         key.append("An argued rule comes from the expert. ")
     if any(rule.added for rule in model.rules):
