@@ -91,7 +91,8 @@ def _span(span: Span, in_table: bool) -> str:
         return ticks + pad + (text.replace("|", "\\|") if in_table else text) + pad + ticks
     text = _SYNTAX.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
     mark = {"strong": "**", "added": "*"}.get(span.style)
-    return f"{mark}{text.strip()}{mark}" if mark and text.strip() else text
+    # A mark must touch its words, so spaces at either end go outside it.
+    return text.replace(words, f"{mark}{words}{mark}", 1) if mark and (words := text.strip()) else text
 
 
 def _ticks(text: str) -> str:
