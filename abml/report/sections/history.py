@@ -71,7 +71,7 @@ def provenance(findings: Findings) -> Section:
     study, evaluation = findings.study, findings.evaluation
     settings = {name: value for name, value in asdict(study.header.settings).items() if value is not None}
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
-    command = f"abml report {study.path.name} --out report.html --protocol {evaluation.protocol}"
+    command = f"abml report {shlex.quote(study.path.name)} --out report.html --protocol {evaluation.protocol}"
     command += f" --min-confidence {evaluation.min_confidence:g}" if evaluation.min_confidence else ""
     command += "".join(f" --by {shlex.quote(by)}" for by in dict.fromkeys(s.by for s in evaluation.subgroups))
     files = dict.fromkeys([*study.cohort.sources, study.path])
