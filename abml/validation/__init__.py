@@ -11,7 +11,7 @@ import pandas as pd
 from abml.data.cases import Cases
 from abml.data.table import Table
 from abml.display import Displayed
-from abml.errors import AbmlError
+from abml.errors import AbmlError, quietly
 from abml.evaluate.curves import Answered, answered_rows
 from abml.evaluate.intervals import group_codes
 from abml.evaluate.metrics import Scores, Tally, Truth
@@ -56,7 +56,8 @@ class Validation(Displayed):
     @cached_property
     def shown(self) -> Model:
         """The model in the words that may be passed on."""
-        return self.model if self.patients else shareable(self.model)
+        with quietly():  # the whole model is scored, so no case is undecided for what is left out here
+            return self.model if self.patients else shareable(self.model)
 
     @cached_property
     def grounded(self) -> np.ndarray:
