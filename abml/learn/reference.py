@@ -6,7 +6,6 @@ expert who names good signs, or beside one whose rules nearly settle a case.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +48,9 @@ class Question:
 
         signs = np.hstack([ones, self._shapes.values])
         self._signs = self._fitter.of(signs, self._prior(fold.constants.sign_scale), self._shapes.cost)
-        with_signs, found = self._with_found_rules()
+        steps = (step for side, sign in sides.items() for step in found_rules(fold, side, sign, fold.among))
+        found = [searched for step in steps for searched in step]
+        with_signs = self._fitter.with_rules(self._signs, found)
         self._found = [*with_signs.rules, *found]  # those that it took have exact bounds by now
         self._unargued = self._beside(with_signs, self._fitter.of(ones, self._intercept))
 
@@ -74,18 +75,6 @@ class Question:
             trust=float(shares[len(self._unargued) :].sum()),
             emptiness=0.0 if accounts[0].rules else float(shares[0]),
         )
-
-    def _with_found_rules(self) -> tuple[Account, list[Searched]]:
-        """Covering goes on, in ever longer strides, for as long as its rules tell more than the signs do."""
-        searches = [found_rules(self.fold, side, sign, self.fold.among) for side, sign in self.sides.items()]
-        account, found, stride = self._signs, list[Searched](), 1
-        while further := [rule for search in searches for step in islice(search, stride) for rule in step]:
-            found += further
-            earlier, account = account, self._fitter.with_rules(self._signs, found, start=account)
-            if account is earlier:
-                break
-            stride *= 2
-        return account, found
 
     def _calibration(self, left_out: np.ndarray) -> np.ndarray:
         """With many columns, the likeliest weights are too shy. The cases left out show by how much."""

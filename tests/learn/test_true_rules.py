@@ -7,6 +7,7 @@ import pytest
 from abml import ABCN2Classifier, load_model, save_model
 from abml.learn.polishing import Polisher, best_cut, listing_cost
 from abml.rules.condition import Comparison
+from benchmarks.planted import planted
 from benchmarks.truth import RARE_RULE, few_rules, rare_class, rare_marker, set_of_values, size, states
 from tests.made import cases_of, mixed_table
 
@@ -93,3 +94,9 @@ def test_the_best_set_of_values_is_the_best_of_all(seed):
     best = max(sets, key=lambda listed: gains[np.isin(sites, listed)].sum() - listing_cost(len(listed), 6))
     move = Polisher(cases, np.arange(90), 1, True).best_values("site", (), gains)
     assert move.condition.holds(cases).tolist() == np.isin(sites, best).tolist()
+
+
+def test_rules_that_stand_out_only_together_are_found_among_many_columns():
+    tables = [planted(1200, seed, numbers=490) for seed in range(20)]
+    scores = [ABCN2Classifier().fit(X[1000:], y[1000:]).score(X[:1000], y[:1000]) for X, y in tables]
+    assert np.mean(scores) > 0.8
