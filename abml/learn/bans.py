@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from abml.data.cases import Cases
 from abml.data.formulas import Derivation
 from abml.learn.directions import Direction, directions_of, entailed
+from abml.rules.argument import stance_words
 from abml.rules.combine import Outcomes
 from abml.rules.condition import Reason
 
@@ -19,7 +20,7 @@ class Trend:
     against: bool
 
     def __str__(self) -> str:
-        return f"trend {self.rising.attribute} {'against' if self.against else 'for'} {self.conclusion}"
+        return f"trend {self.rising.attribute} {stance_words(self.conclusion, self.against)}"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Veto:
     against: bool
 
     def __str__(self) -> str:
-        return f"veto {', '.join(map(str, self.reasons))} {'against' if self.against else 'for'} {self.conclusion}"
+        return f"veto {', '.join(map(str, self.reasons))} {stance_words(self.conclusion, self.against)}"
 
 
 class Bans:

@@ -11,7 +11,7 @@ from abml.errors import AbmlError, located_at
 from abml.learn.bans import Trend, Veto
 from abml.learn.directions import directions_of, upwards
 from abml.learn.task import Task
-from abml.rules.argument import Argument
+from abml.rules.argument import Argument, stance_words
 from abml.rules.condition import Reason, Tendency
 from abml.rules.syntax import parse_open_reason, parse_reason, split_reasons
 
@@ -32,7 +32,7 @@ class Side(NamedTuple):
         return {"against" if self.against else "for": self.conclusion}
 
     def __str__(self) -> str:
-        return f" {'against' if self.against else 'for'} {self.conclusion}" if self.conclusion else ""
+        return f" {stance_words(self.conclusion, self.against)}" if self.conclusion else ""
 
 
 def with_argument(

@@ -9,7 +9,7 @@ from abml.data.attributes import match
 from abml.learn.task import Task
 from abml.progress import doing, tracked
 from abml.study.history import History
-from abml.study.score import Score
+from abml.study.score import Score, verdict_between
 from abml.study.state import State
 from abml.study.suggested import search_of
 
@@ -27,7 +27,7 @@ class Suggestion:
 
     @property
     def verdict(self) -> str:
-        return self.score.verdict(self.score_before) if self.score and self.score_before else ""
+        return verdict_between(self.score_before, self.score)
 
     def as_json(self) -> dict[str, object]:
         scores = {"score_before": self.score_before, "score": self.score}

@@ -34,7 +34,7 @@ class Argument:
 
     @property
     def stance(self) -> str:
-        return f"{'against' if self.against else 'for'} {self.conclusion}"
+        return stance_words(self.conclusion, self.against)
 
     @property
     def claim(self) -> str:
@@ -74,3 +74,7 @@ def _require_known(name: str, cases: Cases, row: int) -> None:
     if np.isnan(cases.columns[name][row]):
         cause = f"{name} is unknown for {cases.ids[row]}, so this reason is false of it"
         raise AbmlError(cause, f"drop the reason, or write {quote_name(name)} is missing")
+
+
+def stance_words(conclusion: str, against: bool) -> str:
+    return f"{'against' if against else 'for'} {conclusion}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from abml.data.cases import Cases
 from abml.data.quoting import quote_value
-from abml.rules.argument import Argument
+from abml.rules.argument import Argument, stance_words
 from abml.rules.condition import Condition, Reason, all_hold, attributes_of
 
 MOST_POINTS = 5  # of a rule on a points card, either way
@@ -56,7 +56,7 @@ class Rule:
 
     @property
     def stance(self) -> str:
-        return f"{'against' if self.against else 'for'} {self.conclusion}"
+        return stance_words(self.conclusion, self.against)
 
     @cached_property
     def key(self) -> tuple[frozenset[Condition], str, bool, bool]:

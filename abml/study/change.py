@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from abml.rules.model import Model
 from abml.rules.rule import Rule
-from abml.study.score import Score
+from abml.study.score import Score, verdict_between
 from abml.study.steps import Step
 
 
@@ -23,7 +23,7 @@ class Change:
     @property
     def verdict(self) -> str:
         """Helped, no clear change, or hurt; empty at the start, and where nothing can be scored."""
-        return self.score.verdict(self.score_before) if self.score and self.score_before else ""
+        return verdict_between(self.score_before, self.score)
 
     @property
     def gained(self) -> list[Rule]:

@@ -48,3 +48,8 @@ class Score:
         if abs(gain) <= max(noise, _LEAST_CHANGE):
             return UNCLEAR
         return HELPED if gain > 0 else HURT
+
+
+def verdict_between(before: Score | None, after: Score | None) -> str:
+    """Empty where either could not be scored."""
+    return after.verdict(before) if after and before else ""

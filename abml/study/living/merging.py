@@ -134,7 +134,7 @@ def _header(first: History, second: History, path: Path) -> StudyText:
     """The first's file, as it must read in its new place."""
     text, cohort = StudyText(path, StudyText.read(first.path).content), first.cohort
     text = text.with_entry(["data"], path_value(path.parent, cohort.header.data))
-    if (sealed := cohort.sealed_table.path) and sealed != cohort.table.path:
+    if cohort.has_second_table and (sealed := cohort.sealed_table.path):
         text = text.with_entry(["holdout"], path_value(path.parent, sealed))
     if cohort.header.public_notes and not second.header.public_notes:
         text = text.with_entry(["notes"], " private")
