@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from abml.audit.imitation import imitate
     from abml.errors import AbmlError, AbmlWarning
-    from abml.learn.argued_rows import arguments_by_row
     from abml.learn.estimator import ABCN2Classifier
+    from abml.learn.expert.by_row import arguments_by_row
     from abml.refine.study import Study
     from abml.rules.model_file import load_model, save_model
 
@@ -29,7 +29,7 @@ _HOMES = {
     "AbmlError": "abml.errors",
     "AbmlWarning": "abml.errors",
     "Study": "abml.refine.study",
-    "arguments_by_row": "abml.learn.argued_rows",
+    "arguments_by_row": "abml.learn.expert.by_row",
     "imitate": "abml.audit.imitation",
     "load_model": "abml.rules.model_file",
     "save_model": "abml.rules.model_file",

@@ -8,16 +8,18 @@ from benchmarks.sources import DEFAULT_FOLDER, print_sources
 
 # Each is a module with a `run` that takes the data folder. They stand in the order of docs/benchmarks.md.
 NAMES = (
+    "simulated_expert",
     "knowledge",
     "honesty",
     "welfare",
     "tremor",
     "suggestions",
     "tables",
+    "more_tables",
     "other_tables",
     "points",
     "truth",
-    "constants",
+    "mechanisms",
     "intervals",
     "discovery",
     "spirals",

@@ -17,7 +17,7 @@ from abml.data.cases import Cases
 from abml.data.columns import infer_cases
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
-from abml.learn.directions import directions_of
+from abml.learn.expert.directions import directions_of
 from abml.rules.condition import Comparison, all_hold, attributes_of
 from abml.rules.syntax import parse_condition
 from benchmarks.scoring import counted

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import yaml
 
 from benchmarks.support import ROOT
 
@@ -30,6 +31,12 @@ class PublicTable(NamedTuple):
 
     def read(self, data: Path) -> pd.DataFrame:
         return read_csv(data / self.place)
+
+    def target(self, data: Path) -> str:
+        """Of one of the twelve, the eleven, or those with signs."""
+        if not self.beside:
+            return "class"
+        return yaml.safe_load((data / self.beside[0]).read_text(encoding="utf-8"))["target"]
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -59,6 +66,30 @@ TWELVE = (
     _from_orange("voting", "Congressional Voting Records", 435, 16),
     _from_orange("wdbc", "Breast Cancer Wisconsin (Diagnostic), without the standard errors", 569, 20),
     _from_orange("zoo", "Zoo", 101, 16),
+)
+
+
+def _from_keel(name: str, cases: int, remark: str = "") -> PublicTable:
+    return PublicTable(
+        f"more/{name}.csv",
+        "the KEEL repository (Alcalá-Fdez et al., 2011), where most come from UCI",
+        f"{cases:,} cases{remark}, as CSV with one line of header and the target as `class`.",
+    )
+
+
+_SAMPLED, _TWO_CLASSES = ", drawn at random", ", in KEEL's form with two classes"
+ELEVEN = (
+    _from_keel("flare", 1066, _TWO_CLASSES),
+    _from_keel("glass", 214, _TWO_CLASSES),
+    _from_keel("haberman", 306),
+    _from_keel("magic", 800, _SAMPLED),
+    _from_keel("marketing", 1000, _SAMPLED),
+    _from_keel("phoneme", 800, _SAMPLED),
+    _from_keel("satimage", 700, _SAMPLED),
+    _from_keel("segment", 500, _SAMPLED),
+    _from_keel("spambase", 800, _SAMPLED),
+    _from_keel("twonorm", 300, " of a simulated table"),
+    _from_keel("yeast", 1484, _TWO_CLASSES),
 )
 
 PADS = PublicTable(
@@ -199,7 +230,7 @@ FOR_TESTS = (
         "In Orange's format, with the column `Arguments`.",
     ),
 )
-FOR_BENCHMARKS = (*WITH_SIGNS, WELFARE, *TWELVE, PADS, *FURTHER, SPIRALS, GAIT)
+FOR_BENCHMARKS = (*WITH_SIGNS, WELFARE, *TWELVE, *ELEVEN, PADS, *FURTHER, SPIRALS, GAIT)
 
 
 def available(data: Path, *tables: PublicTable) -> list[PublicTable]:

@@ -81,7 +81,7 @@ def test_every_module_that_runs_is_listed_and_documented():
 def test_an_unknown_name_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["support"])
-    assert "no benchmark support; choose from knowledge" in capsys.readouterr().err
+    assert "no benchmark support; choose from simulated_expert" in capsys.readouterr().err
 
 
 def test_the_sources_say_what_is_absent(tmp_path, capsys):

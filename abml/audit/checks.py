@@ -103,22 +103,31 @@ class Checker:
                 yield self._counting("uncovered", opening, mask & (self.answers == answer))
 
     def _contradicted(self) -> Iterator[Flaw]:
-        for position, rule in enumerate(self.model.rules):
-            if not rule.arguments:
-                continue
-            positive, covers = self.model.supports(rule)[self.labels], self.fired[position]
+        model = self.model
+        said = {one.whole.key: (one.whole, one.rules) for one in model.statements}
+        for rule, carriers in (
+            *said.values(),
+            *((exception, (exception,)) for exception in model.exceptions),
+        ):
+            positive, covers = model.supports(rule)[self.labels], rule.covers(self.cases)
             reasons = all_hold([c for c in rule.conditions if c not in rule.added], self.cases)
-            subject = f"The {'exception' if rule.exception else 'argument behind'} {rule_name(position)}"
+            positions = list(map(model.rules.index, carriers))
+            if [one.key for one in carriers] == [rule.key]:
+                subject = (
+                    f"The {'exception' if rule.exception else 'argument behind'} {rule_name(positions[0])}"
+                )
+            else:
+                subject = f"The argument {rule}"
             # An argument is evidence, and bears counter-examples. A law or an exception allows none.
             check = "contradicted" if rule.is_law or rule.exception else "counter-examples"
             if reasons.any() and (share := positive[reasons].mean()) <= positive.mean() < 1:
                 shares = f"{share:.0%} of the cases with these reasons are {rule.arguments[0].claim}"
                 opening = f"{subject}: {shares}, and {positive.mean():.0%} of all; it is wrong for"
                 check = "contradicted" if share <= 0.5 else check
-                yield self._counting(check, opening, reasons & ~positive, position)
+                yield self._counting(check, opening, reasons & ~positive, *positions)
             elif (covers & ~positive).any():
                 opening = f"{subject} is right for {(covers & positive).sum()} and wrong for"
-                yield self._counting(check, opening, covers & ~positive, position)
+                yield self._counting(check, opening, covers & ~positive, *positions)
         for combination in self.circuit.constraints.combinations:
             if (holds := combination.holds(self.cases)).any():
                 opening = f"{combination} is called impossible, but holds for"

@@ -13,10 +13,10 @@ from abml.audit.probes import Probe
 from abml.data.attributes import cell_text, in_order
 from abml.data.cases import Cases
 from abml.data.columns import infer_cases
+from abml.data.dates import note_dates
 from abml.data.table import Table
 from abml.errors import AbmlError
 from abml.evaluate.folds import Folds
-from abml.learn.dates import note_dates
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
@@ -101,7 +101,7 @@ def imitate(
     header = Header(data=Path(), target="answer", settings=chosen, impossible=_entries(impossible, cases))
     learning, sealed = np.flatnonzero(~test), np.flatnonzero(test)
     task = Task(cases.take(learning), labels[learning], Outcomes(classes))
-    snapshot = Snapshot.of(State.start(Cohort(header, task, None, table.take(learning), table.take(sealed))))
+    snapshot = Snapshot.of(State.start(Cohort(header, task, table.take(learning), table.take(sealed))))
     agreement = float(np.mean(snapshot.model.answers(snapshot.model.truth(cases))[test] == labels[test]))
     baseline = float(np.mean(labels[test] == np.bincount(task.labels).argmax()))
     return Imitation(snapshot, agreement, baseline, given.index[test], classifier, given[~test], named)

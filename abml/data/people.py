@@ -24,17 +24,25 @@ _FEWEST_REPEATS = 10  # rows of someone seen before, without which agreement pro
 _MOST_CHANGED = 0.1  # of the changes that chance would give, in what is a trait of the person
 
 
+def is_person_name(name: str) -> bool:
+    return _PERSON_NAME.fullmatch(name_words(name)) is not None
+
+
+def named_person_column(table: Table, candidates: Iterable[str]) -> str | None:
+    """A column that is named as a person's id, and in which some have several rows."""
+    people = {}
+    for name in filter(is_person_name, candidates):
+        column = distinct_texts(table.frame[name])
+        if _FEWEST_PEOPLE <= len(column.texts) < column.counts.sum():
+            people[name] = len(column.texts)
+    return max(people, key=people.__getitem__, default=None)
+
+
 def person_column(table: Table, candidates: Iterable[str]) -> str | None:
     """A column in which a person has several rows: by its name, or since other findings stay the same along it."""
     candidates, frame = list(candidates), table.frame
-    people = {}
-    for name in candidates:
-        if _PERSON_NAME.fullmatch(name_words(name)):
-            column = distinct_texts(frame[name])
-            if _FEWEST_PEOPLE <= len(column.texts) < column.counts.sum():
-                people[name] = len(column.texts)
-    if people:
-        return max(people, key=people.__getitem__)
+    if named := named_person_column(table, candidates):
+        return named
     head = frame.iloc[:SAMPLE]
     unnamed = [name for name in candidates if not MEASURE_NAME.search(name_words(name))]
     if len(head) < 2 * _FEWEST_UNNAMED or not unnamed:

@@ -7,6 +7,7 @@ import numpy as np
 from abml.evaluate.curves import pooled
 from abml.evaluate.intervals import Estimate, Measure
 from abml.evaluate.metrics import Scores
+from abml.learn.logistic import Observations, Penalty, fit_logistic
 
 LEAST_PROBABILITY = 0.001  # a law or an exception gives 0 or 1, which have no log-odds
 
@@ -44,17 +45,12 @@ def _calibration(scores: Scores, label: int) -> Calibration:
 def _last_coefficient(
     terms: np.ndarray, offset: np.ndarray, positive: np.ndarray, scores: Scores
 ) -> Estimate | None:
-    """By Newton's method. The variance is the sandwich over groups, or the usual one where that is larger."""
-    coefficients = np.zeros(len(terms))
-    for _ in range(200):
-        fitted = (1 + np.tanh((coefficients @ terms + offset) / 2)) / 2
-        inverse = np.linalg.pinv((terms * fitted * (1 - fitted)) @ terms.T)
-        step = inverse @ terms @ (positive - fitted)
-        if (reach := np.abs(step @ terms).max()) < 1e-8:
-            break
-        coefficients += step * min(1, 2 / reach)  # a long step may overshoot for good
-    else:
+    """The variance is the sandwich over groups, or the usual one where that is larger."""
+    data, flat = Observations(positive.astype(float), offset=offset), Penalty(1e-12 * np.eye(len(terms)))
+    coefficients, _, fitted, converged = fit_logistic(terms, data, flat, np.zeros(len(terms)), 1e-12)
+    if not converged:
         return None
+    inverse = np.linalg.pinv(data.hessian(terms, fitted))
     repeats, groups = len(scores.answers), scores.truth.groups
     influence = np.bincount(np.tile(groups, repeats), inverse[-1] @ terms * (positive - fitted))
     unseen = max(inverse[-1, -1] * repeats - influence @ influence, 0)

@@ -1,1 +1,1 @@
-"""ABCN2: covering, argued rules, weights and the estimator."""
+"""From a task to a model: the default learner, the thesis's, and the estimator."""

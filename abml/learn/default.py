@@ -1,113 +1,112 @@
-"""The default method: a reference model that weighs all the evidence, projected on a few rules."""
+"""The default learner: a reference model that weighs all the evidence, projected on a few rules."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from abml.learn.arguments import Arguer, as_law
-from abml.learn.candidates import ScoreFit
-from abml.learn.card.making import card
-from abml.learn.columns import Columns, Fold
-from abml.learn.constants import Constants
-from abml.learn.overlooked import SecondSearch
-from abml.learn.projection import Projection, project
-from abml.learn.quality import with_decisive, with_qualities
-from abml.learn.reference import Question
+from abml.learn.candidates.second_search import SecondSearch
+from abml.learn.constants import MOST_ANSWERS_KEPT, Constants
+from abml.learn.encoded import EncodedTask
+from abml.learn.expert.features import ArgumentFeatures
+from abml.learn.fold import Columns, Fold
+from abml.learn.projection.card import card
+from abml.learn.projection.pool import Pool
+from abml.learn.projection.quality import appraised, qualities, with_decisive
+from abml.learn.projection.selection import select, targets_of
+from abml.learn.records import Learned
+from abml.learn.score_task import Belief, ScoreTask
+from abml.learn.scores import LogOdds
 from abml.learn.settings import Settings
-from abml.learn.space import Space
-from abml.learn.statements import Testimony
 from abml.learn.task import Task
-from abml.learn.weights import LogOdds, expit
+from abml.rules.argument import Argument
 from abml.rules.rule import Rule
 
-_MOST_ANSWERS_KEPT = 2000  # cases times scores, in a fold whose work is kept for the next argument
+Projected = list[tuple[list[Rule], float]]  # each score's rules and intercept
 
 
-class Learned(NamedTuple):
-    """For one score."""
+class FoldLearner:
+    """Learns from one fold's cases, with any arguments. It keeps what does not depend on those."""
 
-    heard: Sequence[Testimony]  # all that had a bearing on it
-    rules: list[Rule]
-    intercept: float
+    def __init__(self, fold: Fold) -> None:
+        self._fold, self._odds = fold, LogOdds(fold.encoded.task.outcomes)
+        self._scores = [ScoreTask(fold, name, self._odds.sides(name)) for name in self._odds.conclusions]
+
+    def fit(self, arguments: Sequence[ArgumentFeatures], to_be_read: bool) -> Learned:
+        """Only rules that are to be read get a quality."""
+        beliefs = with_decisive([score.belief(arguments) for score in self._scores])
+        projected = self._project(beliefs, self._familiar) if arguments else self._unargued
+        learned = self._assembled(beliefs, projected, to_be_read)
+        return self._searched_again(learned)
+
+    @cached_property
+    def _unargued(self) -> Projected:
+        return self._project([score.unargued for score in self._scores], None)
+
+    @property
+    def _familiar(self) -> set[str]:
+        return {name for rules, _ in self._unargued for rule in rules for name in rule.attributes}
+
+    def _project(self, beliefs: Sequence[Belief], familiar: Collection[str] | None) -> Projected:
+        said = sum(belief.expert.sound_arguments for belief in beliefs if belief.expert)
+        pools = [Pool(belief, said, familiar) for belief in beliefs]
+        if room := self._fold.encoded.settings.points:
+            return card(pools, self._odds, room)
+        return [selection.rules() for selection in select(pools, targets_of(pools, self._odds), self._odds)]
+
+    def _assembled(self, beliefs: Sequence[Belief], projected: Projected, to_be_read: bool) -> Learned:
+        fold, rules, stated, intercepts = self._fold, list[Rule](), list[Rule](), list[float]()
+        for belief, (own, intercept) in zip(beliefs, projected, strict=True):
+            rules += appraised(own, belief, belief.reference.scores) if to_be_read else own
+            if to_be_read and belief.stated:
+                stated += [
+                    replace(r, quality=q)
+                    for r, q in zip(belief.stated, qualities(belief.stated, belief), strict=True)
+                ]
+            intercepts.append(
+                intercept
+                + fold.encoded.sampling_shift(fold.train, belief.score.conclusion, self._odds.compete)
+            )
+        return Learned(rules, self._odds.intercepts(intercepts), stated)
+
+    def _searched_again(self, learned: Learned) -> Learned:
+        """For what the sample of a long table hid. A card has no room for that."""
+        encoded = self._fold.encoded
+        if not encoded.is_sample or encoded.settings.points or len(encoded.task.outcomes.classes) < 2:
+            return learned
+        return learned._replace(
+            rules=SecondSearch(encoded, self._fold.train, learned.rules, learned.intercepts).amended()
+        )
 
 
 class DefaultMethod:
+    """Keeps the work on each fold and each argument, and hands it on to the learner of a study's next step."""
+
     def __init__(
-        self, task: Task, settings: Settings, constants: Constants, earlier: "DefaultMethod | None" = None
+        self, task: Task, settings: Settings, constants: Constants, earlier: "DefaultMethod | None"
     ) -> None:
-        """An `earlier` one with the same settings lends its work, if its task differs in arguments alone."""
-        lender = earlier if earlier and earlier.space.serves(task) else None
-        self._columns: Columns = lender._columns if lender else Columns(Space(task, settings), constants)
-        self._asked: dict[bytes, list[Question]] = lender._asked if lender else {}  # by training cases
-        self._learned: dict[tuple[Question, bool], Learned] = lender._learned if lender else {}  # the latest
-        self.space: Space = self._columns.space
-        # An argument that is kept from step to step is the same object.
-        lent = {id(one.arguer.argument): one for one in lender._testimonies} if lender else {}
-        self._testimonies: list[Testimony] = [
-            lent.get(id(argument))
-            or Testimony(Arguer(self.space, row, argument, constants.most_covered), self._columns)
-            for row, argument in task.arguments
-        ]
-
-    def fit(self, train: np.ndarray, to_be_read: bool) -> tuple[list[Rule], tuple[float, ...]]:
-        """Rules and intercepts from the `train` cases of the task. Only those to be read get a quality."""
-        odds, key = LogOdds(self.space.task.outcomes), train.tobytes()
-        questions = self._asked.get(key) or self._questions(train, odds)
-        is_kept = len(questions[0].fold.rows) * len(questions) <= _MOST_ANSWERS_KEPT
-        latest = self._learned if is_kept else {}
-        if is_kept:
-            self._asked[key] = questions
-
-        heard = [testimony for testimony in self._testimonies if testimony.arguer.is_heard(train)]
-        # Classes are weighed against each other. A component is not, and so needs no work for another's argument.
-        # On a card, all scores vie for its room.
-        is_card = self.space.settings.points is not None
-        for rivals in [questions] if odds.compete or is_card else [[question] for question in questions]:
-            own = [one for one in heard if any(one.conclusion in question.sides for question in rivals)]
-            if (last := latest.get((rivals[0], to_be_read))) is None or last.heard != own:
-                learned = self._learn(rivals, own, odds, to_be_read)
-                latest.update({(q, to_be_read): one for q, one in zip(rivals, learned, strict=True)})
-        scores = [latest[question, to_be_read] for question in questions]
-        rules = [rule for score in scores for rule in score.rules]
-        intercepts = odds.intercepts([score.intercept for score in scores])
-        if is_card:  # nothing but a law may overrule its totals
-            return list(map(as_law, rules)), intercepts
-        if self.space.is_sample and len(self.space.task.outcomes.classes) > 1:
-            rules = SecondSearch(self.space, self._columns.constants, train, rules, intercepts).amended()
-        return with_decisive(rules, questions[0].fold, heard), intercepts
-
-    def _questions(self, train: np.ndarray, odds: LogOdds) -> list[Question]:
-        """One for each score."""
-        fold = Fold(self._columns, train)
-        return [Question(fold, name, odds.sides(name)) for name in odds.conclusions]
-
-    def _learn(
-        self, questions: list[Question], heard: list[Testimony], odds: LogOdds, to_be_read: bool
-    ) -> list[Learned]:
-        fold, fits = questions[0].fold, {q.conclusion: ScoreFit(q, heard) for q in questions}
-        targets = np.array([expit(fit.reference.scores) for fit in fits.values()])
-        targets /= targets.sum(axis=0) if odds.compete else 1
-        if room := self.space.settings.points:
-            projected = card(fold, list(fits.values()), targets, odds.compete, room)
+        self._folds: dict[bytes, FoldLearner] = {}
+        kept: dict[tuple[int | None, Argument, object], ArgumentFeatures] = {}
+        if earlier and earlier.encoded.serves(task):
+            self._columns: Columns = earlier._columns
+            self._folds, kept = earlier._folds, earlier._arguments
         else:
-            projected = _projected(fits, targets, odds)
-        learned = []
-        for (conclusion, fit), (rules, intercept) in zip(fits.items(), projected, strict=True):
-            if to_be_read:
-                rules = with_qualities(rules, fold, conclusion, fit.reference.left_out)
-            intercept += self.space.sampling_shift(fold.train, conclusion, odds.compete)
-            learned.append(Learned(heard, rules, intercept))
-        return learned
+            self._columns = Columns(EncodedTask(task, settings, constants))
+        self.encoded: EncodedTask = self._columns.encoded
+        keys = [(row, argument, argument.provenance) for row, argument in task.arguments]
+        self._arguments: dict = {
+            key: kept.get(key) or ArgumentFeatures(self._columns, *key[:2]) for key in keys
+        }
 
-
-def _projected(
-    fits: dict[str, ScoreFit], targets: np.ndarray, odds: LogOdds
-) -> list[tuple[list[Rule], float]]:
-    """Each score's rules and intercept."""
-    projections = {
-        conclusion: Projection(fit.candidates(), target)
-        for (conclusion, fit), target in zip(fits.items(), targets, strict=True)
-    }
-    project(projections, odds)
-    return [fit.rules(projections[conclusion].weights) for conclusion, fit in fits.items()]
+    def fit(self, train: np.ndarray, to_be_read: bool) -> Learned:
+        """From the `train` cases of the task, and their arguments."""
+        learner = self._folds.get(train.tobytes()) or FoldLearner(Fold(self._columns, train))
+        if (
+            np.count_nonzero(train) * len(LogOdds(self.encoded.task.outcomes).conclusions)
+            <= MOST_ANSWERS_KEPT
+        ):
+            self._folds[train.tobytes()] = learner
+        return learner.fit(
+            [one for one in self._arguments.values() if one.encoded.is_heard(train)], to_be_read
+        )

@@ -20,19 +20,19 @@ from sklearn.utils.validation import (
 from abml.data.attributes import cell_text
 from abml.data.cases import Cases
 from abml.data.columns import infer_cases
+from abml.data.dates import refuse_dates
+from abml.data.people import is_person_name, named_person_column
 from abml.data.screening import is_id_name, kept_out
 from abml.data.table import Table
 from abml.errors import AbmlError, notify
-from abml.learn.argued_rows import Rows, texts
-from abml.learn.dates import refuse_dates
+from abml.learn.constants import MANY_VALUES
+from abml.learn.expert.by_row import Rows, texts
 from abml.learn.learner import learn
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.learn.weighting import case_weights, class_weights, learn_weighted
 from abml.rules.combine import Outcomes
 from abml.rules.model import Model
-
-_MANY_VALUES = 12
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -78,12 +78,19 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
     _is_clone = False
 
     def fit(
-        self, X: Any, y: Any, arguments: Iterable[Any] | None = None, sample_weight: Any = None
+        self,
+        X: Any,
+        y: Any,
+        arguments: Iterable[Any] | None = None,
+        sample_weight: Any = None,
+        groups: Any = None,
     ) -> "ABCN2Classifier":
         """`arguments` are `argue`, `rule`, `trend` and `veto` steps as in a study file. X's index names the cases.
 
         Or they are one entry a row, as `abml.arguments_by_row` gives, which suits folds of any kind of table.
         In `sample_weight`, whole numbers count as so many copies of a row; any others are relative.
+        `groups` says whose row each is, where people have several. By default, a column or an index that is named
+        as a person's id does.
         """
         settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
         table = self._table(X, fitting=True)
@@ -95,10 +102,11 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         if not isinstance(self.components, Mapping | None):
             raise AbmlError("`components` is not a mapping", 'write {"name": [classes]}')
         components = {str(name): texts(members) for name, members in (self.components or {}).items()}
-        task = Task(_usable_cases(table), labels, Outcomes.checked(names, components))
+        people, person = _people(table, _index(X), groups)
+        task = Task(_usable_cases(table, person), labels, Outcomes.checked(names, components), groups=people)
         rows = Rows(len(labels), _index(X), _index(y), self._is_clone)
         task = rows.with_arguments(task, arguments)
-        model = self._learn(task, settings, sample_weight).with_summary(task.cases, labels)
+        model = self._learn(task, settings, sample_weight).with_summary(task.cases, labels, people)
         self.model_ = replace(model, target=str(getattr(y, "name", None) or "class"))
         self.rules_ = list(self.model_.rules)
         return self
@@ -168,13 +176,33 @@ class ABCN2Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _usable_cases(table: Table) -> Cases:
+def _people(table: Table, index: pd.Index | None, groups: Any) -> tuple[np.ndarray | None, str | None]:
+    """Whose row each is, if some have several; and the column that says so."""
+    column = None
+    if groups is None and (column := named_person_column(table, table.frame.columns)):
+        notify(f"`{column}` names people with several rows, so each of them counts once and no rule uses it")
+        groups = table.frame[column]
+    elif groups is None and index is not None and is_person_name(str(index.name)) and index.has_duplicates:
+        groups = index
+    if groups is None:
+        return None, None
+    if np.shape(groups) != (len(table.frame),):
+        raise AbmlError(
+            f"`groups` has the shape {np.shape(groups)}, for {len(table.frame)} rows", "give one a row"
+        )
+    codes = pd.factorize(np.asarray(groups, dtype=object))[0]
+    return np.where(
+        codes < 0, len(codes) + np.arange(len(codes)), codes
+    ), column  # an unknown one is by itself
+
+
+def _usable_cases(table: Table, person: str | None) -> Cases:
     """Without ids, names and free text. The caller chose X, so numbers are taken for ids only under such a name."""
-    cases = infer_cases(table)
+    cases = infer_cases(table, without=[person] if person else [])
     suspects = [
         name
         for name, attribute in cases.attributes.items()
-        if is_id_name(name) or len(attribute.values) > min(_MANY_VALUES, len(cases) - 1)
+        if is_id_name(name) or len(attribute.values) > min(MANY_VALUES, len(cases) - 1)
     ]
     reasons = kept_out(table, suspects, idle_too=False)
     for name, reason in reasons.items():

@@ -8,18 +8,16 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from abml.data.formulas import Derivation
-from abml.learn.constants import Constants
+from abml.learn.constants import WORDS_FOR_THREADS, Constants
 from abml.learn.default import DefaultMethod
-from abml.learn.remarks import left_off_remarks, remarks, with_record, with_stand_ins
+from abml.learn.records import Records, remarks
 from abml.learn.settings import Settings
 from abml.learn.task import Task
-from abml.learn.thesis import ThesisMethod
+from abml.learn.thesis.abcn2 import ThesisMethod
 from abml.rules.combine import Combiner
 from abml.rules.condition import TRUE
 from abml.rules.model import Model, needed_parts
 from abml.rules.privacy import Privacy, rare_values
-
-_WORDS_FOR_THREADS = 5000
 
 
 def learn(task: Task, settings: Settings, derivations: Sequence[Derivation] = ()) -> Model:
@@ -39,39 +37,33 @@ class Learner:
             self._method = DefaultMethod(task, settings, Constants(), lender)
 
     def model(self, derivations: Sequence[Derivation] = ()) -> Model:
-        task, order = self.task, self.task.outcomes.conclusions.index
+        task, encoded = self.task, self._method.encoded
         with one_blas_thread():
-            rules, intercepts = self._method.fit(np.ones(len(task.cases), dtype=bool), to_be_read=True)
-        rules.sort(
-            key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality)
+            learned = self._method.fit(np.ones(len(task.cases), dtype=bool), to_be_read=True)
+        records, order = Records(task, encoded), task.outcomes.conclusions.index
+        rules = sorted(
+            map(records.of, learned.rules),
+            key=lambda r: (order(r.conclusion), r.against, not r.arguments, -abs(r.weight), -r.quality),
         )
-        truths = self._method.space.truths
-        counted = [with_record(task, rule, truths.of(rule.conditions)[0]) for rule in rules]
-        left_off = tuple(
-            rule for rule in counted if self.settings.points and not (rule.points or rule.is_law)
-        )
-        rules = [rule for rule in counted if rule not in left_off]
-        covers = [truths.of(rule.conditions)[0] for rule in rules]
-        remarked = with_stand_ins(rules, covers, weighted=self.settings.combine == "pilar")
-        attributes, needed = needed_parts(rules, task.cases, derivations)
-        combiner = Combiner(task.outcomes, intercepts, self.settings.combine)
-        privacy = Privacy(rare=rare_values(task.cases, attributes))
-        said = remarks(self._method.space, remarked) + left_off_remarks(left_off)
-        return Model(remarked, combiner, attributes, needed, remarks=said, privacy=privacy, left_off=left_off)
+        stated = records.stated(learned.stated, rules)
+        attributes, needed = needed_parts([*rules, *stated], task.cases, derivations)
+        combiner = Combiner(task.outcomes, learned.intercepts, self.settings.combine)
+        privacy, said = Privacy(rare=rare_values(task.cases, attributes)), remarks(encoded, rules, stated)
+        return Model(tuple(rules), combiner, attributes, needed, remarks=said, privacy=privacy, stated=stated)
 
     @property
     def is_worth_threads(self) -> bool:
         """On a small table a fit is mostly Python, and threads would only wait for each other."""
-        return self._method.space.encoding.words >= _WORDS_FOR_THREADS
+        return self._method.encoded.encoding.words >= WORDS_FOR_THREADS
 
     def held_out(self, test: np.ndarray) -> np.ndarray:
         """The masked cases' class probabilities, from rules learned without them and their arguments."""
-        rules, intercepts = self._method.fit(~test, to_be_read=False)
+        rules, intercepts, _ = self._method.fit(~test, to_be_read=False)
         rows = np.flatnonzero(test)
-        truth = self._method.space.truths.of_each([rule.conditions for rule in rules], rows)
+        truth = self._method.encoded.truths.of_each([rule.conditions for rule in rules], rows)
         for rule, row in zip(rules, truth, strict=True):
-            # A reason given to exclude this very case is not credited with doing so.
-            if dodged := [case for argument in rule.arguments for case in argument.dodged]:
+            # A reason given to exclude this very case is not credited with doing so, unless others gave it too.
+            if rule.arguments and (dodged := set.intersection(*(set(one.dodged) for one in rule.arguments))):
                 lacking = ~self.task.bearing_out(rule)[test]
                 row[lacking & [str(case) in dodged for case in self.task.cases.ids[rows].tolist()]] = TRUE
         return Combiner(self.task.outcomes, intercepts, self.settings.combine).probabilities(rules, truth)

@@ -6,9 +6,8 @@ from functools import reduce
 import numpy as np
 
 from abml.data.cases import Cases
+from abml.learn.constants import MOST_CELLS_KEPT
 from abml.rules.condition import Condition, as_truth
-
-_MOST_CELLS_KEPT = 5_000_000
 
 
 class Truths:
@@ -33,6 +32,6 @@ class Truths:
         if test is None:
             holds = condition.holds(self.cases)
             test = np.array([holds, holds | condition.is_unknown(self.cases)])
-            if len(self._tests) * len(holds) < _MOST_CELLS_KEPT:
+            if len(self._tests) * len(holds) < MOST_CELLS_KEPT:
                 self._tests[condition] = test
         return test

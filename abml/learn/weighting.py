@@ -12,14 +12,12 @@ import numpy as np
 from sklearn.utils import check_array
 
 from abml.errors import AbmlError, suggestion
+from abml.learn.constants import MOST_COPIES
 from abml.learn.learner import learn
-from abml.learn.remarks import with_record
+from abml.learn.records import with_counts
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.model import Model
-
-_MOST_COPIES = 2_000_000  # of all cases together
-_LEAST_SHARE = 1e-9  # stands in for a weight of 0, which has no logarithm
 
 
 def case_weights(given: Any, count: int) -> np.ndarray:
@@ -61,11 +59,11 @@ def learn_weighted(task: Task, settings: Settings, cases: np.ndarray, classes: n
     """Cases are drawn by their weights. A class's weight only moves the starting odds, which wastes no case."""
     if settings.combine == "best-rule":  # it has no odds to move
         cases, classes = cases * classes[task.labels] / classes.max(), np.ones(len(classes))
-    are_counts = bool((cases == cases.round()).all()) and cases.sum() <= max(_MOST_COPIES, len(cases))
+    are_counts = bool((cases == cases.round()).all()) and cases.sum() <= max(MOST_COPIES, len(cases))
     if are_counts:
         copies = cases.astype(np.intp)
     else:
-        copies = _drawn(task, cases, settings.seed, by_class=settings.combine != "best-rule")
+        copies = _drawn(task, cases, by_class=settings.combine != "best-rule")
     drawn = task if (copies == 1).all() else task.take(np.arange(len(copies)).repeat(copies))
     model = learn(drawn, settings)
     wanted, found = (np.bincount(task.labels, weights, len(classes)) for weights in (cases, copies))
@@ -74,23 +72,28 @@ def learn_weighted(task: Task, settings: Settings, cases: np.ndarray, classes: n
     model = replace(model, combiner=replace(model.combiner, intercepts=intercepts))
     if are_counts:
         return model
-    return replace(
-        model, rules=tuple(with_record(task, rule, rule.covers(task.cases)) for rule in model.rules)
+    rules, stated = (
+        tuple(with_counts(task, rule, rule.covers(task.cases)) for rule in own)
+        for own in (model.rules, model.stated)
     )
+    return replace(model, rules=rules, stated=stated)
 
 
-def _drawn(task: Task, weights: np.ndarray, seed: int, by_class: bool) -> np.ndarray:
+def _drawn(task: Task, weights: np.ndarray, by_class: bool) -> np.ndarray:
     """How often each case is taken. Together they hold as much evidence as the weights leave (Kish's size)."""
-    copies, start = np.zeros(len(weights), dtype=np.intp), np.random.RandomState(seed).rand()
+    copies = np.zeros(len(weights), dtype=np.intp)
     strata = task.labels if by_class else np.zeros(len(weights))
     for stratum in np.unique(strata[weights > 0]):
         own = weights[strata == stratum] / weights.max()
-        marks = np.floor(start + own.cumsum() * (own.sum() / (own @ own)))
+        marks = np.floor(0.5 + own.cumsum() * (own.sum() / (own @ own)))
         copies[strata == stratum] = np.diff(marks, prepend=0)
     return np.maximum(copies, task.argued & (weights > 0))
 
 
 def _log_odds(task: Task, totals: np.ndarray) -> np.ndarray:
     """Of each conclusion, from the classes' totals. Those of classes are against the first."""
-    shares, members = np.maximum(totals / max(totals.sum(), 1e-300), _LEAST_SHARE), task.outcomes.membership
+    shares, members = (
+        np.maximum(totals / max(totals.sum(), 1e-300), 1e-9),
+        task.outcomes.membership,
+    )  # 0 has no logarithm
     return np.log(shares @ members / (shares @ ~members if task.outcomes.components else shares[0]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from abml.errors import AbmlError
-from abml.learn.stating import Side, conclusion_for
+from abml.learn.expert.stating import Side, conclusion_for
 from abml.refine.critical import lapsed_arguments
 from abml.refine.draft import Draft
 from abml.refine.study import Study

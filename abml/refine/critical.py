@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from abml.errors import AbmlError
-from abml.learn.stating import conclusion_for
+from abml.learn.expert.stating import conclusion_for
 from abml.rules.rule import Rule
 from abml.study.snapshot import Snapshot
 from abml.study.state import State
@@ -81,7 +81,7 @@ def contradictions(snapshot: Snapshot) -> list[tuple[Rule, np.ndarray]]:
     task = snapshot.task
     if all(argument.case for _, argument in task.arguments):
         return []
-    stated = (rule for rule in snapshot.model.rules if rule.wrong and not all(a.case for a in rule.arguments))
+    stated = (one.whole for one in snapshot.model.statements if one.whole.wrong and not one.case)
     return [(rule, rule.covers(task.cases) & ~task.bearing_out(rule)) for rule in stated]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from abml.learn.stating import Side
+from abml.learn.expert.stating import Side
 from abml.rules.argument import Argument
 from abml.rules.condition import Reason
 

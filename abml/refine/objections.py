@@ -35,12 +35,14 @@ def _retractions(session: Session, rule: Rule, words: str) -> Remedies:
 
 
 def _vetoes(session: Session, rule: Rule, note: str) -> Remedies:
-    if not (own := rule.learners_part):
+    if not (own := rule.open_to_veto):
         return {}
     said, (side, other) = list(map(str, own)), ("against", "for") if rule.against else ("for", "against")
     veto = partial(session.record, {"veto": said, side: rule.conclusion}, note)
-    if rule.arguments:
+    if rule.added:
         return {f"veto the learner's part: {' AND '.join(said)}": veto}
+    if rule.arguments:
+        return {"veto it as a rule by itself; it may still count together with your other reasons": veto}
 
     def reverse() -> None:
         reversal = {"rule": said, other: rule.conclusion}

@@ -35,8 +35,8 @@ class Review(Displayed):
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self._task = snapshot, snapshot.state.task
         row, self.argument = max(self._task.arguments, key=lambda entry: entry[1].step)
-        rules = (*snapshot.model.rules, *snapshot.model.left_off)
-        self.rule: Rule = next(rule for rule in rules if self.argument in rule.arguments)
+        self.statement = next(one for one in snapshot.model.statements if one.step == self.argument.step)
+        self.rule: Rule = self.statement.whole
         self._positive, self._covered = self._task.bearing_out(self.rule), self.rule.covers(self._task.cases)
         self._own = all_hold([c for c in self.rule.conditions if c not in self.rule.added], self._task.cases)
         self._row = self._typical() if row is None else row

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from abml.errors import AbmlError
 from abml.files import uninterrupted
-from abml.learn.stating import Side, conclusion_for
+from abml.learn.expert.stating import Side, conclusion_for
 from abml.progress import doing
 from abml.refine.agenda import Agenda
 from abml.refine.draft import Draft

@@ -3,7 +3,7 @@
 import re
 
 from abml.data.attributes import match, text_key
-from abml.learn.stating import Side
+from abml.learn.expert.stating import Side
 from abml.rules.syntax import split_outside_quotes
 from abml.study.state import State
 

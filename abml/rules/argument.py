@@ -17,7 +17,7 @@ class Argument:
     conclusion: str
     because: tuple[Reason, ...]
     despite: tuple[Reason, ...] = ()
-    exactly: bool = False  # the learner may not add conditions
+    exactly: bool = False  # the learner may neither add conditions nor split it
     note: str = ""
     by: str = ""
     always: bool = False  # a law: the expert's word, not an estimate
@@ -31,6 +31,16 @@ class Argument:
     @property
     def reasons(self) -> tuple[Reason, ...]:
         return self.because + self.despite
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether its rule stays as it was stated: neither split into its reasons, nor added to."""
+        return self.exactly or self.always
+
+    @property
+    def provenance(self) -> tuple[object, ...]:
+        """The fields that two equal arguments may differ in."""
+        return self.step, self.hinted, self.dodged
 
     @property
     def stance(self) -> str:

@@ -17,11 +17,13 @@ from abml.data.ranges import with_range
 from abml.data.summary import CohortSummary
 from abml.data.table import Table
 from abml.display import Displayed
+from abml.rules.argument import Argument
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import TRUE, attributes_of, truth_of_each
 from abml.rules.grounds import NOTHING_KNOWN, UNDECIDED, left_open, nothing_known
 from abml.rules.privacy import Privacy
 from abml.rules.rule import Rule
+from abml.rules.statement import Statement
 
 Costs = Mapping[str, Mapping[str, float]]  # true class -> answer -> cost; unstated mistakes cost 1
 
@@ -46,8 +48,7 @@ class Model(Displayed):
     remarks: tuple[str, ...] = ()  # what a reader should know, such as why there are no rules
     privacy: Privacy = field(default=Privacy(), compare=False, repr=False)  # what a saved copy leaves out
     learned_from: CohortSummary | None = field(default=None, compare=False, repr=False)
-    # The expert's rules that got no place on a points card. They are never saved.
-    left_off: tuple[Rule, ...] = field(default=(), compare=False, repr=False)
+    stated: tuple[Rule, ...] = field(default=(), repr=False)  # each argument's whole rule, with its record
 
     @property
     def outcomes(self) -> Outcomes:
@@ -69,6 +70,20 @@ class Model(Displayed):
     @property
     def is_card(self) -> bool:
         return bool(self.point_weight)
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        """Each argument and stated rule, with what became of it."""
+        carriers = defaultdict[Argument, list[Rule]](list)
+        for rule in self.rules:
+            for argument in dict.fromkeys(rule.arguments):
+                carriers[argument].append(rule)
+        return tuple(Statement.of(whole, carriers[whole.arguments[0]]) for whole in self.stated)
+
+    @property
+    def left_off(self) -> tuple[Rule, ...]:
+        """The expert's rules that got no place on a points card."""
+        return tuple(one.whole for one in self.statements if self.is_card and not one.rules)
 
     @cached_property
     def exceptions(self) -> tuple[Rule, ...]:

@@ -41,6 +41,8 @@ class _SavedArgument(msgspec.Struct):
     by: str
     always: bool = False
     source: str = ""
+    conclusion: str | None = None  # where it is absent, it and `against` are those of the rule
+    against: bool = False
 
 
 class _SavedRule(msgspec.Struct):
@@ -62,6 +64,7 @@ class _SavedRule(msgspec.Struct):
     if_unknown: _Number = 0.0
     doubt: str = ""
     points: Annotated[int, msgspec.Meta(ge=-MOST_POINTS, le=MOST_POINTS)] = 0
+    firm: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,9 @@ class _SavedModel(msgspec.Struct):
     notes: Literal["private", "public"] = "private"
     private: _SavedPrivacy = msgspec.field(default_factory=_SavedPrivacy)
     learned_from: CohortSummary | None = None
+    stated: list[_SavedRule] | None = (
+        None  # where it is absent, each argument has its whole rule among the rules
+    )
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = False) -> None:
@@ -102,7 +108,7 @@ def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = F
 
 
 def _saved_privacy(model: Model) -> _SavedPrivacy:
-    arguments = [argument for rule in model.rules for argument in rule.arguments]
+    arguments = [argument for rule in (*model.rules, *model.stated) for argument in rule.arguments]
     texts = [*model.remarks, *(text for a in arguments for text in (a.note, a.by, a.source))]
     texts += [
         text for attribute in model.attributes.values() for text in (attribute.description, attribute.unit)
@@ -136,6 +142,7 @@ def model_as_json(model: Model) -> dict[str, Any]:
         "costs": model.costs,
         "attributes": [asdict(a) | formulas.get(name, {}) for name, a in model.attributes.items()],
         "rules": [rule_as_json(_spelled_out(rule, model.attributes)) for rule in model.rules],
+        "stated": [rule_as_json(_spelled_out(rule, model.attributes)) for rule in model.stated],
         "remarks": model.remarks,
         "notes": "public" if model.privacy.public_notes else "private",
         "learned_from": model.learned_from and asdict(model.learned_from),
@@ -185,9 +192,11 @@ def model_from_json(content: Any) -> Model:
     attributes, derivations = _attributes(saved)
     rules = [_rule(entry, attributes, outcomes) for entry in saved.rules]
     _check_points(rules)
+    wholes = rules if saved.stated is None else [_rule(entry, attributes, outcomes) for entry in saved.stated]
+    stated = [replace(r, arguments=(a,)) for r in wholes if not r.exception for a in r.arguments]
     intercepts = tuple(saved.intercepts[name] for name in outcomes.conclusions)
     named = outcomes.find_class
-    argued = {a.case for rule in rules if not rule.exception for a in rule.arguments} - {A_CASE}
+    argued = {a.case for rule in (*rules, *stated) if not rule.exception for a in rule.arguments} - {A_CASE}
     return Model(
         rules=tuple(sorted(rules, key=lambda rule: rule.exception)),
         combiner=Combiner(outcomes, intercepts, saved.combine),
@@ -199,6 +208,7 @@ def model_from_json(content: Any) -> Model:
         remarks=saved.remarks,
         privacy=Privacy([[*saved.private.ids, *argued]], saved.private.rare, saved.notes == "public"),
         learned_from=saved.learned_from,
+        stated=tuple(stated),
     )
 
 
@@ -243,7 +253,9 @@ def _argument(
     saved: _SavedArgument, conclusion: str, against: bool, attributes: Mapping[str, Attribute]
 ) -> Argument:
     return replace(
-        Argument(conclusion=conclusion, against=against, **msgspec.structs.asdict(saved)),
+        Argument(**msgspec.structs.asdict(saved)),
+        conclusion=saved.conclusion or conclusion,
+        against=saved.against if saved.conclusion else against,
         because=tuple(parse_open_reason(text, attributes) for text in saved.because),
         despite=tuple(parse_open_reason(text, attributes) for text in saved.despite),
     )

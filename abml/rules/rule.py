@@ -21,16 +21,21 @@ class Rule:
     weight: float = 0.0  # what it adds to its conclusion's log-odds; below 0 if it is against
     right: int = 0  # learning cases covered that have the conclusion or, if it is against, that lack it
     wrong: int = 0
-    arguments: tuple[Argument, ...] = ()  # those that led to it; none for a learned rule
+    arguments: tuple[Argument, ...] = ()  # all that gave it its reasons, and whose cases it covers
     added: tuple[Condition, ...] = ()  # the learner's conditions in an argued rule
     decisive: bool = False
-    stand_in: str = ""  # where an argued rule adds nothing: the rule that covers for it
+    stand_in: str = (
+        ""  # where an argued rule of the thesis's method adds nothing: one that covers all its cases
+    )
     exception: bool = False  # the expert's, from a probe: it concludes a class, and decides alone
     base_rate: float = 0.0  # the share of all learning cases that it would be right on; 0 if not measured
     against: bool = False  # it speaks against its conclusion
     if_unknown: float = 0.0  # what it adds where unknown values leave it open: its mean over the known cases
-    doubt: str = ""  # why the table does not bear an argued rule out
+    doubt: str = ""  # why its own record does not bear it out
     points: int = 0  # on a points card: its weight, in units that all the card's rules share
+    firm: bool | None = (
+        None  # whether its direction is beyond reasonable doubt; None if that was not assessed
+    )
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -45,6 +50,12 @@ class Rule:
     def learners_part(self) -> tuple[Condition, ...]:
         """The conditions that the expert did not give."""
         return self.added if self.arguments else self.conditions
+
+    @property
+    def open_to_veto(self) -> tuple[Condition, ...]:
+        """The learner's part; or all of a rule that the learner split off from longer arguments."""
+        is_split = all(len(argument.because) > len(self.conditions) for argument in self.arguments)
+        return self.conditions if is_split else self.added
 
     @property
     def covered(self) -> int:

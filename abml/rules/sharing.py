@@ -32,7 +32,7 @@ def shareable(model: Model) -> Model:
         attributes=attributes,
         derivations=tuple(derived.values()),
         remarks=tuple(filter(None, remarks)),
-        left_off=(),
+        stated=tuple(map(privacy.rule, model.stated)),
     )
 
 
@@ -44,7 +44,7 @@ def _named_values(model: Model) -> dict[str, set[str]]:
         named[name].add(value)
         return value
 
-    for reason in (reason for rule in model.rules for reason in rule.reasons):
+    for reason in (reason for rule in (*model.rules, *model.stated) for reason in rule.reasons):
         reason.with_categories(note)
     for derivation in reversed(model.derivations):
         formula = derivation.formula.casefold()

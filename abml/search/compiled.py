@@ -18,6 +18,8 @@ from numba.extending import intrinsic
 
 from abml.progress import doing
 
+WORD_BITS = 64  # cases in each word of a bitset
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """No fastmath, so that a replay is the same everywhere; no lock, so that folds can share the cores."""
@@ -59,7 +61,7 @@ def count_bits(context: Any, word: Any) -> Any:
 def pack(masks: np.ndarray) -> np.ndarray:
     """Booleans along the last axis as bitsets: case i is bit i % 64 of word i // 64."""
     octets = np.packbits(masks, axis=-1, bitorder="little")
-    packed = np.zeros((*masks.shape[:-1], math.ceil(masks.shape[-1] / 64) * 8), dtype=np.uint8)
+    packed = np.zeros((*masks.shape[:-1], math.ceil(masks.shape[-1] / WORD_BITS) * 8), dtype=np.uint8)
     packed[..., : octets.shape[-1]] = octets
     return packed.view(np.int64)
 

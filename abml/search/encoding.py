@@ -11,6 +11,7 @@ import numpy as np
 from abml.data.cases import Cases
 from abml.rules.condition import Comparison, Condition
 from abml.search.compiled import kernel
+from abml.search.round_numbers import mark_round_cuts
 
 AT_MOST, ABOVE, EQUAL, UNEQUAL = range(4)
 NO_CONDITION = -1  # in a rule, where a later condition has replaced one
@@ -22,10 +23,12 @@ class Encoding:
     """The candidate conditions of a table. Callers pick among them with masks, which they may combine.
 
     Each column of `bits` gives two, as it is and negated: candidate `2 * column + negated`.
-    A number is cut at its quantiles and, with `tails`, ever closer to its ends.
+    A number is cut at its quantiles, or at `rounded` numbers near them; and with `tails`, ever closer to its ends.
     """
 
-    def __init__(self, cases: Cases, names: Iterable[str], most_cuts: int, tails: bool = False) -> None:
+    def __init__(
+        self, cases: Cases, names: Iterable[str], most_cuts: int, tails: bool = False, rounded: bool = False
+    ) -> None:
         self.names = sorted(names)  # ties are broken by position, which must not depend on column order
         self.cases, self.length = cases, len(cases)
         self.ordered = np.array(
@@ -42,7 +45,9 @@ class Encoding:
 
         conditions = np.empty(self.sizes.sum() + len(values), dtype=np.int64)
         self.first = np.empty(len(values) + 1, dtype=np.int64)
-        choose_columns(ranks, self.sizes, self.ordered, most_cuts, tails, conditions, self.first)
+        choose_columns(
+            ranks, self.levels, self.sizes, self.ordered, most_cuts, tails, rounded, conditions, self.first
+        )
         self.conditions = conditions[: self.first[-1]].copy()
         self.bits = np.zeros((math.ceil(self.length / 64), len(self.conditions)), dtype=np.int64)
         self.bins = np.full(values.shape, len(self.conditions), dtype=np.uint32)  # unknown is past the last
@@ -155,22 +160,26 @@ def rank_values(
 @kernel
 def choose_columns(
     ranks: np.ndarray,
+    levels: np.ndarray,
     sizes: np.ndarray,
     ordered: np.ndarray,
     most_cuts: int,
     tails: bool,
+    rounded: bool,
     conditions: np.ndarray,
     first: np.ndarray,
 ) -> None:
     """List the conditions that the search may use. Each attribute's first column is `it is known`."""
     column = 0
-    counts = np.empty(ranks.shape[1] + 1, np.int64)
+    counts, is_round = np.empty(ranks.shape[1] + 1, np.int64), np.empty(ranks.shape[1], np.bool_)
     for attribute in range(ranks.shape[0]):
         size = sizes[attribute]
         for rank in range(size + 1):
             counts[rank] = 0
         for rank in ranks[attribute]:
             counts[rank + 1] += 1
+        if rounded and ordered[attribute] and size:
+            mark_round_cuts(levels[attribute, :size], counts[1 : size + 1], most_cuts, is_round)
         first[attribute] = column
         conditions[column] = attribute << 32 | max(size - 1, 0) << 2 | AT_MOST
         column += 1
@@ -179,6 +188,8 @@ def choose_columns(
             below += counts[rank + 1]
             if not ordered[attribute]:
                 wanted = counts[rank + 1] > 1 or size <= most_cuts
+            elif rounded:
+                wanted = is_round[rank]
             else:
                 # Cut at each quantile, and on both sides of a value that fills one by itself.
                 passed = below * (most_cuts + 1) // known

@@ -13,7 +13,8 @@ from abml.data.attributes import Attribute, text_key
 from abml.data.ranges import with_range
 from abml.data.table import Table
 from abml.errors import AbmlError, listing, notify
-from abml.learn.weights import INTERCEPT_RIDGE, fit_weights
+from abml.learn.constants import INTERCEPT_RIDGE
+from abml.learn.logistic import Observations, Penalty, fit_logistic
 from abml.progress import doing
 from abml.rules.combine import Combiner, Outcomes
 from abml.rules.condition import Comparison
@@ -199,9 +200,9 @@ def _fit_step(
     cuts, copies = step.cuts, len(rows) / len(has)  # a repeated person is no new evidence
     while True:
         columns = np.array([np.ones(len(has)), *(cut.votes for cut in cuts)])[:, rows]
-        ridges = np.append(intercept_ridge, np.full(len(cuts), copies * _RIDGE))
-        costs = np.append(0, np.full(len(cuts), copies * _LASSO))
-        found = fit_weights(columns, has[rows], offset, ridges, costs, np.zeros(len(columns)), _TOLERANCE)
+        prior = Penalty.nonnegative(len(cuts), copies * _RIDGE, copies * _LASSO, intercept_ridge)
+        data = Observations(has[rows].astype(float), offset=offset)
+        found = fit_logistic(columns, data, prior, np.zeros(len(columns)), _TOLERANCE)
         intercept, *weights = found.weights.tolist()
         weighed = [replace(cut, weight=weight) for cut, weight in zip(cuts, weights, strict=True)]
         ranked = sorted((cut for cut in weighed if cut.weight >= _LEAST_WEIGHT), key=lambda cut: -cut.weight)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from abml.rules.model import Model
 from abml.rules.rule import Rule
+from abml.rules.statement import Statement
 from abml.study.score import Score, verdict_between
 from abml.study.steps import Step
 
@@ -34,8 +35,13 @@ class Change:
         return _only_in(self.before, self.model.rules)
 
     @property
+    def statement(self) -> Statement | None:
+        """What became of the step, if it is an argument or a stated rule."""
+        return next((one for one in self.model.statements if one.step == self.number), None)
+
+    @property
     def idled(self) -> list[Rule]:
-        """Argued rules that add nothing from this step on."""
+        """The thesis's argued rules that add nothing from this step on."""
         return _only_in([r for r in self.model.rules if r.stand_in], [r for r in self.before if r.stand_in])
 
     def as_json(self) -> dict[str, object]:

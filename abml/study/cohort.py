@@ -39,10 +39,14 @@ class Sealed(NamedTuple):
 class Cohort:
     header: Header  # with its column names as the table has them
     task: Task  # the unsealed cases, before any step
-    groups: np.ndarray | None  # each unsealed case's group, as text
     table: Table  # their rows, indexed by id
     sealed_table: Table
     unlabelled: int = 0  # rows left out for want of a class
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """Each unsealed case's group, as text."""
+        return self.task.groups
 
     @property
     def sealed_ids(self) -> pd.Index:
@@ -160,8 +164,8 @@ def _cohort(header: Header, table: Table) -> Cohort:
     header = _with_columns_kept_out(with_group(header, table), table)
     declared = {name: _declaration(table, header, name) for name in header.attributes}
     cases = infer_cases(table, declared, without=header.roles, literal=header.literal)
-    task = Task(cases, *labels_and_outcomes(table, sealed_table, header))
-    cohort = Cohort(header, task, group_names(table, header), table, sealed_table, unlabelled)
+    task = Task(cases, *labels_and_outcomes(table, sealed_table, header), groups=group_names(table, header))
+    cohort = Cohort(header, task, table, sealed_table, unlabelled)
     if stated.group and not stated.by_stem and cohort.straddling:
         cause = f"{header.group} {min(cohort.straddling)} has both sealed and unsealed cases"
         raise AbmlError(cause, "seal all of them or none", header.place("holdout"))

@@ -174,7 +174,10 @@ def _on_all_rows(state: State, labels: np.ndarray) -> Task:
     if len(labels) == len(task.labels):
         return task
     cases = task.cases.joined(state.extend(state.cohort.sealed.cases))
-    return replace(task, cases=cases, labels=np.concatenate([task.labels, labels[len(task.labels) :]]))
+    sealed = state.cohort.sealed.groups
+    groups = None if task.groups is None or sealed is None else np.concatenate([task.groups, sealed])
+    labels = np.concatenate([task.labels, labels[len(task.labels) :]])
+    return replace(task, cases=cases, labels=labels, groups=groups)
 
 
 def _stages(after: State) -> dict[str, State]:

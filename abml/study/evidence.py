@@ -48,7 +48,7 @@ def relearned(study: History, runner: Runner) -> Relearned:
 
 def rule_evidence(study: History, runner: Runner) -> list[Evidence]:
     cohort, task, model = study.cohort, study.state.task, study.model
-    counts, resamples = reappearances(model.rules, task, cohort.groups, study.header.settings, runner)
+    counts, resamples = reappearances(model.rules, task, study.header.settings, runner)
     sealed, found = study.state.extend(cohort.sealed.cases), []
     groups = group_codes(cohort.groups, len(task.cases))
     sealed_groups = group_codes(cohort.sealed.groups, len(sealed))

@@ -59,5 +59,5 @@ def with_exceptions(
         labels = task.labels[exception.covers(task.cases)]
         right = int((labels == model.classes.index(exception.conclusion)).sum())
         rules.append(replace(exception, right=right, wrong=len(labels) - right))
-    attributes, needed = needed_parts(rules, task.cases, derivations)
+    attributes, needed = needed_parts([*rules, *model.stated], task.cases, derivations)
     return replace(model, rules=tuple(rules), attributes=attributes, derivations=needed)

@@ -11,7 +11,7 @@ from abml.data.cases import Cases
 from abml.data.formulas import Derivation, extended
 from abml.data.patterns import find_all, is_pattern
 from abml.errors import AbmlError, UnknownName, located, located_at
-from abml.learn.stating import Side
+from abml.learn.expert.stating import Side
 from abml.learn.task import Task
 from abml.rules.rule import Rule
 from abml.study.cohort import Cohort

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from abml.data.attributes import Attribute
-from abml.learn.constants import Constants
-from abml.learn.laplace import Prior, posterior
-from abml.learn.weights import prior_log_odds
+from abml.learn.constants import INTERCEPT_SCALE
+from abml.learn.logistic import Observations, prior_log_odds
+from abml.learn.reference.laplace import StudentPrior, posterior
 from abml.suggest.candidate import known
 
 _STEPS, _MOST_VALUES = 12, 12
-_INTERCEPT_SCALE = 5.0  # wide enough not to matter
+_SCALE, _TAILS = 1.15, 1.5  # of the prior on a weight, with which the search's thresholds were chosen
 
 
 def shape(attribute: Attribute, column: np.ndarray) -> np.ndarray:
@@ -59,9 +59,13 @@ class Evidence:
         return sum(float(((has @ columns) ** 2 / spreads).sum() / (2 * has.var())) for has in self._labels)
 
     def _by_conclusion(self, shapes: Sequence[np.ndarray]) -> np.ndarray:
-        design = np.hstack([np.ones((len(self._rows), 1)), *(one[self._rows] for one in shapes)])
+        columns = np.vstack([np.ones(len(self._rows)), *(one[self._rows].T for one in shapes)])
         widths = [one.shape[1] for one in shapes if one.shape[1]]
-        signs = Prior.pooling(np.repeat(np.arange(len(widths)), widths), Constants.sign_scale)
-        priors = (Prior.of(1, _INTERCEPT_SCALE, prior_log_odds(has)).joined(signs) for has in self._labels)
+        signs = StudentPrior.pooling(np.repeat(np.arange(len(widths)), widths), _SCALE)
+        priors = (
+            StudentPrior.of(1, INTERCEPT_SCALE, prior_log_odds(has)).joined(signs) for has in self._labels
+        )
         fits = zip(self._labels, priors, strict=True)
-        return np.array([posterior(design, has, prior, Constants.tails).evidence for has, prior in fits])
+        return np.array(
+            [posterior(columns, Observations(has), prior, _TAILS).evidence for has, prior in fits]
+        )

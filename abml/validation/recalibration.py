@@ -6,57 +6,63 @@ import numpy as np
 
 from abml.errors import AbmlError, counted, notify
 from abml.evaluate.scoring import ENOUGH_CASES, FEW_CASES
+from abml.learn.logistic import Observations, Penalty, fit_logistic
 from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.predictions import distinct_patterns
 
-# Weak priors on the factor's logarithm and on each shift, which keep them finite where the rules make no mistake.
+# Weak priors on the factor and on each shift, which keep them finite where the rules make no mistake.
 _FACTOR_SPREAD, _SHIFT_SPREAD = 1.0, 2.5
+_LEAST_FACTOR = 0.01
 
 
 def recalibrated(model: Model, truth: np.ndarray, labels: np.ndarray) -> Model:
     """One factor above 0 for all weights, and a new start for each conclusion, by maximum likelihood."""
-    from scipy.optimize import minimize
-
     if not model.is_weighted:
         raise AbmlError("this model answers by its best rule, and has no weights to recalibrate")
-    count = len(model.learned.rules)
-    weighed = ~(truth[count:] == TRUE).any(axis=0)
-    patterns, pattern_of = distinct_patterns(truth[:count, weighed])
+    count, membership = len(model.learned.rules), model.outcomes.membership
+    # The weights have no say where an exception or a decisive rule fires.
+    overruled = (truth[[rule.exception or rule.decisive for rule in model.rules]] == TRUE).any(axis=0)
+    patterns, pattern_of = distinct_patterns(truth[:count, ~overruled])
     cases = np.zeros((patterns.shape[1], len(model.classes)))
-    np.add.at(cases, (pattern_of, labels[weighed]), 1)
-    having, lacking = cases @ model.outcomes.membership, cases @ ~model.outcomes.membership
-    _check_sizes(model, np.minimum(having.sum(axis=0), lacking.sum(axis=0)))
+    np.add.at(cases, (pattern_of, labels[~overruled]), 1)
+    having = cases @ membership
+    _check_sizes(model, np.minimum(having.sum(axis=0), (cases @ ~membership).sum(axis=0)))
 
-    def loss(change: np.ndarray) -> float:
-        changed = _changed(model, change, 15)
-        beliefs = changed.combiner.beliefs(changed.rules[:count], patterns).clip(1e-12, 1 - 1e-12)
-        fit = (having * np.log(beliefs)).sum()
-        fit += (lacking * np.log1p(-beliefs)).sum() if model.outcomes.components else 0
-        prior = (change[0] / _FACTOR_SPREAD) ** 2 + ((change[1:] / _SHIFT_SPREAD) ** 2).sum()
-        return float((prior / 2 - fit) / cases.sum())
-
-    change = minimize(loss, np.zeros(1 + having.shape[1]), method="BFGS").x
+    sizes, scores = (
+        np.tile(cases.sum(axis=1), having.shape[1]),
+        model.combiner.scores(model.rules[:count], patterns),
+    )
+    data = Observations(
+        having.T.ravel() / sizes, sizes, classes=1 if model.outcomes.components else having.shape[1]
+    )
+    columns = np.vstack([scores.T.ravel(), np.eye(having.shape[1]).repeat(len(having), axis=1)])
+    is_factor = np.arange(len(columns)) == 0
+    ridges = np.where(is_factor, _FACTOR_SPREAD, _SHIFT_SPREAD) ** -2
+    prior = Penalty(np.diag(ridges), -ridges * is_factor, np.where(is_factor, _LEAST_FACTOR, -np.inf))
+    weights = fit_logistic(columns, data, prior, is_factor.astype(float), 1e-6).weights
+    factor = round(weights.item(0), 2)
     remark = (
-        f"Recalibrated on {counted(int(cases.sum()), 'other case')}: each weight is {np.exp(change[0]):.2f} times "
+        f"Recalibrated on {counted(int(cases.sum()), 'other case')}: each weight is {factor:.2f} times "
         "what it was, and the starting scores are new. Its figures on those cases flatter it."
     )
-    return replace(_changed(model, change, 2), remarks=(*model.remarks, remark))
+    return replace(_changed(model, factor, weights[1:]), remarks=(*model.remarks, remark))
 
 
-def _changed(model: Model, change: np.ndarray, places: int) -> Model:
-    """The factor is rounded and the weights are not, so that they keep their exact proportions."""
-    factor = max(round(float(np.exp(change[0])), places), 10.0**-places)
-    rules = tuple(
-        replace(
-            rule,
-            weight=round(rule.weight * factor, 14),
-            if_unknown=round(rule.if_unknown * factor, 14),
+def _changed(model: Model, factor: float, shifts: np.ndarray) -> Model:
+    """The weights are not rounded, so that they keep their exact proportions."""
+    rules, stated = (
+        tuple(
+            replace(
+                rule, weight=round(rule.weight * factor, 14), if_unknown=round(rule.if_unknown * factor, 14)
+            )
+            for rule in own
         )
-        for rule in model.rules
+        for own in (model.rules, model.stated)
     )
-    starts = (np.array(model.combiner.intercepts) * factor + change[1:]).round(places)
-    return replace(model, rules=rules, combiner=replace(model.combiner, intercepts=tuple(starts.tolist())))
+    starts = (np.array(model.combiner.intercepts) * factor + shifts).round(2)
+    combiner = replace(model.combiner, intercepts=tuple(starts.tolist()))
+    return replace(model, rules=rules, stated=stated, combiner=combiner)
 
 
 def _check_sizes(model: Model, smaller_sides: np.ndarray) -> None:

@@ -6,8 +6,11 @@ from abml.data.sides import describe
 from abml.errors import counted, listing
 from abml.refine.review import Review
 from abml.refine.telling import most_different
+from abml.rules.model import Model
+from abml.rules.rule import Rule
 from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Tabular, Text, advice, soft, strong
-from abml.views.rules import points_text, support_remarks
+from abml.views.numbers import listed
+from abml.views.rules import fate, points_text, support_remarks
 from abml.views.strips import value_text
 
 _ROOM_FOR_MEANINGS = 110  # characters of width
@@ -56,17 +59,25 @@ def _reasons(review: Review) -> Block:
 
 
 def _standing(review: Review) -> str:
-    rule = review.rule
+    """What the model would make of it."""
+    rule, model, carriers = review.rule, review.snapshot.model, review.statement.rules
     if rule.is_law:
         return "A law: it rules that out." if rule.against else "A law: it decides alone."
-    if rule.decisive:
+    if rule.decisive and carriers:
         return f"Decisive: it alone gives {int(rule.quality * 100)}%."
-    if rule in review.snapshot.model.left_off:
-        return f"It gets no place on the card: quality {rule.quality:.2f}."
+    if not carriers:
+        return fate(review.statement, model)
+    if [one.key for one in carriers] == [rule.key]:
+        place = "On the card" if rule.points else "Not decisive"
+        return f"{place}: {', '.join(filter(None, [f'quality {rule.quality:.2f}', _strength(rule, model)]))}."
+    parts = (f"{' AND '.join(map(str, one.conditions))} ({_strength(one, model)})" for one in carriers)
+    return f"The model takes it as {listed(list(parts))}."
+
+
+def _strength(rule: Rule, model: Model) -> str:
     if rule.points:
-        return f"On the card: {points_text(rule.points)}, quality {rule.quality:.2f}."
-    weight = f", weight {rule.weight:.2f}" if review.snapshot.model.is_weighted else ""
-    return f"Not decisive: quality {rule.quality:.2f}{weight}."
+        return points_text(rule.points)
+    return f"weight {rule.weight:.2f}" if model.is_weighted else ""
 
 
 def _differences(review: Review, beside: Sequence[str], width: int) -> Block:

@@ -10,6 +10,7 @@ from abml.errors import counted
 from abml.rules.condition import Reason
 from abml.rules.model import Model
 from abml.rules.rule import Rule, rule_name
+from abml.rules.statement import Statement
 from abml.views.blocks import Block, Bullets, Heading, Paragraph, Span, Text, entry, joined, strong
 from abml.views.card import TITLE, card_view
 from abml.views.numbers import listed
@@ -34,12 +35,13 @@ def rule_figures(rule: Rule, model: Model) -> str:
     if rule.exception:
         return f"an exception, which overrules the other rules; {covers}"
     # A rule for a rare conclusion can be wrong more often than right, and still be evidence.
-    base = f" (base rate {rule.base_rate:.3f})" if rule.base_rate and rule.wrong > rule.right else ""
+    if rule.base_rate and rule.wrong >= rule.right and rule.covered:
+        covers = f"{covers[:-1]}; by chance {rule.base_rate * rule.covered:.1f} would be right)"
     figures = [
         f"{points_text(rule.points)} {rule.stance}" if rule.points else "",
         f"weight {rule.weight:.2f}" if model.is_weighted else "",
         f"if unknown {rule.if_unknown:.2f}" if rule.if_unknown else "",
-        "" if rule.is_law else f"quality {rule.quality:.3f}{base}",
+        "" if rule.is_law else f"quality {rule.quality:.3f}",
     ]
     return ", ".join(filter(None, [*figures, covers, firmness(rule)]))
 
@@ -51,7 +53,7 @@ def points_text(points: int) -> str:
 def firmness(rule: Rule) -> str:
     if rule.is_law:
         return "a law"
-    return "decisive" if rule.decisive else ""
+    return "decisive" if rule.decisive else {True: "firm", False: "tentative", None: ""}[rule.firm]
 
 
 def argument_remarks(rule: Rule, say: Callable[[Reason], str] = str) -> list[str]:
@@ -71,10 +73,25 @@ def argument_remarks(rule: Rule, say: Callable[[Reason], str] = str) -> list[str
 
 
 def support_remarks(rule: Rule) -> list[str]:
-    remarks = [f"The table gives it no support: {rule.doubt}."] if rule.doubt else []
+    lead = "The table gives it no support" if rule.arguments else "Read it with the others"
+    remarks = [f"{lead}: {rule.doubt}."] if rule.doubt else []
     if rule.stand_in:
         remarks.append(f"It adds nothing, since this rule covers for it: {rule.stand_in}")
     return remarks
+
+
+def fate(statement: Statement, model: Model) -> str:
+    """What became of an argument or a stated rule, in a sentence that names its rules."""
+    names = listed([rule_name(model.rules.index(rule)) for rule in statement.rules])
+    if statement.is_whole:
+        return f"It stands in the model as {names}."
+    if statement.rules:
+        return f"Its reasons count through {names}."
+    if model.is_card:
+        return "It gets no place on the card."
+    if statement.case:
+        return "It gives no rule, since the table speaks against its reasons."
+    return "It gives no rule, since it adds too little to the others."
 
 
 def named_rule(model: Model, position: int) -> Text:

@@ -10,7 +10,7 @@ from abml.study.state import State
 from abml.study.steps.update import Update
 from abml.views import blocks
 from abml.views.blocks import BREAK, Block, Bullets, Paragraph, Span, Text, advice, entry, joined, strong
-from abml.views.rules import rule_code, rule_figures, support_remarks
+from abml.views.rules import fate, rule_code, rule_figures, support_remarks
 
 _TREND_LENGTH = 6
 _VERDICT_STYLES: dict[str, blocks.Style] = {HELPED: "good", HURT: "bad"}
@@ -32,7 +32,12 @@ def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = 
     score = trend_text(trend or list(filter(None, [change.score_before, change.score])))
     if change.verdict:
         score = [score, BREAK, "This step: ", verdict_text(change.verdict), "."]
-    return [Bullets(items, title), Paragraph(score)]
+    said = (
+        [Paragraph(fate(change.statement, change.model))]
+        if change.statement and not change.statement.is_whole
+        else []
+    )
+    return [Bullets(items, title), *said, Paragraph(score)]
 
 
 def verdict_text(verdict: str) -> Text:

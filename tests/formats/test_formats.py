@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from abml import AbmlWarning, Study
+from abml import AbmlWarning, Study, load_model
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/study.yaml"))
 
@@ -20,7 +20,9 @@ def test_saved_files_still_open(abml, folder):
     assert now[then.columns].equals(then) and now.why.count() <= 2
     study = Study.open(folder / "study.yaml")
     assert len(study.steps) == (folder / "study.yaml").read_text().count("\n  - ")
-    assert sum(len(rule.arguments) for rule in study.model.rules) == 3
+    assert len(study.model.statements) == 3
+    saved = load_model(folder / "model.json")
+    assert [len(statement.rules) for statement in saved.statements] == [1] * 3
 
 
 def test_a_study_that_spells_its_table_in_the_wrong_code_page_still_opens(tmp_path):

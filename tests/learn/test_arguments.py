@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abml import ABCN2Classifier, AbmlError
+from abml.rules.condition import TRUE, UNKNOWN, Tendency, truth_of
 from benchmarks import welfare
-from tests.made import cases_of, mixed_table
+from tests.made import cases_of, mixed_table, parse_rule
 
 
 def true_reasons(table, row):
@@ -19,8 +20,14 @@ def true_reasons(table, row):
     return reasons
 
 
-@given(st.integers(0, 99), st.data())
-def test_each_argument_has_a_rule_that_respects_it(seed, data):
+def speaks_against(conditions, cases, is_right, row):
+    """Its own case aside, it covers some, and is right no more often than among all that it is known for."""
+    truth, is_right = np.delete(truth_of(conditions, cases), row), np.delete(np.asarray(is_right), row)
+    return (truth == TRUE).any() and is_right[truth == TRUE].mean() <= is_right[truth != UNKNOWN].mean()
+
+
+@given(st.integers(0, 99), st.sampled_from(["default", "thesis"]), st.data())
+def test_each_argued_case_is_explained_in_the_expert_s_terms(seed, method, data):
     table, labels = mixed_table(seed, 150, 3)
     cases, arguments = cases_of(table), []
     for row in data.draw(st.lists(st.integers(0, 149), min_size=1, max_size=4, unique=True)):
@@ -30,18 +37,23 @@ def test_each_argument_has_a_rule_that_respects_it(seed, data):
         arguments.append(
             {"argue": row, "because": because, "despite": despite, "exactly": data.draw(st.booleans())}
         )
-    rules = ABCN2Classifier().fit(table, labels, arguments=arguments).rules_
-    for given_argument in arguments:
-        row = given_argument["argue"]
-        [(rule, argument)] = [(r, a) for r in rules for a in r.arguments if a.case == str(row)]
-        assert rule.covers(cases)[row]
-        assert rule.conclusion == labels[row]
-        assert rule.covered == rule.covers(cases).sum()
-        assert len(argument.because) == len(given_argument["because"])
-        assert all(any(map(reason.stands_for, rule.conditions)) for reason in argument.because)
-        assert argument.despite[0].attribute not in {condition.attribute for condition in rule.conditions}
-        assert len(rule.conditions) == len(argument.because) + len(rule.added) <= 4
-        assert not (argument.exactly and rule.added)
+    model = ABCN2Classifier(method=method).fit(table, labels, arguments=arguments).model_
+    assert [statement.case for statement in model.statements] == [str(step["argue"]) for step in arguments]
+    for statement in model.statements:
+        row, said = int(statement.case), {reason.attribute for reason in statement.because}
+        assert statement.rules == tuple(rule for rule in model.rules if statement.argument in rule.arguments)
+        for rule in (*statement.rules, statement.whole):
+            assert rule.covers(cases)[row] and rule.conclusion == labels[row]
+            assert rule.covered == rule.covers(cases).sum()
+            assert {c.attribute for c in rule.conditions if c not in rule.added} <= said
+            assert statement.despite[0].attribute not in rule.attributes
+        assert all(any(map(reason.stands_for, statement.whole.conditions)) for reason in statement.because)
+        if statement.exactly or method == "thesis":
+            assert [rule.key for rule in statement.rules] == [statement.whole.key]
+            assert not (statement.exactly and statement.whole.added)
+        for reason in () if statement.rules else statement.because:
+            assert isinstance(reason, Tendency) or speaks_against([reason], cases, labels == labels[row], row)
+    assert method == "thesis" or all(rule.weight for rule in model.rules)
 
 
 @pytest.fixture
@@ -72,14 +84,30 @@ def test_the_learner_completes_an_argument_unless_told_not_to(both_needed):
         assert not rule.decisive
 
 
-def test_an_argument_that_adds_nothing_names_its_stand_in(both_needed):
+def test_an_argument_that_adds_nothing_is_carried_by_the_rule_of_its_other_reasons(both_needed):
     table, labels, row = both_needed
     narrow = {"argue": row, "because": ["a", "b", f"x <= {table.x[row] + 0.01}"]}
-    rules = argued_rule(table, labels, {"argue": row, "because": ["a", "b"]}, narrow)
-    assert {len(rule.conditions): rule.stand_in for rule in rules} == {
-        2: "",
-        3: "IF a = True AND b = True THEN ill",
-    }
+    model = (
+        ABCN2Classifier().fit(table, labels, arguments=[{"argue": row, "because": ["a", "b"]}, narrow]).model_
+    )
+    assert list(map(str, model.rules)) == ["IF a = True AND b = True THEN ill"]
+    assert [statement.rules for statement in model.statements] == [model.rules] * 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_thesis_s_stand_in_covers_every_case_of_the_rule(seed):
+    table, labels = mixed_table(seed, 150)
+    rows, cases = table.index[table.flag & (labels == "b") & (table["size"] > 52)][:3], cases_of(table)
+    reasons = [["flag"], ["flag", "size > 52"], ["flag", "size > 52", "`tiny dose` > 0"]]
+    steps = [
+        {"argue": row, "because": because, "exactly": True}
+        for row, because in zip(rows, reasons, strict=True)
+    ]
+    rules = ABCN2Classifier(method="thesis", combine="best-rule").fit(table, labels, arguments=steps).rules_
+    idle = [rule for rule in rules if rule.stand_in]
+    assert idle and all(
+        parse_rule(r.stand_in, cases.attributes).covers(cases)[r.covers(cases)].all() for r in idle
+    )
 
 
 def test_is_high_picks_the_true_threshold():
@@ -114,14 +142,12 @@ def test_a_right_expert_is_heard_on_welfare(shared, seed):
     assert before[2] < 0.6
 
 
-def test_only_a_rule_that_is_outdone_is_said_to_add_nothing():
+def test_an_exact_argument_stays_even_if_it_is_no_better_than_chance():
     table = pd.DataFrame({"x": np.arange(200) / 2})
-    [decisive] = argued_rule(table, table.x >= 50, {"argue": 199, "because": "x > 70"})
-    assert (decisive.decisive, decisive.stand_in) == (True, "")
     wrong = {"argue": 1, "because": "x > 0", "exactly": True}
     model = ABCN2Classifier().fit(table, table.x < 50, arguments=[wrong]).model_
     assert "no better than chance" in model.remarks[0]
-    assert not any(rule.stand_in for rule in model.rules)
+    assert [(str(rule), rule.weight) for rule in model.statements[0].rules] == [("IF x > 0 THEN True", 0.1)]
 
 
 def test_is_high_means_the_value_where_a_scale_has_one():

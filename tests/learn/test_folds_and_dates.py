@@ -25,7 +25,7 @@ def argument(case):
 
 
 def argued(fitted):
-    return [argument.case for rule in fitted.rules_ for argument in rule.arguments]
+    return [statement.case for statement in fitted.model_.statements]
 
 
 def in_folds(estimator, table, labels, **params):

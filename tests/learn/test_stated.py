@@ -49,8 +49,9 @@ def test_a_stated_rule_keeps_its_words_and_its_source(tmp_path):
     fitted = ABCN2Classifier().fit(table, labels, arguments=[step])
     save_model(fitted.model_, tmp_path / "model.json")
     saved = load_model(tmp_path / "model.json")
-    [rule] = [rule for rule in saved.rules if rule.arguments]
-    assert (rule.attributes, rule.added, rule.arguments[0].source) == (("colour", "size"), (), step["source"])
+    [statement] = saved.statements
+    assert (statement.whole.attributes, statement.source) == (("colour", "size"), step["source"])
+    assert statement.rules and saved.statements == fitted.model_.statements
     assert saved.predict_proba(table).to_numpy() == pytest.approx(fitted.predict_proba(table))
 
 
@@ -60,7 +61,8 @@ def test_a_wrong_rule_changes_no_probability_by_much(side):
     plain = ABCN2Classifier().fit(table, labels)
     step = {"rule": "size > 52", side: "a" if side == "for" else "b"}
     misled = ABCN2Classifier().fit(table, labels, arguments=[step])
-    assert argued(misled)[0].weight == 0 and argued(misled)[0].doubt
+    [statement] = misled.model_.statements
+    assert not statement.rules and "no better than chance" in statement.whole.doubt
     assert misled.predict_proba(table) == pytest.approx(plain.predict_proba(table), abs=0.02)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from abml import ABCN2Classifier, load_model, save_model
-from abml.learn.polishing import Polisher, best_cut, listing_cost
+from abml.learn.candidates.polishing import Polisher, best_cut, listing_cost
 from abml.rules.condition import Comparison
 from benchmarks.planted import planted
 from benchmarks.truth import RARE_RULE, few_rules, rare_class, rare_marker, set_of_values, size, states
@@ -76,13 +76,16 @@ def test_the_order_of_the_rows_has_no_bearing():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_best_cut_is_the_best_of_all(seed):
+@pytest.mark.parametrize(("above", "rounding"), [(True, 0.0), (False, 0.0), (True, 2.0)])
+def test_the_best_cut_is_the_roundest_of_the_best(seed, above, rounding):
     random = np.random.default_rng(seed)
-    values, gains = random.integers(12, size=40).astype(float), random.normal(size=40)
-    cuts = [cut for cut in np.unique(values)[:-1] if (values <= cut).sum() >= 9]
-    best = max(cuts, key=lambda cut: gains[values <= cut].sum())
-    expected = (best, values[values > best].min(), -gains[values > best].sum())
-    assert best_cut(values, values.argsort(), gains, 9) == pytest.approx(expected)
+    values, gains = np.sort(random.integers(51, 75, size=200)).astype(float), random.normal(size=200) / 3
+    kept = {cut: gains[(values > cut) == above] for cut in np.unique(values)[:-1]}
+    sums = {cut: own.sum() for cut, own in kept.items() if len(own) >= 30}
+    good = [cut for cut in sums if sums[cut] >= max(sums.values()) - rounding]
+    best = max(good, key=lambda cut: (cut % 10 == 0, cut % 5 == 0, sums[cut]))
+    expected = (best, best + 1, sums[best] - gains.sum())
+    assert best_cut(values, gains, above, 30, rounding) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -58,14 +58,16 @@ def test_the_promise_holds_on_real_tables(shared):
     assert signs > none + 0.01 and arbitrary > none - 0.015
 
 
-def test_an_unsupported_argument_keeps_its_rule_gets_little_weight_and_is_named():
+def test_an_unsupported_argument_gets_little_weight_or_none_and_is_named():
     table, ill = cohort(1000, 0)
     steps = arguing(table, ill, [*(f"{name} = 1" for name in SIGNS), "noise1 = 1"])
     model = ABCN2Classifier().fit(table, ill, arguments=steps).model_
-    argued = {str(rule.conditions[0]): rule for rule in model.rules if rule.arguments}
+    argued = {str(statement.because[0]): statement.whole for statement in model.statements}
     assert argued.pop("noise1 = 1").weight < 0.3 and min(rule.weight for rule in argued.values()) > 0.8
     assert not any(rule.doubt for rule in argued.values())
-    assert len(model.remarks) == 1 and "no support to the argued rule IF noise1 = 1" in model.remarks[0]
+    assert (
+        len(model.remarks) == 1 and "no support" in model.remarks[0] and "IF noise1 = 1" in model.remarks[0]
+    )
 
 
 def test_a_few_clean_cases_of_a_common_class_are_not_decisive():

@@ -17,7 +17,7 @@ from abml.views.blocks import BREAK, Paragraph, Section, Tabular, Text, entry, s
 from abml.views.evaluation import costs
 from abml.views.explanation import workings_view
 from abml.views.numbers import NONE, listed, percent, signed
-from abml.views.rules import argument_remarks, firmness, rule_code, rule_groups, support_remarks
+from abml.views.rules import argument_remarks, fate, firmness, rule_code, rule_groups, support_remarks
 from abml.views.scores import record
 
 
@@ -40,9 +40,21 @@ def rules(findings: Findings) -> Section | None:
         "each without a fifth of the learning cases, that gave the rule again, "
         "perhaps with other thresholds."
     )
-    if any(rule.arguments for rule in model.rules):
-        guide += " An argued rule is always kept, so for it this counts the runs in which it carried weight."
-    return Section("The rules, one by one", [Paragraph(guide), Tabular(list(cells[0]), rows)])
+    guide += " The direction of a firm rule is beyond reasonable doubt; that of a tentative one is not."
+    return Section(
+        "The rules, one by one", [Paragraph(guide), Tabular(list(cells[0]), rows), *_statements(findings)]
+    )
+
+
+def _statements(findings: Findings) -> list[blocks.Block]:
+    items: list[Text] = []
+    for statement in findings.model.statements:
+        shown = findings.privacy.rule(statement.whole) if findings.privacy else statement.whole
+        doubts = support_remarks(shown) if not statement.rules else []
+        items.append(
+            entry([f"Step {statement.step}: ", rule_code(shown)], fate(statement, findings.model), *doubts)
+        )
+    return [blocks.Bullets(items, "What became of each argument and stated rule:")] if items else []
 
 
 def _cells(findings: Findings, position: int, evidence: Evidence) -> dict[str, Text]:
@@ -68,7 +80,7 @@ def _against_all(tally: Tally) -> Text:
 
 def _origin(findings: Findings, rule: Rule) -> Text:
     if not rule.arguments:
-        return ["Found by the learner: ", rule_code(rule)]
+        return ["Found by the learner: ", rule_code(rule), *(f" {said}" for said in support_remarks(rule))]
     shown = findings.privacy.rule(rule) if findings.privacy else rule
     remarks = argument_remarks(shown, lambda reason: reason.words(findings.model.attributes))
     return [" ".join(remarks + support_remarks(shown)), BREAK, rule_code(shown)]

@@ -28,8 +28,8 @@ def summary(findings: Findings) -> list[Block]:
     notices: list[Text] = [shown] if shown else []
     if findings.patients:
         notices.append([strong("Confidential."), " This report names patients and shows their values."])
-    # A rule that the table does not support is marked in its row.
-    said = [description, *(f"{rule}: {rule.doubt}" for rule in findings.model.rules if rule.doubt)]
+    # A rule that the table does not support is marked in its row, and those left out are listed with the rules.
+    said = [description, *(f"rule {rule}" for rule in (*findings.model.rules, *findings.model.stated))]
     remarks = [
         remark for remark in findings.model.remarks if not any(part and part in remark for part in said)
     ]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from abml.errors import AbmlError
-from abml.learn.bans import Trend
+from abml.learn.expert.bans import Trend
 from abml.progress import doing
 from abml.study.history import History
 from abml.study.state import State

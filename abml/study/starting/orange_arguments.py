@@ -10,7 +10,7 @@ from abml.data.distinct import distinct_texts
 from abml.data.quoting import quote_name, quote_value
 from abml.data.table import Table
 from abml.errors import AbmlError, notify
-from abml.learn.stating import Side, with_argument
+from abml.learn.expert.stating import Side, with_argument
 from abml.learn.task import Task
 
 _ARGUMENT = re.compile(r"(~?) ?\{([^{}]*)\}")

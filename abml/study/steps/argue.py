@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from abml.learn.stating import with_argument
+from abml.learn.expert.stating import with_argument
 from abml.rules.privacy import A_CASE
 from abml.study.file.keys import key
 from abml.study.state import SidedStep, State

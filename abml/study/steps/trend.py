@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from abml.learn.stating import with_trend
+from abml.learn.expert.stating import with_trend
 from abml.study.file.keys import key
 from abml.study.state import SidedStep, State
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from abml.learn.stating import with_veto
+from abml.learn.expert.stating import with_veto
 from abml.study.file.keys import key
 from abml.study.state import SidedStep, State
 

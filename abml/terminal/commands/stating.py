@@ -5,7 +5,7 @@ from dataclasses import replace
 from abml.data.attributes import match
 from abml.data.sides import paired, stem
 from abml.errors import AbmlError
-from abml.learn.stating import Side
+from abml.learn.expert.stating import Side
 from abml.refine.reasons import read_reasons
 from abml.refine.sides import split_side
 from abml.rules.rule import rule_name
@@ -68,7 +68,7 @@ def veto(dialogue: Dialogue, typed: str) -> None:
     (text, words), session = split_note(typed), dialogue.session
     rules = {rule_name(position): rule for position, rule in enumerate(dialogue.study.model.rules)}
     if named := rules.get(text.upper()):
-        if not (said := list(map(str, named.learners_part))):
+        if not (said := list(map(str, named.open_to_veto))):
             raise AbmlError(f"{text.upper()} is your own rule", f"`object {text.upper()}` offers to undo it")
         side, words = Side(named.conclusion, named.against), words or f"Objected to {named}"
     else:

@@ -1,0 +1,1 @@
+"""What the expert says: arguments, trends and vetoes, how they are checked, and how they become evidence."""

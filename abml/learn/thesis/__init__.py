@@ -1,0 +1,1 @@
+"""ABCN2 and PILAR as published."""
