@@ -16,9 +16,7 @@ class Constants:
 
     # The reference model.
     cuts: float = 1.6  # thresholds on a number, for each unit of the square root of the number of cases
-    cases_a_wave: float = (
-        80.0  # the effect of a number may bend once, and once more at each square times this
-    )
+    cases_a_wave: float = 150.0  # a number's effect may bend once, and again at each square times this
     attribute_scale: float = 0.68  # of an attribute's columns
     many_columns: int = 100  # more than this share the variance that so many would have
     tails: float = 6.0  # degrees of freedom of each prior: the fewer, the more readily its scale gives way
@@ -28,9 +26,7 @@ class Constants:
     calibration_scale: float = 0.4  # of the factor by which the log-odds are too bold or too shy
 
     # Searched rules.
-    searching_m: float = (
-        0.02  # the m-estimate's m for each case: a fixed m would give a long table tiny rules
-    )
+    searching_m: float = 0.02  # the m-estimate's m for each case: a fixed m gives a long table tiny rules
     length_power: float = 0.82  # how the best statistic by chance grows with a rule's length
     search_margin: float = 3.0  # a rule's cost, beyond what chance reaches
     spare_cost: float = 2.0  # times that of searching for it: a condition that gains less is left out
@@ -41,23 +37,17 @@ class Constants:
     rule_scale: float = 2.5  # of a rule that has paid its cost
     rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
     explained_discount: float = 24.0  # taken off that, times the square of the share that they explain
-    one_rule_discount: float = 12.0  # and this, over the square of their number
-    convincing_gain: float = 20.0  # rules that gain less get neither discount; at twice this, all of both
-    flawless_evidence: float = (
-        6.0  # times their search: on so much, rules with no mistake are the whole model
-    )
+    one_rule_discount: float = 16.0  # or else this, over the square of their number
+    convincing_gain: float = 40.0  # rules that gain less get none of the first; at twice this, all of it
+    one_rule_gain: float = 25.0  # the same for the second, which also needs so much left to explain
+    flawless_evidence: float = 6.0  # times their search: on so much, rules with no mistake stand alone
     rare_weight: float = 2.0  # the least for a rule from a long table's second search
     fewest_mended: int = 5  # answers in a long table, for which a threshold is worth more digits
 
     # The expert.
     sound_effect: float = 1.3  # the log odds ratio that a sound reason has by itself
     effect_scale: float = 0.7  # of that about its mean, and of an arbitrary reason's about 0
-    sound_shares: tuple[float, ...] = (
-        0.05,
-        0.05,
-        0.5,
-        0.95,
-    )  # of an expert's reasons; all as likely at first
+    sound_shares: tuple[float, ...] = (0.05, 0.05, 0.5, 0.95)  # of an expert's reasons; all equally likely
     reason_weight: float = 0.7  # the mean weight of a sound reason, beside all else
     reason_scale: float = 0.5  # of that mean, and of each weight about it
     conjunction_scale: float = 0.15  # of what a conjunction adds to its reasons
@@ -70,30 +60,30 @@ class Constants:
 
     # What the rules are fitted to.
     labels_share: float = 0.5  # of the target, in a large table: the additive model smooths over steps
-    labels_cases: float = 150.0  # at so many cases, they have half of that share
+    labels_cases: float = 125.0  # at so many cases, they have half of that share
     matching: float = 0.32  # how much it counts that each attribute's rules match its effect
     matching_power: float = 0.3  # of the labels' variance, by which that is multiplied
     matched_cases: float = 100.0  # beyond so many, it counts ever less
-    ridge: float = 0.12  # on a weight, so that related rules share it
+    ridge: float = 0.2  # on a weight, so that related rules share it
     least_weight: float = 0.1  # of a rule
 
     # What a rule must gain.
-    price: float = 0.11  # for each condition
-    price_a_case: float = 0.0001  # added to that for each case
+    price: float = 0.09  # for each condition
+    price_a_case: float = 0.00012  # added to that for each case
     noise_price: float = 1.0  # added for a table that is surely all noise
     size_penalty: float = 0.0003  # times the square of their number, the share by which rules raise the price
-    crowding_arguments: float = (
-        12.5  # so many sound ones add half the log of the number of cases to the price
-    )
+    crowding_arguments: float = 11.5  # so many sound ones add half the log of the number of cases to it
     attribute_price: float = 2.0  # the price's multiple for an attribute's first rule
-    newcomer_price: float = 15.0  # the same, where only an argument on other attributes would bring it in
+    familiar_price: float = 0.6  # the same after arguments, if the model without them has the attribute
+    newcomer_price: float = 15.0  # and if it does not
     contrary_z: float = 0.8  # a rule that by itself is less far above chance has a direction in doubt
     contrary_price: float = 5.0  # the price's multiple for such a rule
     doubtful_z: float = 2.3  # an attribute that is less far from chance might be noise
-    doubtful_price: float = 25.0  # the multiple for its first rule, once the expert has said much
+    doubtful_price: float = 35.0  # the multiple for its first rule, once the expert has said much
     doubting_arguments: float = 4.5  # so many sound ones bring half of that
-    second_cut: float = 0.006  # added for a second threshold: this share of what the best one tells
-    third_cut: float = 0.02  # and for each further one
+    third_cut_price: float = 0.8  # added for each threshold on an attribute beyond the second
+    few_cases_cut_price: float = 3.0  # and this too, on few cases
+    third_cut_cases: float = 130.0  # at so many, half of it
     stated_bonus: float = 1.0  # taken off the price of the first rule that carries a stated one
     card_price: float = 0.3  # the share of the price on a points card
     card_labels: float = 0.3  # the labels' least share in its target
@@ -117,10 +107,7 @@ CARD_SCALE_RIDGE = 1e-3  # on each weight: just enough to keep a flawless card's
 
 # The thesis's learner.
 SHUFFLES = 20
-MOST_SHUFFLED_CASES, FEWEST_SHUFFLED_POSITIVES = (
-    1024,
-    32,
-)  # chance maxima hardly depend on the number of cases
+MOST_SHUFFLED_CASES, FEWEST_SHUFFLED_POSITIVES = 1024, 32  # chance maxima hardly depend on the number
 MOST_THESIS_BITS = 1_000_000  # cases times thresholds of one attribute: all thresholds of 1,000 cases
 PILAR_RIDGE, PILAR_TOLERANCE = 0.05, 1e-3
 PILAR_TURNS = 20  # in which competing classes are weighed against each other
@@ -134,12 +121,9 @@ MOST_HINTS = 3
 SEARCHED_CASES = 8_000  # a longer table is learned from a sample
 MOST_SECOND_CASES, MOST_SECOND_RULES = 150_000, 10  # in its second search, for each conclusion
 MOST_CUTS, MOST_WAVES = 32, 3  # thresholds on a number, and bends in its effect
-MOST_COVERING_RULES, MOST_SETS, MOST_RULES = (
-    50,
-    2,
-    100,
-)  # for one conclusion: searched, sets of values, chosen
-ROUNDS = 3  # of taking in rules and refitting
+MOST_COVERING_RULES, MOST_SETS, MOST_RULES = 50, 2, 100  # for a conclusion: searched, sets of values, chosen
+CASES_AN_ATTRIBUTE = 6  # a table with fewer is wide, and its attributes alone say little of its rules
+ROUNDS, FEW_MOVES = 3, 3  # of taking in rules and refitting; a round of so few changes is the last
 HOPELESS_EVIDENCE = 20.0  # so far behind another, a model is not worth polishing
 MOST_BASIS_CELLS, MOST_BASIS_CELLS_IN_ALL = 300_000, 1_000_000  # for one conclusion, and for all
 MOST_SCREENED = 200  # attributes that a larger table keeps

@@ -22,7 +22,7 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, met: np.ndarray, known: np.ndarray) -> "Column":
         """`met` is from 0 to 1, and 0 where it is not `known`."""
-        share = float(met.sum()) / max(np.count_nonzero(known), 1)
+        share = float(met.sum() / max(np.count_nonzero(known), 1))
         return cls(met - share * known, share, met == 1, known)
 
 
@@ -75,7 +75,7 @@ class Fold:
         if condition not in self._cases_above:
             column = self.columns.of((condition,))
             above = column.holds if condition.side > 0 else column.known & ~column.holds
-            self._cases_above[condition] = np.count_nonzero(above & self.among) * abs(condition.side)
+            self._cases_above[condition] = int(np.count_nonzero(above & self.among)) * abs(condition.side)
         return self._cases_above[condition]
 
     def covered(self, conditions: tuple[Condition, ...]) -> np.ndarray:

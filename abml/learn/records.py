@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,9 +23,8 @@ class Learned(NamedTuple):
     stated: Sequence[Rule] = ()  # each argument's whole rule, whether or not it is among the others
 
 
-def with_counts(task: Task, rule: Rule, covered: np.ndarray) -> Rule:
-    counts = Contingency.of(covered, task.bearing_out(rule), np.ones_like(covered))
-    return replace(rule, right=counts.right, wrong=counts.wrong, base_rate=round(counts.prior, 3))
+def with_counts(rule: Rule, counts: Contingency, **changes: Any) -> Rule:
+    return replace(rule, right=counts.right, wrong=counts.wrong, base_rate=round(counts.prior, 3), **changes)
 
 
 class Records:
@@ -40,21 +39,20 @@ class Records:
         self._rows_a_case = 1 / task.counts(np.arange(len(task.cases))).mean()
 
     def of(self, rule: Rule) -> Rule:
-        """With its counts, and with any `doubt` that they raise. It is `firm` if they bear it out, unless it was found not to be."""
+        """With its counts, and any `doubt` that they raise. They make it `firm`, unless it was found not to be."""
         covered, may_cover = self._encoded.truths.of(rule.conditions)
-        rule = with_counts(self._task, rule, covered)
+        is_right = self._task.bearing_out(rule)
+        counts = Contingency.of(covered, is_right, np.ones_like(covered))
         # Its own case proves nothing, and a case that it leaves unknown is no comparison.
         others, own = covered == may_cover, self._rows[rule.arguments[0]] if rule.arguments else None
         if own is not None:
             others[own] = False
-        counts = Contingency.of(covered, self._task.bearing_out(rule), others)
-        is_firm = rule.firm is not False and bool(
-            counts.statistic > self._rows_a_case * self._firm_statistic(rule)
-        )
+        known = Contingency.of(covered, is_right, others)
+        is_firm = rule.firm is not False and known.statistic > self._rows_a_case * self._firm_statistic(rule)
         doubt = (
-            self._argued_doubt(counts, own is not None) if rule.arguments else _learned_doubt(rule, counts)
+            self._argued_doubt(known, own is not None) if rule.arguments else _learned_doubt(counts, known)
         )
-        return replace(rule, firm=is_firm, doubt=doubt)
+        return with_counts(rule, counts, firm=bool(is_firm), doubt=doubt)
 
     def stated(self, wholes: Sequence[Rule], rules: Sequence[Rule]) -> tuple[Rule, ...]:
         """Each argument's whole rule, in the order of the arguments. One that is among the `rules` has its weight."""
@@ -97,11 +95,11 @@ class Records:
         return f"{aside}it is right in {right} of {count}, which is {verdict} ({share:.0%})"
 
 
-def _learned_doubt(rule: Rule, known: Contingency) -> str:
+def _learned_doubt(counts: Contingency, known: Contingency) -> str:
     """Why a learned rule is in the model, though it is right no more often than chance."""
-    if not rule.covered or rule.right > rule.covered * rule.base_rate:
+    if not counts.covered or counts.right > counts.covered * counts.prior:
         return ""
-    record = f"by itself it is right in {rule.right} of {rule.covered}, no better than chance ({rule.base_rate:.0%})"
+    record = f"by itself it is right in {counts.right} of {counts.covered}, no better than chance ({counts.prior:.0%})"
     if known.right > known.covered * known.prior:
         return f"{record}; but among the cases for which it is known, chance is only {known.prior:.0%}"
     return f"{record}; it is here because the other rules overstate their case where it holds"

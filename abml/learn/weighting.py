@@ -18,6 +18,8 @@ from abml.learn.records import with_counts
 from abml.learn.settings import Settings
 from abml.learn.task import Task
 from abml.rules.model import Model
+from abml.rules.rule import Rule
+from abml.search.beam import Contingency
 
 
 def case_weights(given: Any, count: int) -> np.ndarray:
@@ -60,10 +62,7 @@ def learn_weighted(task: Task, settings: Settings, cases: np.ndarray, classes: n
     if settings.combine == "best-rule":  # it has no odds to move
         cases, classes = cases * classes[task.labels] / classes.max(), np.ones(len(classes))
     are_counts = bool((cases == cases.round()).all()) and cases.sum() <= max(MOST_COPIES, len(cases))
-    if are_counts:
-        copies = cases.astype(np.intp)
-    else:
-        copies = _drawn(task, cases, by_class=settings.combine != "best-rule")
+    copies = cases.astype(np.intp) if are_counts else _drawn(task, cases, settings.combine != "best-rule")
     drawn = task if (copies == 1).all() else task.take(np.arange(len(copies)).repeat(copies))
     model = learn(drawn, settings)
     wanted, found = (np.bincount(task.labels, weights, len(classes)) for weights in (cases, copies))
@@ -72,11 +71,14 @@ def learn_weighted(task: Task, settings: Settings, cases: np.ndarray, classes: n
     model = replace(model, combiner=replace(model.combiner, intercepts=intercepts))
     if are_counts:
         return model
-    rules, stated = (
-        tuple(with_counts(task, rule, rule.covers(task.cases)) for rule in own)
-        for own in (model.rules, model.stated)
+    everyone = np.ones(len(cases), dtype=bool)
+
+    def recounted(rule: Rule) -> Rule:
+        return with_counts(rule, Contingency.of(rule.covers(task.cases), task.bearing_out(rule), everyone))
+
+    return replace(
+        model, rules=tuple(map(recounted, model.rules)), stated=tuple(map(recounted, model.stated))
     )
-    return replace(model, rules=rules, stated=stated)
 
 
 def _drawn(task: Task, weights: np.ndarray, by_class: bool) -> np.ndarray:

@@ -17,7 +17,7 @@ from abml.search.encoding import Encoding
 class IndicatorTable(NamedTuple):
     """`Indicators` as kernels take them."""
 
-    bins: np.ndarray  # attributes by cases
+    bins: np.ndarray  # cases by attributes
     first: np.ndarray
     ordered: np.ndarray
     owners: np.ndarray
@@ -34,9 +34,10 @@ class Indicators:
 
     @classmethod
     def of(cls, encoding: Encoding) -> "Indicators":
-        uncentred = cls(encoding, encoding.bins, np.zeros(len(encoding.conditions)))
+        bins = np.ascontiguousarray(encoding.bins.T)
+        uncentred = cls(encoding, bins, np.zeros(len(encoding.conditions)))
         holding, failing = uncentred.totals(np.ones(encoding.length))
-        return cls(encoding, encoding.bins, holding / np.maximum(holding + failing, 1))
+        return cls(encoding, bins, holding / np.maximum(holding + failing, 1))
 
     @property
     def table(self) -> IndicatorTable:
@@ -44,7 +45,7 @@ class Indicators:
         return IndicatorTable(self.bins, encoding.first, encoding.ordered, encoding.owners, self.shares)
 
     def take(self, rows: np.ndarray) -> "Indicators":
-        return Indicators(self.encoding, self.bins.take(rows, axis=1), self.shares)
+        return Indicators(self.encoding, self.bins.take(rows, axis=0), self.shares)
 
     def among(self, candidates: np.ndarray) -> np.ndarray:
         """A mask over the encoding's candidates as one over the indicators."""
@@ -62,7 +63,7 @@ class Indicators:
     def products(self, values: np.ndarray, power: int = 1) -> np.ndarray:
         """For each indicator, the sum over the cases of it, or of its square, times their value."""
         sums = np.empty(len(self.shares))
-        add_up(self.table, values, power, 0, len(self.bins), sums)
+        add_up(self.table, values, power, 0, self.bins.shape[1], sums)
         return sums
 
     def totals(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -77,13 +78,14 @@ def add_up(
 ) -> None:
     """Fill in `Indicators.products` for the attributes from `start` to `end`, by way of a histogram of each."""
     bins, first, ordered, _, shares = table
+    for column in range(first[start], first[end]):
+        sums[column] = 0
+    for case, value in enumerate(values):
+        for attribute in range(np.uint64(start), np.uint64(end)):  # unsigned, so that no index is checked
+            if bins[case, attribute] < len(shares):
+                sums[bins[case, attribute]] += value
     for attribute in range(start, end):
         low, high, passed = first[attribute], first[attribute + 1], 0.0
-        for column in range(low, high):
-            sums[column] = 0
-        for case in range(len(values)):
-            if bins[attribute, case] < len(shares):
-                sums[bins[attribute, case]] += values[case]
         for column in range(low + 1, high):
             passed += sums[column]
             if ordered[attribute]:
@@ -102,5 +104,5 @@ def fill_column(table: IndicatorTable, indicator: int, column: np.ndarray) -> No
     owner = owners[indicator]
     lowest = first[owner] + 1 if ordered[owner] else indicator
     for case in range(len(column)):
-        place = bins[owner, case]
+        place = bins[case, owner]
         column[case] = ((lowest <= place) & (place <= indicator)) - shares[indicator] * (place < len(shares))

@@ -14,7 +14,7 @@ from abml.rules.condition import TRUE
 from abml.study.snapshot import Snapshot
 from abml.views import blocks
 from abml.views.blocks import Block, Bullets, Paragraph, Text, advice, entry, joined, soft, strong
-from abml.views.rules import named_rule, rule_entry
+from abml.views.rules import named_rule, rule_code, rule_entry
 from abml.views.strips import strips, value_text
 
 LEGEND = "━ middle half of the class  ● L R this case  █ share with the same value"
@@ -68,9 +68,10 @@ def contradictions_view(snapshot: Snapshot) -> list[Block]:
     entries = []
     for rule, wrong in contradictions(snapshot):
         cases = listing(snapshot.task.cases.ids[wrong].tolist(), _MOST_CONTRADICTING)
-        named = named_rule(snapshot.model, snapshot.model.rules.index(rule))
         entries.append(
-            entry(named, f"wrong for {rule.wrong:,} of its {counted(rule.covered, 'case')}: {cases}")
+            entry(
+                rule_code(rule), f"wrong for {rule.wrong:,} of its {counted(rule.covered, 'case')}: {cases}"
+            )
         )
     return [Bullets(entries, "Cases that contradict the rules you stated:")] if entries else []
 

@@ -20,9 +20,9 @@ def test_saved_files_still_open(abml, folder):
     assert now[then.columns].equals(then) and now.why.count() <= 2
     study = Study.open(folder / "study.yaml")
     assert len(study.steps) == (folder / "study.yaml").read_text().count("\n  - ")
-    assert len(study.model.statements) == 3
-    saved = load_model(folder / "model.json")
-    assert [len(statement.rules) for statement in saved.statements] == [1] * 3
+    for model in (study.model, load_model(folder / "model.json")):
+        assert len(model.statements) + len(model.exceptions) == 3
+        assert all(statement.rules for statement in model.statements)
 
 
 def test_a_study_that_spells_its_table_in_the_wrong_code_page_still_opens(tmp_path):

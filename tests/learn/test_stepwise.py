@@ -63,9 +63,7 @@ class Naive:
             for attribute, cut in zip(prices.attributes[candidate], prices.cuts[candidate], strict=True):
                 cuts[attribute] |= {cut} - {0}
         cost = prices.plain[(weights[1:] < 0).astype(int), chosen].sum()
-        cost += sum(
-            prices.further_cuts[:, at] @ [len(own) > 1, max(len(own) - 2, 0)] for at, own in cuts.items()
-        )
+        cost += prices.third_cut * sum(max(len(own) - 2, 0) for own in cuts.values())
         return (
             weights @ self.gradient[[0, *chosen]] / 2
             - cost

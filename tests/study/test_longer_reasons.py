@@ -96,8 +96,8 @@ def test_the_estimator_takes_them():
     fitted = ABCN2Classifier().fit(
         frame.drop(columns="dx"), frame.dx, arguments=[{"argue": "P0", "because": REASONS}]
     )
-    (rule,) = (rule for rule in fitted.model_.rules if rule.arguments)
-    assert list(map(str, rule.arguments[0].because)) == REASONS
+    [statement] = fitted.model_.statements
+    assert list(map(str, statement.because)) == REASONS and statement.rules
 
 
 @pytest.mark.parametrize("reason", REASONS)

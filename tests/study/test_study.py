@@ -242,7 +242,7 @@ def test_a_review_orders_counter_examples_and_gives_hints(opened):
 
 def test_threads_change_nothing(opened, monkeypatch):
     alone = opened().at().held_out
-    monkeypatch.setattr(learner, "_WORDS_FOR_THREADS", 0)
+    monkeypatch.setattr(learner, "WORDS_FOR_THREADS", 0)
     assert (opened().at().held_out == alone).all()
 
 

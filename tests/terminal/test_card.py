@@ -13,12 +13,12 @@ def study(study):
     return study
 
 
-def test_a_rule_with_no_place_is_reviewed_and_kept_but_never_saved(refine, abml, study):
+def test_a_rule_with_no_place_is_reviewed_and_kept_off_the_card(refine, abml, study):
     result = refine("argue E61 for PMT", "sex = female", "exactly", "accept", "rules")
     assert "no place on the card" in result.after[2]
     assert "Left off the card" in result.last and "Probability of PMT" in result.last
     saved = json.loads(abml("learn", study, "--json").out)
-    assert "sex" not in str(saved) and "E61" not in str(saved)
+    assert "sex" not in str(saved["rules"]) and "E61" not in str(saved)
     assert all(rule["points"] for rule in saved["rules"])
 
 

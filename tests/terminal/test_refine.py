@@ -32,7 +32,7 @@ def test_a_mixed_case_is_asked_about_each_component(refine, study):
     result = refine("argue E61 for EMT", "postural_tremor is high", "accept", "age > 69", "accept")
     assert "Why is E61 PMT" in result.after[2]
     assert [step.conclusion for step in Study.open(study).steps] == ["EMT", "PMT"]
-    assert re.search(r"\+ IF .*age > 69", result.last) and re.search(r"error \S+ → \S+ → ", result.last)
+    assert "It gives no rule" in result.last and re.search(r"error \S+ → \S+ → ", result.last)
 
 
 def test_nothing_is_saved_before_accept_and_no_hint_comes_unasked(refine, study):
@@ -46,7 +46,7 @@ def test_nothing_is_saved_before_accept_and_no_hint_comes_unasked(refine, study)
 
 def test_the_expert_is_told_at_once_what_the_table_makes_of_an_argument(refine, study):
     result = refine("argue E61 for PMT", "sex", "always", "accept", "undo")
-    assert "The table gives it no support" in result.after[1] and "weight 0.0" in result.after[1]
+    assert "The table gives it no support" in result.after[1] and "It gives no rule" in result.after[1]
     assert "A law: it decides alone." in result.after[2]
     assert "This step: hurt.\nTo take it back, type undo." in result.after[3]
     assert "This step: helped." in result.after[4]

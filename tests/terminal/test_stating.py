@@ -85,7 +85,8 @@ def test_a_rule_is_vetoed_or_reversed(refine, study, script):
     refine(*script)
     keys = [kept.key for kept in Study.open(study).model.rules]
     assert steps(study)[0] == f"veto {rule.conditions[0]} {rule.stance}" and rule.key not in keys
-    assert ((*rule.key[:2], not rule.against, False) in keys) == (script[-1] == "2")
+    stated = [statement.whole.key for statement in Study.open(study).model.statements]
+    assert stated == [(*rule.key[:2], not rule.against, False)] * (script[-1] == "2")
 
 
 STIFF = ["derive stiff as rigidity_left > 0 # Stiffness", "yes", "argue E61 for PMT", "stiff", "accept"]

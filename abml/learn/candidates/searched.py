@@ -32,7 +32,7 @@ def searched_rule(fold: Fold, conditions: tuple[Condition, ...], conclusion: str
 
 
 def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> Iterator[list[Searched]]:
-    """What each step of covering finds `among` these cases. Sets of values come with the first."""
+    """What each step of covering finds `among` these cases. Sets of values and the best single condition come first."""
     concept, m, search = _concept(fold, conclusion), _m(fold, among), fold.encoded.search
     seen: set[frozenset[Condition]] = set()
 
@@ -48,7 +48,9 @@ def found_rules(fold: Fold, conclusion: str, sign: int, among: np.ndarray) -> It
     def allowed(rules: list[Searched]) -> list[Searched]:
         return [searched for searched in rules if fold.encoded.allows(searched.rule)]
 
-    found = []
+    # With so large an m, the one condition that tells most comes first, and not the purest.
+    found = worthy_parts(search.best_conditions(concept, among, among, len(among), 1))
+    seen.clear()
     for values in _best_sets(fold, concept, among):
         start, room = fold.covered((values,)), search.max_conditions - 1
         found += worthy_parts((values, *search.best_conditions(concept, among, start, m, room)))

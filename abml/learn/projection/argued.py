@@ -22,15 +22,16 @@ class WholeRules:
 
     def __init__(self, belief: Belief) -> None:
         self._belief, score, fold = belief, belief.score, belief.score.fold
-        believed = {searched.rule.key for searched in belief.reference.rules}
-        whole = [rule for rule in belief.stated if _stays_whole(rule) or rule.key in believed]
+        parts = [rule for features, _ in belief.heard for rule in self._parts(features)]
+        believed = [self._reworded(one.rule, [*belief.stated, *parts]) for one in belief.reference.rules]
+        keys = {rule.key for rule in believed}
+        whole = [rule for rule in belief.stated if _stays_whole(rule) or rule.key in keys]
         whole.sort(key=lambda rule: (-rule.decisive * rule.quality, len(rule.added)))
-        parts = (rule for features, _ in belief.heard for rule in self._parts(features))
-        searched = (one.rule for one in belief.reference.rules if not one.rule.arguments)
         distinct: dict[object, Rule] = {}
-        for rule in (*whole, *parts, *searched):
+        for rule in (*whole, *parts, *believed):
             distinct.setdefault((rule.key[0], score.sign(rule)), rule)
         self.rules, self._places = list(distinct.values()), {key: place for place, key in enumerate(distinct)}
+        self.is_believed = [rule.key in keys for rule in self.rules]  # by the reference model
         self.signs = np.array([score.sign(rule) for rule in self.rules], dtype=int)
         self.columns = [fold.columns.of(rule.conditions) for rule in self.rules]
         self.carries, self.explains = np.zeros((2, len(self.rules), len(belief.heard)), dtype=bool)
@@ -41,6 +42,16 @@ class WholeRules:
         """A rule, with all the arguments that it carries."""
         heard, carried = self._belief.heard, np.flatnonzero(self.carries[place]).tolist()
         return replace(self.rules[place], arguments=tuple(heard[at][0].argument for at in carried))
+
+    def _reworded(self, rule: Rule, argued: Sequence[Rule]) -> Rule:
+        """In the expert's words, if one of their rules does just the same."""
+        score, names = self._belief.score, set(rule.attributes)
+
+        def column(one: Rule) -> np.ndarray:
+            return score.sign(one) * score.fold.values(one.conditions)
+
+        alike = (other for other in argued if set(other.attributes) == names)
+        return next((other for other in alike if np.abs(column(other) - column(rule)).max() < 1e-9), rule)
 
     def _parts(self, features: ArgumentFeatures) -> Iterator[Rule]:
         """Each reason by itself, and their conjunction. `is high` and `is low` take round thresholds."""

@@ -34,7 +34,7 @@ class Pool:
             plain,
             first_rule,
             *self._conditions(),
-            self._further_cuts(),
+            self._third_cut(),
             carries,
             bonuses,
             np.zeros(len(bonuses), dtype=np.int64),
@@ -59,12 +59,8 @@ class Pool:
         stiffness = constants.matching * min(constants.matched_cases / fold.size, 1)
         stiffness *= float(chances @ (1 - chances) / len(chances)) ** constants.matching_power
         stiffness /= 1 if fold.encoded.task.outcomes.components else self._scores
-        believed = {searched.rule.key for searched in self.reference.rules}
         ridges = np.full(len(rules) + len(fold.indicators.shares), constants.ridge)
-        ridges[: len(rules)] = (
-            INTERCEPT_RIDGE,
-            *(SEARCHED_RIDGE if r.key in believed else constants.ridge for r in whole.rules),
-        )
+        ridges[: len(rules)] = INTERCEPT_RIDGE, *np.where(whole.is_believed, SEARCHED_RIDGE, constants.ridge)
         candidates = Candidates(
             rules.take(fold.rows, axis=1),
             loadings,
@@ -83,12 +79,19 @@ class Pool:
     def _price(self) -> float:
         """Of a condition. It rises with all that the reader has to take in: the scores, and the expert's reasons."""
         constants, settings, size = self._constants, self._fold.encoded.settings, self._fold.size
-        price = (constants.price + constants.price_a_case * size) * math.sqrt(self._scores)
+        price = constants.price + constants.price_a_case * size
+        price *= len(self._fold.encoded.task.outcomes.components) or math.sqrt(self._scores)
         price += constants.noise_price * self.reference.noise_share**3
         if settings.points:  # its room keeps it short
             return price * constants.card_price / settings.detail
-        price += math.log(max(size, 1)) * _saturation(self._said / constants.crowding_arguments, 8)
-        return price / settings.detail
+        return (price + self._crowding) / settings.detail
+
+    @property
+    def _crowding(self) -> float:
+        """Once the expert's rules fill a page, another must be as well founded as a statistical test asks."""
+        return math.log(max(self._fold.size, 1)) * _saturation(
+            self._said / self._constants.crowding_arguments, 8
+        )
 
     def _whole_multiples(self) -> np.ndarray:
         """Of the price, for weights above 0 and below. A whole rule has one direction, and wins a tie."""
@@ -118,7 +121,9 @@ class Pool:
             return self._constants.attribute_price
         encoding = self._fold.encoded.encoding
         is_familiar = np.array([name in familiar for name in encoding.names], dtype=bool)
-        return np.where(is_familiar[encoding.owners], 1, self._constants.newcomer_price)
+        return np.where(
+            is_familiar[encoding.owners], self._constants.familiar_price, self._constants.newcomer_price
+        )
 
     def _bonus(self, stated: Rule) -> float:
         """An argued case must be explained. A rule without a case has only a head start, unless it is to stay whole."""
@@ -126,13 +131,11 @@ class Pool:
         must_stay = argument.case or argument.is_fixed or stated.decisive
         return EXPLAINING_BONUS if must_stay else self._constants.stated_bonus
 
-    def _further_cuts(self) -> np.ndarray:
-        """A threshold beyond the first is judged by what the attribute's best one tells by itself."""
-        best = np.zeros(len(self.reference.effects))
-        np.maximum.at(best, self._fold.encoded.encoding.owners, self.score.singles.gains)
-        return np.outer(
-            [self._constants.second_cut, self._constants.third_cut], best / self._fold.encoded.settings.detail
-        )
+    def _third_cut(self) -> float:
+        """Few cases seldom demand one."""
+        constants, fold = self._constants, self._fold
+        on_few = constants.few_cases_cut_price * _saturation(constants.third_cut_cases / fold.size, 6)
+        return (constants.third_cut_price + on_few + self._crowding) / fold.encoded.settings.detail
 
     def _conditions(self) -> tuple[np.ndarray, np.ndarray]:
         """`Prices.attributes` and `Prices.cuts`."""

@@ -15,7 +15,7 @@ class Prices(NamedTuple):
     first_rule: np.ndarray  # the multiple that each pays, unless its attribute has a threshold already
     attributes: np.ndarray  # candidates by conditions: the position of each one's attribute, or -1
     cuts: np.ndarray  # and for a threshold, the number of cases above it; otherwise 0
-    further_cuts: np.ndarray  # by attribute: a row for its second threshold, and one for each beyond
+    third_cut: float  # for each threshold on an attribute beyond the second
     carries: np.ndarray  # whole rules by arguments
     bonuses: np.ndarray  # by argument: for the first rule that carries it
     carriers: np.ndarray  # by argument: how many chosen rules do
@@ -51,8 +51,8 @@ def price_of(
             break
         cut = prices.cuts[candidate, length]
         price += toll if length < usage.room[0] else math.inf
-        if cut and not usage.cuts[attribute, cut] and usage.distinct_cuts[attribute]:
-            price += prices.further_cuts[min(usage.distinct_cuts[attribute], 2) - 1, attribute]
+        if cut and not usage.cuts[attribute, cut] and usage.distinct_cuts[attribute] >= 2:
+            price += prices.third_cut
     for argument in range(len(prices.bonuses) if candidate < len(prices.carries) else 0):
         if prices.carries[candidate, argument] and not prices.carriers[argument]:
             price -= prices.bonuses[argument]

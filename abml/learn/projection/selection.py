@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from abml.learn.constants import MOST_RULES, PROJECTION_TOLERANCE, ROUNDS
+from abml.learn.constants import FEW_MOVES, MOST_RULES, PROJECTION_TOLERANCE, ROUNDS
 from abml.learn.logistic import Observations, Penalty, expit, fit_logistic, prior_log_odds
 from abml.learn.projection.pool import Pool
 from abml.learn.projection.prices import Usage
@@ -59,13 +59,13 @@ class Selection:
         weights[:] = directions * fit.weights
         return fit.chances
 
-    def improve(self, offset: np.ndarray, toll: float) -> bool:
-        """Add, drop and exchange rules, after a refit. Says whether any changed."""
+    def improve(self, offset: np.ndarray, toll: float) -> int:
+        """Add, drop and exchange rules, after a refit. Gives the number of moves."""
         chances, pool = self.refit(offset), self.pool
         self._count, moves = stepwise(
             pool.candidates, pool.prices, self._usage, self._all, self._count, self.target, chances, toll
         )
-        return moves > 0
+        return moves
 
     def rules(self) -> tuple[list[Rule], float]:
         """With the intercept. They are rounded as they are printed, for that is the model."""
@@ -102,7 +102,7 @@ def select(
 
     Classes take turns, so that each needs rules only for what the others' leave open.
     """
-    usage = Usage.empty(*pools[0].reference.effects.shape, room)
+    usage = Usage.empty(len(pools[0].reference.effects), targets.shape[1], room)
     selections = {
         pool.score.conclusion: Selection(pool, target, usage)
         for pool, target in zip(pools, targets, strict=True)
@@ -111,10 +111,11 @@ def select(
     unsettled = dict(selections)
     for toll in [*tolls, *[0.0] * ROUNDS]:
         for conclusion, selection in list(unsettled.items()):
-            if not (selection.improve(odds.offset(conclusion), toll) or toll or odds.compete):
+            # After so few moves, the quadratic was near enough for another round to find nothing.
+            if selection.improve(odds.offset(conclusion), toll) <= FEW_MOVES and not toll:
                 del unsettled[conclusion]
             odds.set(conclusion, selection.scores)
-    for conclusion, selection in list(unsettled.items()) * (2 if odds.compete else 1):
+    for conclusion, selection in list(selections.items()) * (2 if odds.compete else 1):
         selection.refit(odds.offset(conclusion))
         odds.set(conclusion, selection.scores)
     return list(selections.values())

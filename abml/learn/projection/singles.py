@@ -24,7 +24,6 @@ class Singles:
         self.variances = np.maximum(squares - 1 / sizes @ sums**2, 0)  # within the classes
         leaning = (sizes[0] * sums[1] - sizes[1] * sums[0]) / sizes.sum()
         z = leaning / np.sqrt(squares * sizes.prod() / sizes.sum() ** 2 + 1e-9)
-        self.gains = z**2 / 2  # of each by itself
         # Multiples of the price, for weights above 0 and below.
         constants = fold.constants
         self.multiples = np.where(

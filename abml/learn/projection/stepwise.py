@@ -151,14 +151,23 @@ def _best_candidate(
 ) -> tuple[int, float, float]:
     """The one that gains most beyond its price, if over `most`, once the place `gone` is dropped (0 for none)."""
     best, best_direction, whole = 0, 0.0, len(offered.rules)
-    factor = 1 / sweep.inverse[gone, gone] if gone else 0.0
-    for candidate in range(1, len(offered.ridges)):
-        shared = sweep.coefficients[gone, candidate] * factor
-        gradient = sweep.gradient[candidate] + shared * chosen.weights[gone]
-        diagonal = sweep.hessian_diagonal[candidate] + shared * sweep.coefficients[gone, candidate]
-        if candidate >= whole and gradient * gradient <= 2 * diagonal * most:
+    gradients, diagonals, coefficients, plain = (
+        sweep.gradient,
+        sweep.hessian_diagonal,
+        sweep.coefficients[gone],
+        prices.plain,
+    )
+    factor, freed = 1 / sweep.inverse[gone, gone] if gone else 0.0, chosen.weights[gone]
+    for candidate in range(1, len(gradients)):
+        shared = coefficients[candidate] * factor
+        gradient, diagonal = (
+            gradients[candidate] + shared * freed,
+            diagonals[candidate] + shared * coefficients[candidate],
+        )
+        is_up = plain[0, candidate] < math.inf if candidate < whole else gradient > 0
+        # No indicator costs less than half its plain price, and nearly all fail by that alone.
+        if candidate >= whole and gradient**2 <= diagonal * (2 * most + plain[0 if is_up else 1, candidate]):
             continue
-        is_up = prices.plain[0, candidate] < math.inf if candidate < whole else gradient > 0
         direction = 1.0 if is_up else -1.0
         weight = max(direction * gradient / max(diagonal, 1e-9), offered.least_weight)
         gain = weight * (direction * gradient - weight * diagonal / 2)

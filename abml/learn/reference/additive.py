@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from abml.learn.constants import CASES_AN_ATTRIBUTE
 from abml.learn.expert.features import ExpertFeatures
 from abml.learn.logistic import expit, z_scores
 from abml.learn.reference.laplace import StudentPrior
@@ -32,6 +33,7 @@ class Additive:
         scales = prior.scales * np.append(1, relevance + (1 - relevance) * constants.irrelevant_scale)
         uneven = fitter.of(columns, prior._replace(scales=scales), start=even.fitted)
         self.unargued = uneven.charged(uneven.evidence - even.evidence)
+        self.is_wide = len(fold.encoded.encoding.names) * CASES_AN_ATTRIBUTE > len(fold.rows)
         # By indicator: how far its attribute stands from chance, by itself or beside the others.
         self.z = np.maximum(alone, self._by_indicator(even.fitted.z_scores[1:]))
 

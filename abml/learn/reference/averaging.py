@@ -33,9 +33,13 @@ class ReferenceFitter:
         intercept = StudentPrior.of(1, INTERCEPT_SCALE, prior_log_odds(data.target))
         nothing = self._fitter.of(np.ones((1, len(fold.rows))), intercept)
         self.additive = Additive(self._fitter, nothing, allowed)
-        steps = (step for side, sign in sides.items() for step in found_rules(fold, side, sign, fold.among))
-        found = [searched for step in steps for searched in step]
+        searches = [found_rules(fold, side, sign, fold.among) for side, sign in sides.items()]
+        found = [searched for search in searches for searched in next(search)]
         self._with_rules = self._fitter.with_rules(self.additive.unargued, found)
+        # Covering goes on only where its first rules show something that the attributes alone do not.
+        if self._with_rules.rules or self.additive.is_wide:
+            found += (searched for search in searches for step in search for searched in step)
+            self._with_rules = self._fitter.with_rules(self.additive.unargued, found, start=self._with_rules)
         self._found = [*self._with_rules.rules, *found]  # those that it took have exact bounds by now
         self._alone = RulesAlone(self._fitter, nothing, sides, self._found, self._with_rules.evidence)
 

@@ -36,7 +36,7 @@ class BasisExpansion:
         steps = np.bincount(owners[self._usable], minlength=len(encoding.ordered))
         cells = np.where(encoding.ordered, np.minimum(steps, self._waves + 1), steps).sum() * encoding.length
         fits = cells <= MOST_BASIS_CELLS and cells * conclusions <= MOST_BASIS_CELLS_IN_ALL
-        self._whole = self._expanded(indicators.bins, self._usable) if fits else None
+        self._whole = self._expanded(encoding.bins, self._usable) if fits else None
 
     def design(self, rows: np.ndarray, data: Observations, allowed: np.ndarray) -> Design:
         """For the `allowed` indicators or, of too many, for those that stand out from noise by themselves."""
@@ -44,7 +44,7 @@ class BasisExpansion:
         if self._whole is None:
             indicators = self._indicators.take(rows)
             usable, cost = self._screened(indicators, data, usable)
-            return self._expanded(indicators.bins, usable)._replace(cost=cost)
+            return self._expanded(indicators.bins.T, usable)._replace(cost=cost)
         kept = np.flatnonzero(self._present(usable)[self._whole.attributes])
         columns, attributes, sources = (part[kept] for part in self._whole[:3])
         return Design(columns.take(rows, axis=1), attributes, sources)

@@ -138,7 +138,7 @@ class _Rescaling:
 def posterior(
     columns: np.ndarray, data: Observations, prior: StudentPrior, tails: float, start: Posterior | None = None
 ) -> Posterior:
-    """`tails` are the prior's degrees of freedom. `start` may know the first of the columns, which are given as rows."""
+    """`tails` are the prior's degrees of freedom. `start` may know the first of the columns."""
     weights, own = prior.means.copy(), np.ones(prior.families.max() + 1)
     if start:
         weights[: len(start.weights)], own[: len(start.own)] = start.weights, start.own

@@ -27,8 +27,9 @@ class RulesAlone:
             rival,
             fitter.fold.constants,
         )
-        flawless = [rule for side, sign in sides.items() if (rule := flawless_rule(fitter.fold, side, sign))]
-        if flawless:
+        if flawless := [
+            rule for side, sign in sides.items() if (rule := flawless_rule(fitter.fold, side, sign))
+        ]:
             self._unargued = fitter.having(
                 nothing, [min(flawless, key=lambda rule: rule.cost)], nothing.fitted
             )
@@ -61,10 +62,11 @@ class RulesAlone:
         if self._settles_all(model):
             return model.charged(model.evidence - rival - HOPELESS_EVIDENCE)
         gain = max(model.evidence - nothing.evidence, 0)
-        discount = constants.explained_discount * (gain / nothing.evidence) ** 2
-        discount += constants.one_rule_discount / len(model.rules) ** 2
-        conviction = min(max(gain / constants.convincing_gain - 1, 0), 1)
-        return model.charged(constants.rules_alone_cost - discount * conviction)
+        explained = (gain / nothing.evidence) ** 2 * _ramp(gain / constants.convincing_gain)
+        # Other effects would show only among the cases that the rule leaves in doubt.
+        single = _ramp(min(gain, -model.evidence) / constants.one_rule_gain) / len(model.rules) ** 2
+        discount = max(constants.explained_discount * explained, constants.one_rule_discount * single)
+        return model.charged(constants.rules_alone_cost - discount)
 
     def _settles_all(self, model: CandidateModel) -> bool:
         """Without a mistake, and on too many cases for that to be luck."""
@@ -74,3 +76,8 @@ class RulesAlone:
         searching = model.cost - self._constants.search_margin * len(model.rules)
         at_stake = -log_likelihood(data, self._nothing.fitted.scores)
         return at_stake > max(self._constants.flawless_evidence * searching, model.cost)
+
+
+def _ramp(ratio: float) -> float:
+    """0 up to a `ratio` of 1, and 1 from a ratio of 2."""
+    return min(max(ratio - 1, 0), 1)

@@ -49,11 +49,9 @@ def rules(findings: Findings) -> Section | None:
 def _statements(findings: Findings) -> list[blocks.Block]:
     items: list[Text] = []
     for statement in findings.model.statements:
-        shown = findings.privacy.rule(statement.whole) if findings.privacy else statement.whole
-        doubts = support_remarks(shown) if not statement.rules else []
-        items.append(
-            entry([f"Step {statement.step}: ", rule_code(shown)], fate(statement, findings.model), *doubts)
-        )
+        doubts = [] if statement.rules else support_remarks(statement.whole)
+        said = [f"Step {statement.step}: ", findings.sentence(statement.whole)]
+        items.append(entry(said, fate(statement, findings.model), *doubts))
     return [blocks.Bullets(items, "What became of each argument and stated rule:")] if items else []
 
 

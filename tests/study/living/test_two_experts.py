@@ -46,7 +46,7 @@ def test_a_merged_study_keeps_each_author_and_each_retractions_target(abml, expe
     assert [step.by for step in merged.steps] == ["both"] * 2 + ["first"] * 4 + ["second"] * 5
     assert [step.cancels for step in merged.steps if step.cancels] == [2, 7]
     assert [step.note for step in merged.steps[8:10]] == ["Agrees with step 3.", "Agrees with step 5."]
-    assert {argument.by for rule in merged.model.rules for argument in rule.arguments} == {"first", "second"}
+    assert {statement.by for statement in merged.model.statements} == {"first", "second"}
     assert [d.formula for d in merged.state.derivations] == ["age > 60", SLOW["as"], "age + 1"]
     assert not merged.state.aside and abml("replay", out).code == 0
     assert abml("merge", out, tmp_path / "second.yaml", "--out", tmp_path / "again.yaml").code == 0
