@@ -43,6 +43,11 @@ class Argued(NamedTuple):
     derivations: tuple[Derivation, ...]
     method: str
 
+    @property
+    def size(self) -> int:
+        """The number of rules in the end."""
+        return len(learn(self.task, Settings(method=self.method)).rules)
+
     def chances(self, task: Task) -> np.ndarray:
         """New patients by classes."""
         return (
@@ -88,7 +93,7 @@ def rows() -> Iterator[list[object]]:
             results = np.array(list(map(accuracies, cohorts)))
             gains = results[:, 2] - results[:, 1]
             gain = f"{gains.mean():+.3f} ± {gains.std(ddof=1) / np.sqrt(len(gains)):.3f}"
-            rules = np.mean([len(learn(c.task, Settings(method=method)).rules) for c in cohorts])
+            rules = np.mean([cohort.size for cohort in cohorts])
             yield [method, sum(sizes.values()), *results.mean(axis=0), gain, f"{rules:.1f}"]
 
 

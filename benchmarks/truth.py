@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from abml import ABCN2Classifier
+from abml.data.columns import infer_cases
+from abml.data.table import Table
 from abml.rules.condition import Comparison, Condition
 from benchmarks.fitting import Peer, timed
 from benchmarks.peers import SECO, ours, usable
@@ -49,6 +51,21 @@ def states(fitted: ABCN2Classifier, truth: Sequence[Sequence[Condition]]) -> boo
 
 def size(fitted: ABCN2Classifier) -> int:
     return sum(len(rule.conditions) for rule in fitted.rules_)
+
+
+def is_completed(seed: int, rows: int = 120) -> bool:
+    """Whether a small table's one planted rule is stated, once the expert has argued its first condition."""
+    table, labels, [rule] = few_rules(3 * seed, rows)
+    covered = np.flatnonzero(rule[0].holds(infer_cases(Table.of(table))) & labels)
+    step = {"argue": covered[0], "because": str(rule[0])}
+    return states(ABCN2Classifier().fit(table, labels, arguments=[step]), [rule])
+
+
+def one_step(seed: int, rows: int = 400) -> tuple[pd.DataFrame, np.ndarray]:
+    """The risk jumps from 15% to 75% after the age of 65, and sex has no bearing."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({"age": random.integers(20, 100, rows), "sex": random.choice(["F", "M"], rows)})
+    return table, random.random(rows) < np.where(table.age > 65, 0.75, 0.15)
 
 
 def set_of_values(seed: int, rows: int = 2000) -> tuple[pd.DataFrame, np.ndarray]:

@@ -161,16 +161,10 @@ history:
     replaces: [postural_tremor_up_left, postural_tremor_up_right]
     description: Postural tremor of the arm on either side
     by: scripted expert (simulated)
-  - argue: E4
+  - argue: E10
     for: EMT
     because: [postural_tremor_up = true]
     note: Postural tremor.
-    by: scripted expert (simulated)
-  - argue: E4
-    for: PMT
-    because: [resting_tremor_up = true, bradykinesia = true]
-    counter_examples: [E58]
-    note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_rigidity_up
     as: rigidity_up_left = rigidity_up_right
@@ -180,8 +174,11 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E22
-    note: No new reason to give.
+  - argue: E35
+    for: PMT
+    because: [resting_tremor_up = true, bradykinesia = true]
+    counter_examples: [E10]
+    note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
     as: bare_left_radius_angle = bare_right_radius_angle
@@ -191,20 +188,14 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E18
+  - skip: E22
     note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle
     description: Template radius-angle reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E58
-    note: No new reason to give.
-    by: scripted expert (simulated)
-  - skip: E46
-    note: No new reason to give.
-    by: scripted expert (simulated)
-  - skip: E19
+  - skip: E18
     note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_tremor_start

@@ -19,10 +19,10 @@ class Constants:
     cases_a_wave: float = 150.0  # a number's effect may bend once, and again at each square times this
     attribute_scale: float = 0.68  # of an attribute's columns
     many_columns: int = 100  # more than this share the variance that so many would have
-    tails: float = 6.0  # degrees of freedom of each prior: the fewer, the more readily its scale gives way
+    tails: float = 5.0  # degrees of freedom of each prior: the fewer, the more readily its scale gives way
     irrelevant_scale: float = 0.25  # the share of that scale for an attribute that by itself tells nothing
     relevant_z: float = 1.3  # standard deviations from chance, at which it has regained half of the rest
-    tempering: float = 15.0  # divides the evidence for searched rules in the additive model
+    tempering: float = 30.0  # divides the evidence for searched rules in the additive model
     calibration_scale: float = 0.4  # of the factor by which the log-odds are too bold or too shy
 
     # Searched rules.
@@ -69,7 +69,7 @@ class Constants:
 
     # What a rule must gain.
     price: float = 0.09  # for each condition
-    price_a_case: float = 0.00012  # added to that for each case
+    price_a_case: float = 0.00016  # added to that for each case
     noise_price: float = 1.0  # added for a table that is surely all noise
     size_penalty: float = 0.0003  # times the square of their number, the share by which rules raise the price
     crowding_arguments: float = 11.5  # so many sound ones add half the log of the number of cases to it
@@ -81,7 +81,7 @@ class Constants:
     doubtful_z: float = 2.3  # an attribute that is less far from chance might be noise
     doubtful_price: float = 35.0  # the multiple for its first rule, once the expert has said much
     doubting_arguments: float = 4.5  # so many sound ones bring half of that
-    third_cut_price: float = 0.8  # added for each threshold on an attribute beyond the second
+    third_cut_price: float = 0.6  # added for each threshold on an attribute beyond the second
     few_cases_cut_price: float = 3.0  # and this too, on few cases
     third_cut_cases: float = 130.0  # at so many, half of it
     stated_bonus: float = 1.0  # taken off the price of the first rule that carries a stated one

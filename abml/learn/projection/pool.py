@@ -80,7 +80,7 @@ class Pool:
         """Of a condition. It rises with all that the reader has to take in: the scores, and the expert's reasons."""
         constants, settings, size = self._constants, self._fold.encoded.settings, self._fold.size
         price = constants.price + constants.price_a_case * size
-        price *= len(self._fold.encoded.task.outcomes.components) or math.sqrt(self._scores)
+        price *= len(self._fold.encoded.task.outcomes.components) ** 2 or math.sqrt(self._scores)
         price += constants.noise_price * self.reference.noise_share**3
         if settings.points:  # its room keeps it short
             return price * constants.card_price / settings.detail
@@ -89,9 +89,8 @@ class Pool:
     @property
     def _crowding(self) -> float:
         """Once the expert's rules fill a page, another must be as well founded as a statistical test asks."""
-        return math.log(max(self._fold.size, 1)) * _saturation(
-            self._said / self._constants.crowding_arguments, 8
-        )
+        crowded = _saturation(self._said / self._constants.crowding_arguments, 12)
+        return crowded * math.log(max(self._fold.size, 1))
 
     def _whole_multiples(self) -> np.ndarray:
         """Of the price, for weights above 0 and below. A whole rule has one direction, and wins a tie."""
