@@ -53,6 +53,7 @@ class Cohorts(NamedTuple):
     def of(cls, table: pd.DataFrame, ill: Any, size: int) -> "Cohorts":
         """Columns and categories are numbered, so that a reason needs no quotes."""
         table = table.set_axis([f"a{at}" for at in range(table.shape[1])], axis=1).reset_index(drop=True)
+        table = table.astype(dict.fromkeys(table.select_dtypes("number"), float))
         for name in table.select_dtypes(exclude="number"):
             table[name] = "v" + table[name].rank(method="dense").astype("Int64").astype("str")
         return cls(table, pd.Series(np.asarray(ill)), size)

@@ -57,8 +57,8 @@ def is_completed(seed: int, rows: int = 120) -> bool:
     """Whether a small table's one planted rule is stated, once the expert has argued its first condition."""
     table, labels, [rule] = few_rules(3 * seed, rows)
     covered = np.flatnonzero(rule[0].holds(infer_cases(Table.of(table))) & labels)
-    step = {"argue": covered[0], "because": str(rule[0])}
-    return states(ABCN2Classifier().fit(table, labels, arguments=[step]), [rule])
+    steps = [{"argue": case, "because": str(rule[0])} for case in covered[:1]]
+    return states(ABCN2Classifier().fit(table, labels, arguments=steps), [rule])
 
 
 def one_step(seed: int, rows: int = 400) -> tuple[pd.DataFrame, np.ndarray]:

@@ -174,10 +174,10 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E35
+  - argue: E22
     for: PMT
     because: [resting_tremor_up = true, bradykinesia = true]
-    counter_examples: [E10]
+    counter_examples: [E15]
     note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
@@ -188,15 +188,14 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - skip: E22
-    note: No new reason to give.
+  - argue: E35
+    for: PMT
+    because: [spiral_reading = parkinsonian]
+    note: The spirals read as Parkinsonian.
     by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle
     description: Template radius-angle reading equal on both sides
-    by: scripted expert (simulated)
-  - skip: E18
-    note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_tremor_start
     as: not missing(tremor_start) and tremor_start = "both"

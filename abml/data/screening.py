@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -71,6 +72,7 @@ def is_id_name(name: str) -> bool:
     return ID_NAME.fullmatch(name_words(name)) is not None
 
 
+@lru_cache(4096)  # several checks ask for each column's
 def name_words(name: str) -> str:
     """`PatientID` and `patient_id` as `patient id`."""
     return " ".join(_WORD.findall(_HUMP.sub(" ", name))).casefold()

@@ -17,8 +17,8 @@ class Constants:
     # The reference model.
     cuts: float = 1.6  # thresholds on a number, for each unit of the square root of the number of cases
     cases_a_wave: float = 150.0  # a number's effect may bend once, and again at each square times this
-    attribute_scale: float = 0.68  # of an attribute's columns
-    many_columns: int = 100  # more than this share the variance that so many would have
+    attribute_scale: float = 0.76  # of an attribute's columns
+    many_columns: int = 70  # more than this share the variance that so many would have
     tails: float = 5.0  # degrees of freedom of each prior: the fewer, the more readily its scale gives way
     irrelevant_scale: float = 0.25  # the share of that scale for an attribute that by itself tells nothing
     relevant_z: float = 1.3  # standard deviations from chance, at which it has regained half of the rest

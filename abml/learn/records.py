@@ -132,4 +132,5 @@ def _why_none(encoded: EncodedTask) -> str:
         return f"every case is {task.label(0)}"
     if not any(concept.allowed.any() for concept in encoded.concepts.values()):
         return "no attribute that the learner may use splits the cases into groups"
-    return f"in these {len(task.cases)} cases no condition tells the classes apart better than chance would"
+    people = "" if task.groups is None else f" of {len(set(task.groups.tolist()))} people"
+    return f"in these {len(task.cases)} cases{people} no condition tells the classes apart better than chance would"

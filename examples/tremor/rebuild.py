@@ -13,7 +13,7 @@ from examples.tremor.expert import DERIVED, OPENERS, QUALIFIERS, ScriptedExpert
 from examples.tremor.simulate import attribute_notes, simulate
 
 SEED = 10  # its loop meets the thesis's situations, and its history gains more than most cohorts' do
-CRITICAL_CASES = 8
+CRITICAL_CASES = 5
 REASONS = [reason for known in (*OPENERS.values(), *QUALIFIERS.values()) for reason in known]
 LEARNING_SIZES = {"ET": 22, "PT": 12, "MT": 13}
 

@@ -54,7 +54,7 @@ def test_the_printed_rules_are_the_model(seed, classes, combine, evc):
 @pytest.mark.parametrize(("method", "few"), [("default", 0.5), ("thesis", 3)])
 def test_pure_noise_gives_few_rules_unless_the_correction_is_off(method, few):
     sizes = []
-    for seed, evc in itertools.product(range(30), (True, False)):
+    for seed, evc in itertools.product(range(100), (True, False)):
         random = np.random.default_rng(seed)
         table, labels = random.normal(size=(150, 20)), random.integers(2, size=150)
         sizes.append(len(ABCN2Classifier(method=method, evc=evc).fit(table, labels).rules_))

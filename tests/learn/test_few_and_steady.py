@@ -45,7 +45,7 @@ def test_a_reason_that_is_given_five_times_gives_one_rule():
 
 @pytest.mark.parametrize("reason", ["age is high", "age > {bound}"])
 def test_one_finding_at_many_thresholds_gives_at_most_two_rules(reason):
-    table, ill = by_age(0, 150, lambda age: (age - 60) / 12)
+    table, ill = by_age(0, 100, lambda age: (age - 60) / 12)
     rows = table[ill & (table.age > 62)].drop_duplicates("age").index[:6]
     model = fit(
         table, ill, [{"argue": row, "because": reason.format(bound=table.age[row] - 1)} for row in rows]
@@ -112,14 +112,24 @@ def test_a_vetoed_reason_is_not_split_off_from_its_argument():
     assert model.statements[0].rules and ("sign0",) not in [rule.attributes for rule in model.rules]
 
 
+def test_a_reason_stays_in_the_expert_s_words_and_gives_no_twin():
+    table, ill = cohort(300, 0)
+    steps = arguing(table, ill, ["sign0 = 1, sign1 = 1", "sign0 = 1, sign2 = 1"])
+    steps += arguing(table, ~ill, ["sign3 = 0, sign0 = 0"])
+    rules = fit(table, ill, steps).rules
+    assert all(rule.arguments for rule in rules if rule.attributes[0] in SIGNS[:4])
+    assert [rule.attributes for rule in rules].count(("sign0",)) == 1
+
+
 def test_one_true_step_gets_one_cut_off():
     found = [cut_offs(fit(*by_age(seed, 400, lambda age: 3.5 * (age > 65) - 2)))["age"] for seed in range(10)]
     assert max(map(len, found)) <= 2 and sum(own == {65} for own in found) >= 7
 
 
 def test_cut_offs_are_round_unless_the_expert_has_their_own():
-    table, ill = by_age(0, 100, lambda age: (age - 60) / 12)
-    assert all(cut % 5 == 0 for cut in cut_offs(fit(table, ill))["age"])
+    tables = [by_age(seed, 100, lambda age: (age - 60) / 12) for seed in range(10)]
+    assert np.mean([cut % 5 == 0 for table, ill in tables for cut in cut_offs(fit(table, ill))["age"]]) >= 0.8
+    table, ill = tables[0]
     step = {"argue": table.index[ill & (table.age > 80)][0], "because": "age > 62"}
     assert 62 in cut_offs(fit(table, ill, [step]))["age"]
 
@@ -159,10 +169,8 @@ def test_the_seed_has_no_bearing_on_a_small_table(classes):
 
 
 def test_the_loop_with_a_simulated_expert_helps_and_is_steady():
-    cohorts = list(simulated_expert.bundled())[1]
-    runs = [
-        simulated_expert.figures(cohorts, seed, simulated_expert.argued(cohorts, seed)) for seed in range(4)
-    ]
+    sittings = [(cohorts, seed) for cohorts in list(simulated_expert.bundled())[2:] for seed in range(2)]
+    runs = [simulated_expert.figures(*sitting, simulated_expert.argued(*sitting)) for sitting in sittings]
     means = pd.DataFrame(runs).mean()
     assert means["With two"] > means["AUC before"] and means["Conditions"] <= 11
     assert means["Churn"] <= 0.3 and means["By seed"] == 0

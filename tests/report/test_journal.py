@@ -28,7 +28,7 @@ def made(tmp_path_factory):
     frame.loc[(frame.diagnosis == "C") & (np.arange(200) >= 120), "colour"] = "blue"
     frame.iloc[1:4, frame.columns.get_loc("diagnosis")] = None
     frame.iloc[4, frame.columns.get_loc("diagnosis")] = "D"
-    long = {"description": "Size of the lesion, as measured on the first scan after admission " * 5}
+    long = {"description": "Size of the lesion, as measured on the first scan after admission " * 16}
     history = [{"rule": [f"size > {size}", "sign = yes"], "for": "A"} for size in range(9)]
     history.append({"rule": ["colour = red"], "for": "C"})
     study = study_of(

@@ -118,7 +118,7 @@ description: Includes P007, from Kranj.
 attributes: {{job: {{description: Work as told by p 007 of Kranj}}, age: {{description: Age of Kovačaa}}}}
 history:
   - {{derive: cleric, as: '"archbishop" = job'}}
-  - {{argue: P007, because: [job = archbishop, cleric], note: Father Novak}}
+  - {{argue: P007, because: [job = archbishop, cleric, age > 0], note: Father Novak}}
   - {{note: Ask Novak again}}
 """,
         )

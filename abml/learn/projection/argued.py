@@ -23,7 +23,7 @@ class WholeRules:
     def __init__(self, belief: Belief) -> None:
         self._belief, score, fold = belief, belief.score, belief.score.fold
         parts = [rule for features, _ in belief.heard for rule in self._parts(features)]
-        believed = [self._reworded(one.rule, [*belief.stated, *parts]) for one in belief.reference.rules]
+        believed = [self.reworded(one.rule, [*belief.stated, *parts]) for one in belief.reference.rules]
         keys = {rule.key for rule in believed}
         whole = [rule for rule in belief.stated if _stays_whole(rule) or rule.key in keys]
         whole.sort(key=lambda rule: (-rule.decisive * rule.quality, len(rule.added)))
@@ -43,7 +43,7 @@ class WholeRules:
         heard, carried = self._belief.heard, np.flatnonzero(self.carries[place]).tolist()
         return replace(self.rules[place], arguments=tuple(heard[at][0].argument for at in carried))
 
-    def _reworded(self, rule: Rule, argued: Sequence[Rule]) -> Rule:
+    def reworded(self, rule: Rule, argued: Sequence[Rule]) -> Rule:
         """In the expert's words, if one of their rules does just the same."""
         score, names = self._belief.score, set(rule.attributes)
 

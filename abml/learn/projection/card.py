@@ -84,11 +84,11 @@ def _give_head_start(pool: Pool, target: np.ndarray) -> None:
 
 
 def _lines(score: int, selection: Selection) -> list[_Line]:
-    task, lines, (candidates, directions, *_) = selection.pool.score, [], selection.chosen
-    for candidate, direction in zip(candidates[1:].tolist(), directions[1:].tolist(), strict=True):
-        rule, share = selection.pool.rule(candidate, direction > 0)
-        lines.append(_Line(score, rule, task.sign(rule), share, task.fold.values(rule.conditions)))
-    return lines
+    task = selection.pool.score
+    return [
+        _Line(score, rule, task.sign(rule), share, task.fold.values(rule.conditions))
+        for rule, share, _ in selection.unweighted()
+    ]
 
 
 def _in_points(

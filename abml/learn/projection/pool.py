@@ -43,9 +43,13 @@ class Pool:
 
     def rule(self, candidate: int, raises: bool) -> tuple[Rule, float]:
         """What a candidate stands for, as yet with no weight; and the share of the known cases that it covers."""
-        if candidate <= len(self.whole.rules):
-            return self.whole.with_arguments(candidate - 1), self.whole.columns[candidate - 1].share
-        return self.score.singles.rule(candidate - len(self.whole.rules) - 1, raises)
+        place = candidate - 1
+        if place >= len(self.whole.rules):
+            rule, share = self.score.singles.rule(place - len(self.whole.rules), raises)
+            if (own := self.whole.reworded(rule, self.whole.rules)) is rule or own.is_law:
+                return rule, share
+            place = self.whole.rules.index(own)
+        return self.whole.with_arguments(place), self.whole.columns[place].share
 
     def _candidates(self) -> Candidates:
         fold, constants, whole, effects = self._fold, self._constants, self.whole, self.reference.effects

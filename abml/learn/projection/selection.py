@@ -32,7 +32,7 @@ class Selection:
             np.empty((room, len(target))),
             np.empty((room, size)),
         )
-        choose(pool.candidates, self._all, 0, 0, 1.0)
+        choose(pool.candidates, self._all, 0, 0, 1.0, True)
         self._all.weights[0] = prior_log_odds(target)
 
     @property
@@ -67,13 +67,21 @@ class Selection:
         )
         return moves
 
+    def unweighted(self) -> list[tuple[Rule, float, float]]:
+        """Each rule, the share of the known cases that it covers, and the size of its weight."""
+        found: dict[Rule, tuple[float, float]] = {}
+        for candidate, weight in zip(
+            self.chosen.candidates[1:].tolist(), self.chosen.weights[1:].tolist(), strict=True
+        ):
+            rule, share = self.pool.rule(candidate, weight > 0)
+            found[rule] = share, abs(weight) + found.get(rule, (0, 0))[1]
+        return [(rule, *figures) for rule, figures in found.items()]
+
     def rules(self) -> tuple[list[Rule], float]:
         """With the intercept. They are rounded as they are printed, for that is the model."""
-        rules, (candidates, _, weights, *_) = [], self.chosen
-        intercept = weights.item(0)
-        for candidate, signed in zip(candidates[1:].tolist(), weights[1:].tolist(), strict=True):
-            rule, share = self.pool.rule(candidate, signed > 0)
-            weight = round(-abs(signed) if rule.against else abs(signed), 2)
+        rules, intercept = [], self._all.weights.item(0)
+        for rule, share, size in self.unweighted():
+            weight = round(-size if rule.against else size, 2)
             rules.append(replace(rule, weight=weight, if_unknown=round(weight * share, 2) + 0.0))
             intercept -= self.pool.score.sides[rule.conclusion] * weight * share
         return rules, intercept

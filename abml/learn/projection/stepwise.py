@@ -88,7 +88,8 @@ def stepwise(
             count_use(prices, usage, chosen.candidates[gone], -1)
             count -= 1
             _sweep_out(chosen, sweep, gone, count)
-        if candidate and choose(offered, chosen, count, candidate, direction):
+        is_needed = price_of(prices, usage, candidate, direction, count - 1, toll) < 0
+        if candidate and choose(offered, chosen, count, candidate, direction, is_needed):
             count_use(prices, usage, candidate, 1)
             weight = max(direction * gradient[candidate] / diagonal[candidate], offered.least_weight)
             _sweep_in(offered, chosen, sweep, count, variances, direction * weight)
@@ -182,10 +183,13 @@ def _best_candidate(
 
 
 @kernel
-def choose(offered: Candidates, chosen: Chosen, place: int, candidate: int, direction: float) -> bool:
+def choose(
+    offered: Candidates, chosen: Chosen, place: int, candidate: int, direction: float, is_needed: bool
+) -> bool:
     """Put a candidate after the chosen ones, with no weight yet.
 
-    An indicator that repeats one of them is refused: it would only take half the weight, to spare the ridge.
+    One that repeats another would only take half its weight, to spare the ridge. It is refused, unless it
+    `is_needed` to carry an argument.
     """
     column, couplings, whole = chosen.columns[place], chosen.couplings[place], len(offered.rules)
     loadings = np.zeros(offered.loadings.shape[1])
@@ -196,15 +200,15 @@ def choose(offered: Candidates, chosen: Chosen, place: int, candidate: int, dire
     else:
         fill_column(offered.indicators, candidate - whole, column)
         loadings[offered.indicators.owners[candidate - whole]] = 1
-        for earlier in range(place):
-            for case in range(len(column)):
-                if (
-                    abs(chosen.directions[earlier] * chosen.columns[earlier, case] - direction * column[case])
-                    > 1e-9
-                ):
-                    break
-            else:
-                return False
+    for earlier in range(0 if is_needed else place):
+        for case in range(len(column)):
+            if (
+                abs(chosen.directions[earlier] * chosen.columns[earlier, case] - direction * column[case])
+                > 1e-9
+            ):
+                break
+        else:
+            return False
     chosen.candidates[place], chosen.directions[place], chosen.weights[place] = candidate, direction, 0
     within, first = _within_classes(offered, column), offered.indicators.first
     for other in range(len(couplings)):

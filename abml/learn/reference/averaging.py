@@ -50,7 +50,8 @@ class ReferenceFitter:
         alone = self._alone.model(argued, with_rules.evidence)
         # Searched rules look better than they are, so the additive model without them keeps some say.
         leads = with_rules.evidence - np.array([alone.evidence, plain.evidence])
-        additive, ruled = expit(leads / [1, self._fold.constants.tempering]).tolist()
+        is_searched = not any(one.rule.arguments for one in with_rules.rules)
+        additive, ruled = expit(leads / [1, self._fold.constants.tempering if is_searched else 1]).tolist()
         models, shares = (
             (plain, with_rules, alone),
             np.array([additive * (1 - ruled), additive * ruled, 1 - additive]),

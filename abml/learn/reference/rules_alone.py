@@ -38,8 +38,14 @@ class RulesAlone:
 
     def model(self, argued: Sequence[Searched], rival: float) -> CandidateModel:
         """With any of the `argued` rules that pay, and with its prior odds against a `rival` of this evidence."""
-        model = self._fitter.with_rules(self._nothing, argued, rival, self._unargued)
-        return max(self._nothing, self._with_prior_odds(model, rival), key=lambda one: one.evidence)
+        models = [self._unargued]
+        if argued:  # they cost less than the same rules searched for, and so may take their place
+            models.append(self._fitter.with_rules(self._nothing, [*argued, *self._unargued.rules], rival))
+        return max(
+            self._nothing,
+            *(self._with_prior_odds(one, rival) for one in models),
+            key=lambda one: one.evidence,
+        )
 
     def _searched(self, found: Sequence[Searched]) -> CandidateModel:
         """While they have a chance against their rival, search again among the cases that they leave."""
@@ -55,7 +61,10 @@ class RulesAlone:
         return model
 
     def _with_prior_odds(self, model: CandidateModel, rival: float) -> CandidateModel:
-        """Rules that explain most of a table are likely to be all that there is, and so is one strong rule."""
+        """Rules that explain most of a table are likely to be all that there is, and so is one strong rule.
+
+        Conjunctions that the expert gave are as likely as their parts from the start.
+        """
         constants, nothing = self._constants, self._nothing
         if not model.rules:
             return model
@@ -66,7 +75,8 @@ class RulesAlone:
         # Other effects would show only among the cases that the rule leaves in doubt.
         single = _ramp(min(gain, -model.evidence) / constants.one_rule_gain) / len(model.rules) ** 2
         discount = max(constants.explained_discount * explained, constants.one_rule_discount * single)
-        return model.charged(constants.rules_alone_cost - discount)
+        is_argued = all(one.rule.arguments and len(one.rule.conditions) > 1 for one in model.rules)
+        return model.charged((0 if is_argued else constants.rules_alone_cost) - discount)
 
     def _settles_all(self, model: CandidateModel) -> bool:
         """Without a mistake, and on too many cases for that to be luck."""
