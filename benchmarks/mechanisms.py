@@ -26,12 +26,10 @@ SWITCHES: dict[str, dict[str, Any]] = {
     "Calibration on cases left out": {"calibration_scale": 1e-3},
     "Searched rules": {"search_margin": NEVER},
     "Tempering their evidence": {"tempering": 1.0},
-    "Odds on rules that explain most": {"explained_discount": 0.0},
     "Odds on one strong rule": {"one_rule_discount": 0.0},
     "Flawless rules alone": {"flawless_evidence": NEVER},
     "Trust by the record": {"sound_shares": (1 - 1e-6,)},
     "A mean weight for reasons": {"reason_weight": 0.0},
-    "A column for each conjunction": {"conjunction_scale": 1e-3},
     "Argued rules weighed freely": {"argued_cost": NEVER},
     "Adding to an argument": {"extend_arguments": False},
     "Decisive rules": {"decisive_cases": NEVER},
@@ -86,6 +84,9 @@ def figures(switch: dict[str, Any], material: Material) -> dict[str, float]:
         )
         found["One step: rules"] = np.mean(
             [len(ABCN2Classifier().fit(*truth.one_step(s)).rules_) for s in range(30)]
+        )
+        found["Flawless: conditions"] = np.mean(
+            [truth.size(ABCN2Classifier().fit(*truth.flawless(s))) for s in range(30)]
         )
         found["Half argued: stated"] = np.mean([truth.is_completed(seed) for seed in range(60)])
         found["Noise: rules"] = np.mean([knowledge.rules_in_noise(seed) for seed in range(100)])

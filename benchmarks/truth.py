@@ -68,6 +68,12 @@ def one_step(seed: int, rows: int = 400) -> tuple[pd.DataFrame, np.ndarray]:
     return table, random.random(rows) < np.where(table.age > 65, 0.75, 0.15)
 
 
+def flawless(seed: int, rows: int = 100) -> tuple[pd.DataFrame, np.ndarray]:
+    """A rule of two conditions with no exception."""
+    table, _ = one_step(seed, rows)
+    return table, ((table.age > 45) & (table.sex == "F")).to_numpy()
+
+
 def set_of_values(seed: int, rows: int = 2000) -> tuple[pd.DataFrame, np.ndarray]:
     """12 of a category's 30 values, and one threshold."""
     random = np.random.default_rng(seed)

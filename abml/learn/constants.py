@@ -36,10 +36,8 @@ class Constants:
     set_weight: float = 2.0  # a guess at such a set's weight, by which its values are ranked
     rule_scale: float = 2.5  # of a rule that has paid its cost
     rules_alone_cost: float = 8.0  # the log of the odds against a few rules being all that there is
-    explained_discount: float = 24.0  # taken off that, times the square of the share that they explain
-    one_rule_discount: float = 16.0  # or else this, over the square of their number
-    convincing_gain: float = 40.0  # rules that gain less get none of the first; at twice this, all of it
-    one_rule_gain: float = 25.0  # the same for the second, which also needs so much left to explain
+    one_rule_discount: float = 16.0  # taken off that, over the square of their number
+    one_rule_gain: float = 25.0  # they must gain and leave so much for any of it; twice this, for all
     flawless_evidence: float = 6.0  # times their search: on so much, rules with no mistake stand alone
     rare_weight: float = 2.0  # the least for a rule from a long table's second search
     fewest_mended: int = 5  # answers in a long table, for which a threshold is worth more digits
@@ -50,7 +48,6 @@ class Constants:
     sound_shares: tuple[float, ...] = (0.05, 0.05, 0.5, 0.95)  # of an expert's reasons; all equally likely
     reason_weight: float = 0.7  # the mean weight of a sound reason, beside all else
     reason_scale: float = 0.5  # of that mean, and of each weight about it
-    conjunction_scale: float = 0.15  # of what a conjunction adds to its reasons
     argued_cost: float = 3.0  # what an argued rule must gain, to be weighed as freely as a searched one
     extend_arguments: bool = True  # whether the learner adds conditions to an argued rule
     most_covered: float = 0.8  # by `is high` or `is low`: true of nearly all, a value would be neither
@@ -101,7 +98,7 @@ SEARCHED_RIDGE = 1e-3  # for a rule that has paid for its search, and needs no h
 PSEUDO_COUNT = 0.01  # keeps a class that has no training case at a small, finite probability
 POSTERIOR_TOLERANCE, PROJECTION_TOLERANCE = 0.2, 0.02  # what a further Newton step may still promise
 SATURATED_WEIGHT = 4.0  # leaves a rule's cases no curvature, so that a quadratic would take it for idle
-EXPLAINING_BONUS = 1000.0  # for a rule that carries an argument which no other does: more than any price
+EXPLAINING_BONUS = 1e6  # for a rule that carries an argument which no other does: more than any price
 CARD_TOLLS = tuple(0.05 * 0.6**turn for turn in range(10))  # for each case, on each condition of a card
 CARD_SCALE_RIDGE = 1e-3  # on each weight: just enough to keep a flawless card's scale finite
 

@@ -1,7 +1,6 @@
 """The default learner: a reference model that weighs all the evidence, projected on a few rules."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,14 +12,13 @@ from abml.learn.expert.features import ArgumentFeatures
 from abml.learn.fold import Columns, Fold
 from abml.learn.projection.card import card
 from abml.learn.projection.pool import Pool
-from abml.learn.projection.quality import appraised, qualities, with_decisive
+from abml.learn.projection.quality import appraised, with_decisive, with_qualities
 from abml.learn.projection.selection import select, targets_of
 from abml.learn.records import Learned
 from abml.learn.score_task import Belief, ScoreTask
 from abml.learn.scores import LogOdds
 from abml.learn.settings import Settings
 from abml.learn.task import Task
-from abml.rules.argument import Argument
 from abml.rules.rule import Rule
 
 Projected = list[tuple[list[Rule], float]]  # each score's rules and intercept
@@ -31,18 +29,18 @@ class FoldLearner:
 
     def __init__(self, fold: Fold) -> None:
         self._fold, self._odds = fold, LogOdds(fold.encoded.task.outcomes)
-        self._scores = [ScoreTask(fold, name, self._odds.sides(name)) for name in self._odds.conclusions]
+        self.scores = [ScoreTask(fold, name, self._odds.sides(name)) for name in self._odds.conclusions]
 
     def fit(self, arguments: Sequence[ArgumentFeatures], to_be_read: bool) -> Learned:
         """Only rules that are to be read get a quality."""
-        beliefs = with_decisive([score.belief(arguments) for score in self._scores])
+        beliefs = with_decisive([score.belief(arguments) for score in self.scores])
         projected = self._project(beliefs, self._familiar) if arguments else self._unargued
         learned = self._assembled(beliefs, projected, to_be_read)
         return self._searched_again(learned)
 
     @cached_property
     def _unargued(self) -> Projected:
-        return self._project([score.unargued for score in self._scores], None)
+        return self._project([score.unargued for score in self.scores], None)
 
     @property
     def _familiar(self) -> set[str]:
@@ -58,16 +56,10 @@ class FoldLearner:
     def _assembled(self, beliefs: Sequence[Belief], projected: Projected, to_be_read: bool) -> Learned:
         fold, rules, stated, intercepts = self._fold, list[Rule](), list[Rule](), list[float]()
         for belief, (own, intercept) in zip(beliefs, projected, strict=True):
-            rules += appraised(own, belief, belief.reference.scores) if to_be_read else own
-            if to_be_read and belief.stated:
-                stated += [
-                    replace(r, quality=q)
-                    for r, q in zip(belief.stated, qualities(belief.stated, belief), strict=True)
-                ]
-            intercepts.append(
-                intercept
-                + fold.encoded.sampling_shift(fold.train, belief.score.conclusion, self._odds.compete)
-            )
+            rules += appraised(own, belief) if to_be_read else own
+            stated += with_qualities(belief.stated, belief) if to_be_read and belief.stated else ()
+            shift = fold.encoded.sampling_shift(fold.train, belief.score.conclusion, self._odds.compete)
+            intercepts.append(intercept + shift)
         return Learned(rules, self._odds.intercepts(intercepts), stated)
 
     def _searched_again(self, learned: Learned) -> Learned:
@@ -75,9 +67,8 @@ class FoldLearner:
         encoded = self._fold.encoded
         if not encoded.is_sample or encoded.settings.points or len(encoded.task.outcomes.classes) < 2:
             return learned
-        return learned._replace(
-            rules=SecondSearch(encoded, self._fold.train, learned.rules, learned.intercepts).amended()
-        )
+        search = SecondSearch(encoded, self._fold.train, learned.rules, learned.intercepts)
+        return learned._replace(rules=search.amended())
 
 
 class DefaultMethod:
@@ -86,27 +77,22 @@ class DefaultMethod:
     def __init__(
         self, task: Task, settings: Settings, constants: Constants, earlier: "DefaultMethod | None"
     ) -> None:
-        self._folds: dict[bytes, FoldLearner] = {}
-        kept: dict[tuple[int | None, Argument, object], ArgumentFeatures] = {}
-        if earlier and earlier.encoded.serves(task):
-            self._columns: Columns = earlier._columns
-            self._folds, kept = earlier._folds, earlier._arguments
-        else:
-            self._columns = Columns(EncodedTask(task, settings, constants))
+        lender = earlier if earlier and earlier.encoded.serves(task) else None
+        self._columns: Columns = (
+            lender._columns if lender else Columns(EncodedTask(task, settings, constants))
+        )
+        self._folds: dict[bytes, FoldLearner] = lender._folds if lender else {}
+        self._arguments: dict[object, ArgumentFeatures] = {}
         self.encoded: EncodedTask = self._columns.encoded
-        keys = [(row, argument, argument.provenance) for row, argument in task.arguments]
-        self._arguments: dict = {
-            key: kept.get(key) or ArgumentFeatures(self._columns, *key[:2]) for key in keys
-        }
+        for row, argument in task.arguments:
+            key = row, argument, argument.provenance
+            kept = lender._arguments.get(key) if lender else None
+            self._arguments[key] = kept or ArgumentFeatures(self._columns, row, argument)
 
     def fit(self, train: np.ndarray, to_be_read: bool) -> Learned:
         """From the `train` cases of the task, and their arguments."""
         learner = self._folds.get(train.tobytes()) or FoldLearner(Fold(self._columns, train))
-        if (
-            np.count_nonzero(train) * len(LogOdds(self.encoded.task.outcomes).conclusions)
-            <= MOST_ANSWERS_KEPT
-        ):
+        if np.count_nonzero(train) * len(learner.scores) <= MOST_ANSWERS_KEPT:
             self._folds[train.tobytes()] = learner
-        return learner.fit(
-            [one for one in self._arguments.values() if one.encoded.is_heard(train)], to_be_read
-        )
+        heard = [one for one in self._arguments.values() if one.encoded.is_heard(train)]
+        return learner.fit(heard, to_be_read)

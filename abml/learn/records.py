@@ -31,11 +31,8 @@ class Records:
     """`task` has the arguments; the `encoded` one may be an earlier step's."""
 
     def __init__(self, task: Task, encoded: EncodedTask) -> None:
-        self._task, self._encoded, self._rows = (
-            task,
-            encoded,
-            {argument: row for row, argument in task.arguments},
-        )
+        self._task, self._encoded = task, encoded
+        self._rows = {argument: row for row, argument in task.arguments}
         self._rows_a_case = 1 / task.counts(np.arange(len(task.cases))).mean()
 
     def of(self, rule: Rule) -> Rule:
@@ -49,9 +46,7 @@ class Records:
             others[own] = False
         known = Contingency.of(covered, is_right, others)
         is_firm = rule.firm is not False and known.statistic > self._rows_a_case * self._firm_statistic(rule)
-        doubt = (
-            self._argued_doubt(known, own is not None) if rule.arguments else _learned_doubt(counts, known)
-        )
+        doubt = self._argued_doubt(known, own) if rule.arguments else _learned_doubt(counts, known)
         return with_counts(rule, counts, firm=bool(is_firm), doubt=doubt)
 
     def stated(self, wholes: Sequence[Rule], rules: Sequence[Rule]) -> tuple[Rule, ...]:
@@ -60,15 +55,9 @@ class Records:
         found = []
         for _, argument in self._task.arguments:
             whole = by_argument[argument]
-            same = in_use.get(whole.key, whole)
-            is_used = argument in same.arguments and same is not whole
-            own = replace(
-                same if is_used else whole,
-                conditions=whole.conditions,
-                added=whole.added,
-                arguments=(argument,),
-            )
-            found.append(own if is_used else self.of(own))
+            same = in_use.get(whole.key)
+            same = same if same and argument in same.arguments else self.of(whole)
+            found.append(replace(same, conditions=whole.conditions, added=whole.added, arguments=(argument,)))
         return tuple(found)
 
     def _firm_statistic(self, rule: Rule) -> float:
@@ -82,16 +71,16 @@ class Records:
         chance = 2 * encoded.search_cost(rule.conclusion, min(searched, encoded.settings.max_conditions))
         return max(chance, 1) + 2 * opened + encoded.constants.firm_statistic
 
-    def _argued_doubt(self, counts: Contingency, has_case: bool) -> str:
+    def _argued_doubt(self, counts: Contingency, own: int | None) -> str:
         right, count, _, total = counts
         if not count:
-            return "it covers no case but its own" if has_case else "it covers no case"
+            return "it covers no case" if own is None else "it covers no case but its own"
         share = counts.prior
         deviation = math.sqrt(count * (1 - count / total) * share * (1 - share) * self._rows_a_case)
         if right - count * share > Constants.support_z * deviation + 1e-9:
             return ""
         verdict = "no better than chance" if right <= count * share else "too near chance to tell"
-        aside = "its own case aside, " if has_case else ""
+        aside = "" if own is None else "its own case aside, "
         return f"{aside}it is right in {right} of {count}, which is {verdict} ({share:.0%})"
 
 
@@ -113,15 +102,10 @@ def remarks(encoded: EncodedTask, rules: Sequence[Rule], stated: Sequence[Rule])
     doubted = (rule for rule in rules if rule.arguments and rule.doubt)
     said += [f"The table gives no support to the argued rule {rule}: {rule.doubt}." for rule in doubted]
     if dropped and encoded.settings.points:
-        said.append(
-            f"The card leaves off {len(dropped)} of the expert's rules, for want of room or of evidence."
-        )
-    for rule in () if encoded.settings.points else dropped:
-        cause = (
-            f"the table gives it no support: {rule.doubt}"
-            if rule.doubt
-            else "it adds too little to the others"
-        )
+        causes = "for want of room or of evidence"
+        return *said, f"The card leaves off {len(dropped)} of the expert's rules, {causes}."
+    for rule in dropped:
+        cause = f"the table gives it no support: {rule.doubt}" if rule.doubt else "it adds too little"
         said.append(f"The argued rule {rule} is left out, since {cause}.")
     return tuple(dict.fromkeys(said))
 

@@ -94,8 +94,6 @@ def _drawn(task: Task, weights: np.ndarray, by_class: bool) -> np.ndarray:
 
 def _log_odds(task: Task, totals: np.ndarray) -> np.ndarray:
     """Of each conclusion, from the classes' totals. Those of classes are against the first."""
-    shares, members = (
-        np.maximum(totals / max(totals.sum(), 1e-300), 1e-9),
-        task.outcomes.membership,
-    )  # 0 has no logarithm
+    shares = np.maximum(totals / max(totals.sum(), 1e-300), 1e-9)  # 0 has no logarithm
+    members = task.outcomes.membership
     return np.log(shares @ members / (shares @ ~members if task.outcomes.components else shares[0]))

@@ -94,9 +94,7 @@ class _SavedModel(msgspec.Struct):
     notes: Literal["private", "public"] = "private"
     private: _SavedPrivacy = msgspec.field(default_factory=_SavedPrivacy)
     learned_from: CohortSummary | None = None
-    stated: list[_SavedRule] | None = (
-        None  # where it is absent, each argument has its whole rule among the rules
-    )
+    stated: list[_SavedRule] | None = None  # where it is absent, each argument has its rule among `rules`
 
 
 def save_model(model: Model, path: str | os.PathLike[str], *, patients: bool = False) -> None:

@@ -24,18 +24,14 @@ class Rule:
     arguments: tuple[Argument, ...] = ()  # all that gave it its reasons, and whose cases it covers
     added: tuple[Condition, ...] = ()  # the learner's conditions in an argued rule
     decisive: bool = False
-    stand_in: str = (
-        ""  # where an argued rule of the thesis's method adds nothing: one that covers all its cases
-    )
+    stand_in: str = ""  # for a rule of the thesis's method that adds nothing: one that covers all its cases
     exception: bool = False  # the expert's, from a probe: it concludes a class, and decides alone
     base_rate: float = 0.0  # the share of all learning cases that it would be right on; 0 if not measured
     against: bool = False  # it speaks against its conclusion
     if_unknown: float = 0.0  # what it adds where unknown values leave it open: its mean over the known cases
     doubt: str = ""  # why its own record does not bear it out
     points: int = 0  # on a points card: its weight, in units that all the card's rules share
-    firm: bool | None = (
-        None  # whether its direction is beyond reasonable doubt; None if that was not assessed
-    )
+    firm: bool | None = None  # whether its direction is beyond reasonable doubt; None if not assessed
 
     @property
     def attributes(self) -> tuple[str, ...]:

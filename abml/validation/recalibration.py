@@ -10,6 +10,7 @@ from abml.learn.logistic import Observations, Penalty, fit_logistic
 from abml.rules.condition import TRUE
 from abml.rules.model import Model
 from abml.rules.predictions import distinct_patterns
+from abml.rules.rule import Rule
 
 # Weak priors on the factor and on each shift, which keep them finite where the rules make no mistake.
 _FACTOR_SPREAD, _SHIFT_SPREAD = 1.0, 2.5
@@ -29,10 +30,8 @@ def recalibrated(model: Model, truth: np.ndarray, labels: np.ndarray) -> Model:
     having = cases @ membership
     _check_sizes(model, np.minimum(having.sum(axis=0), (cases @ ~membership).sum(axis=0)))
 
-    sizes, scores = (
-        np.tile(cases.sum(axis=1), having.shape[1]),
-        model.combiner.scores(model.rules[:count], patterns),
-    )
+    sizes = np.tile(cases.sum(axis=1), having.shape[1])
+    scores = model.combiner.scores(model.rules[:count], patterns)
     data = Observations(
         having.T.ravel() / sizes, sizes, classes=1 if model.outcomes.components else having.shape[1]
     )
@@ -51,15 +50,12 @@ def recalibrated(model: Model, truth: np.ndarray, labels: np.ndarray) -> Model:
 
 def _changed(model: Model, factor: float, shifts: np.ndarray) -> Model:
     """The weights are not rounded, so that they keep their exact proportions."""
-    rules, stated = (
-        tuple(
-            replace(
-                rule, weight=round(rule.weight * factor, 14), if_unknown=round(rule.if_unknown * factor, 14)
-            )
-            for rule in own
-        )
-        for own in (model.rules, model.stated)
-    )
+
+    def scaled(rule: Rule) -> Rule:
+        weight, if_unknown = (round(own * factor, 14) for own in (rule.weight, rule.if_unknown))
+        return replace(rule, weight=weight, if_unknown=if_unknown)
+
+    rules, stated = tuple(map(scaled, model.rules)), tuple(map(scaled, model.stated))
     starts = (np.array(model.combiner.intercepts) * factor + shifts).round(2)
     combiner = replace(model.combiner, intercepts=tuple(starts.tolist()))
     return replace(model, rules=rules, stated=stated, combiner=combiner)

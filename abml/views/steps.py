@@ -32,11 +32,8 @@ def change_view(change: Change, trend: Sequence[Score] = (), most: int | None = 
     score = trend_text(trend or list(filter(None, [change.score_before, change.score])))
     if change.verdict:
         score = [score, BREAK, "This step: ", verdict_text(change.verdict), "."]
-    said = (
-        [Paragraph(fate(change.statement, change.model))]
-        if change.statement and not change.statement.is_whole
-        else []
-    )
+    statement = change.statement
+    said = [Paragraph(fate(statement, change.model))] if statement and not statement.is_whole else []
     return [Bullets(items, title), *said, Paragraph(score)]
 
 

@@ -30,12 +30,8 @@ class SecondSearch:
         rules: list[Rule],
         intercepts: tuple[float, ...],
     ) -> None:
-        self._encoded, self._constants, self._train, self._rules = (
-            encoded,
-            encoded.constants,
-            train,
-            list(rules),
-        )
+        self._encoded, self._constants, self._train = encoded, encoded.constants, train
+        self._rules = list(rules)
         self._counts = encoded.task.counts(np.arange(len(train)))
         conclusions = encoded.task.outcomes.conclusions
         self._scores = {
@@ -114,15 +110,11 @@ class SecondSearch:
         A weak one was left out for not being worth reading, and not for being rare.
         """
         encoded, constants = self._encoded, self._constants
-        covered, has = (
-            encoded.truths.of(rule.conditions)[0] & self._train,
-            self._encoded.task.bearing_out(rule),
-        )
+        covered = encoded.truths.of(rule.conditions)[0] & self._train
+        has = self._encoded.task.bearing_out(rule)
         labels, scores = has[covered].astype(float), self._log_odds(rule)[covered]
-        data, prior = (
-            Observations(labels, self._counts[covered], scores),
-            Penalty(np.eye(1) / constants.rule_scale**2),
-        )
+        data = Observations(labels, self._counts[covered], scores)
+        prior = Penalty(np.eye(1) / constants.rule_scale**2)
         weight = fit_logistic(np.ones((1, len(labels))), data, prior, np.zeros(1), 1e-3).weights.item()
         gain = log_likelihood(data, scores + weight) - log_likelihood(data, scores)
         cost = len(rule.conditions) * (

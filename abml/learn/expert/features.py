@@ -69,24 +69,13 @@ Heard = Sequence[tuple[ArgumentFeatures, int]]  # each with its sign, which is -
 
 
 class ExpertFeatures(NamedTuple):
-    """All that the expert has said of one score, with a column for each distinct reason and conjunction."""
+    """All that the expert has said of one score, with a column for each distinct reason."""
 
     columns: np.ndarray  # as rows, each turned so that the expert expects a weight above 0
     attributes: list[tuple[str, ...]]
-    is_conjunction: np.ndarray
-    shares: np.ndarray  # an attribute that is named twice counts once
-    trust: np.ndarray  # from 0 to 1: that the reason is sound
-    wholes: np.ndarray  # for each argument, the column of all its reasons; -1 if all were hinted
-
-    @property
-    def summing(self) -> np.ndarray:
-        """Adds up the reasons, each as far as it is trusted."""
-        return self.trust * self.shares * ~self.is_conjunction
-
-    @property
-    def sound_arguments(self) -> float:
-        """How many distinct ones there are, each counted as far as it is trusted."""
-        return float(self.trust[np.unique(self.wholes[self.wholes >= 0])].sum())
+    shares: np.ndarray  # from 0 to 1: the trust in each. An attribute that is named twice counts once
+    trust: np.ndarray  # in each argument, as a whole
+    sound_arguments: float  # how many distinct ones there are, each counted as far as it is trusted
 
 
 def expert_features(heard: Heard, fold: Fold, data: Observations) -> ExpertFeatures:
@@ -99,14 +88,18 @@ def expert_features(heard: Heard, fold: Fold, data: Observations) -> ExpertFeatu
         # `is high` means a little more for one case than for another.
         columns[place] = others[place] = sum(one.columns[reasons] for one in own) * (sign / len(own))
         others[place, own[0].encoded.places] = 0  # any reason is true of the case that it was first given for
-    attributes = [tuple(sorted(attributes_of(reasons))) for reasons, _ in versions]
+    attributes = [attributes_of(reasons) if len(reasons) == 1 else () for reasons, _ in versions]
     named = Counter(attributes)
-    shares = np.array([1 / named[names] for names in attributes])
-    is_conjunction = np.array([len(reasons) > 1 for reasons, _ in versions], dtype=bool)
-    trust = _trust(others[:, fold.rows], shares * ~is_conjunction, data, fold.constants)
-    places = {key: place for place, key in enumerate(versions)}
-    wholes = np.array([places.get((features.own_reasons, sign), -1) for features, sign in heard])
-    return ExpertFeatures(columns[:, fold.rows], attributes, is_conjunction, shares, trust, wholes)
+    shares = np.array([1 / named[names] if names else 0.0 for names in attributes])
+    trust = _trust(others[:, fold.rows], shares, data, fold.constants)
+    wholes, by_key = [(one.own_reasons, sign) for one, sign in heard], dict(zip(versions, trust, strict=True))
+    return ExpertFeatures(
+        columns[shares > 0][:, fold.rows],
+        list(filter(None, attributes)),
+        (trust * shares)[shares > 0],
+        np.array([by_key.get(key, 0.0) for key in wholes]),
+        sum(by_key.get(key, 0.0) for key in dict.fromkeys(wholes)),
+    )
 
 
 def _trust(columns: np.ndarray, shares: np.ndarray, data: Observations, constants: Constants) -> np.ndarray:

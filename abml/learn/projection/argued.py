@@ -69,10 +69,8 @@ class WholeRules:
         given = {reason for features, _ in belief.heard for reason in features.argument.because}
         holds, made_of = np.array([column.holds for column in self.columns]), dict[object, np.ndarray]()
         is_plain = np.array([not rule.added for rule in self.rules])
-        is_decisive, is_supported = (
-            np.array([rule.decisive for rule in self.rules]),
-            self._is_supported(holds),
-        )
+        is_decisive = np.array([rule.decisive for rule in self.rules])
+        is_supported = self._is_supported(holds)
         for at, ((features, sign), stated) in enumerate(zip(belief.heard, belief.stated, strict=True)):
             argument, own = features.argument, self._places.get((stated.key[0], sign))
             if not argument.is_fixed:
@@ -84,10 +82,8 @@ class WholeRules:
                 self.carries[:, at] = made_of[argument.because] & is_plain & covers & (self.signs == sign)
             if own is not None:
                 self.carries[own, at] = True
-            needed = (
-                is_decisive if stated.decisive else argument.is_fixed | is_supported[int(bool(argument.case))]
-            )
-            self.explains[:, at] = self.carries[:, at] & needed
+            is_sound = argument.is_fixed | is_supported[int(bool(argument.case))]
+            self.explains[:, at] = self.carries[:, at] & (is_decisive if stated.decisive else is_sound)
 
     def _is_supported(self, holds: np.ndarray) -> np.ndarray:
         """Whether each rule is right more often than chance, or meets no case: as it is, and less one right case."""

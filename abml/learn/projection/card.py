@@ -39,8 +39,8 @@ class _Line(NamedTuple):
 
 def card(pools: Sequence[Pool], odds: LogOdds, room: int) -> list[tuple[list[Rule], float]]:
     """Each score's rules and intercept. Laws take their room first, and have no points."""
-    fold, laws = pools[0].score.fold, list(map(_laws, pools))
-    if (needed := sum(len(rule.conditions) for own in laws for rule in own)) > room:
+    fold, rules = pools[0].score.fold, list(map(_laws, pools))
+    if (needed := sum(len(rule.conditions) for own in rules for rule in own)) > room:
         cause = f"the laws have {counted(needed, 'condition')}, and the card has room for {room}"
         raise AbmlError(cause, "raise `points`, or do without a law")
     targets = targets_of(pools, odds, fold.constants.card_labels)
@@ -48,20 +48,13 @@ def card(pools: Sequence[Pool], odds: LogOdds, room: int) -> list[tuple[list[Rul
         _give_head_start(pool, target)
     selections = select(pools, targets, odds, room - needed, [toll * fold.size for toll in CARD_TOLLS])
     lines = [line for score, selection in enumerate(selections) for line in _lines(score, selection)]
-    data = Observations(
-        targets.ravel(), np.tile(fold.counts, len(pools)), classes=len(pools) if odds.compete else 1
-    )
-    starts = np.array(list(map(prior_log_odds, targets)))
-    points, scale, intercepts = (
-        _in_points(lines, data, starts, fold.constants.ridge) if lines else ([], 0, starts)
-    )
-    scoring = [
-        (line.score, line.with_points(own, scale)) for line, own in zip(lines, points, strict=True) if own
-    ]
-    return [
-        ([rule for score, rule in scoring if score == at] + laws[at], intercept)
-        for at, intercept in enumerate(intercepts.tolist())
-    ]
+    counts, starts = np.tile(fold.counts, len(pools)), np.array(list(map(prior_log_odds, targets)))
+    data = Observations(targets.ravel(), counts, classes=len(pools) if odds.compete else 1)
+    if lines:
+        points, scale, starts = _in_points(lines, data, starts, fold.constants.ridge)
+        for line, own in zip(lines, points, strict=True):
+            rules[line.score] += [line.with_points(own, scale)] if own else []
+    return list(zip(rules, starts.tolist(), strict=True))
 
 
 def _laws(pool: Pool) -> list[Rule]:
@@ -79,15 +72,15 @@ def _give_head_start(pool: Pool, target: np.ndarray) -> None:
     if expert := pool.belief.expert:
         offered, signs = pool.candidates, np.append(0, pool.whole.signs)
         gains = np.maximum(signs * z_scores(offered.rules, Observations(target, offered.counts)), 0) ** 2 / 2
-        trust = np.append(expert.trust, 0)[expert.wholes]
-        pool.prices.bonuses[:] = (gains[:, None] * pool.prices.carries).max(axis=0) * trust / len(trust)
+        best = (gains[:, None] * pool.prices.carries).max(axis=0)
+        pool.prices.bonuses[:] = best * expert.trust / len(best)
 
 
 def _lines(score: int, selection: Selection) -> list[_Line]:
     task = selection.pool.score
     return [
         _Line(score, rule, task.sign(rule), share, task.fold.values(rule.conditions))
-        for rule, share, _ in selection.unweighted()
+        for rule, share, _ in selection.listed()
     ]
 
 
@@ -99,15 +92,12 @@ def _in_points(
     ones = np.kron(scores, np.ones(len(lines[0].column)))
 
     def fit(
-        columns: list[np.ndarray], ridge: float, offset: np.ndarray | float = 0.0
+        columns: list[np.ndarray], ridge: float, data: Observations = data
     ) -> tuple[np.ndarray, np.ndarray]:
-        design, zeros = np.vstack([ones, *columns]), np.zeros(len(columns))
-        ridges = np.diag(np.append(np.full(count, INTERCEPT_RIDGE), zeros + ridge))
-        prior = Penalty(
-            ridges, lower=np.append(np.full(count, -np.inf), zeros + 0.01)
-        )  # the least that is printed
-        start, moved = np.append(starts, zeros + 0.01), data._replace(offset=offset)
-        found = fit_logistic(design, moved, prior, start, PROJECTION_TOLERANCE)
+        design, least = np.vstack([ones, *columns]), np.full(len(columns), 0.01)  # weights have two decimals
+        ridges = np.diag(np.append(np.full(count, INTERCEPT_RIDGE), np.full(len(columns), ridge)))
+        prior = Penalty(ridges, lower=np.append(np.full(count, -np.inf), least))
+        found = fit_logistic(design, data, prior, np.append(starts, least), PROJECTION_TOLERANCE)
         return found.weights, data.hessian(design, found.chances) + ridges
 
     weights, hessian = fit([np.kron(scores[line.score], line.sign * line.column) for line in lines], ridge)
@@ -115,11 +105,10 @@ def _in_points(
     # The intercepts need not be whole, and so make up for what they can.
     points = whole_points(weights[count:], np.linalg.inv(hessian)[count:, count:], least).tolist()
     # The scale and the intercepts are fitted to the totals as the card gives them, with its points if unknown.
-    totals = np.sum(
-        [np.kron(scores[one.score], one.scored(own)) for one, own in zip(lines, points, strict=True)], axis=0
-    )
+    pairs = zip(lines, points, strict=True)
+    totals = np.sum([np.kron(scores[line.score], line.scored(own)) for line, own in pairs], axis=0)
     scale = round(fit([totals], CARD_SCALE_RIDGE * sum(own**2 for own in points))[0].item(-1), 2)
-    return points, scale, fit([], 0, scale * totals)[0]
+    return points, scale, fit([], 0, data._replace(offset=scale * totals))[0]
 
 
 def whole_points(weights: np.ndarray, covariance: np.ndarray, least: np.ndarray) -> np.ndarray:

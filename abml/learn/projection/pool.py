@@ -19,11 +19,8 @@ class Pool:
 
     def __init__(self, belief: Belief, said: float = 0.0, familiar: Collection[str] | None = None) -> None:
         self.belief, self.score, self.reference, self._said = belief, belief.score, belief.reference, said
-        self._fold, self._constants, self.whole = (
-            self.score.fold,
-            self.score.fold.constants,
-            WholeRules(belief),
-        )
+        self._fold, self._constants = self.score.fold, self.score.fold.constants
+        self.whole = WholeRules(belief)
         self._scores = 1 if len(self.score.sides) > 1 else len(self._fold.encoded.concepts)
         self.candidates = self._candidates()
         plain = self._price() * np.hstack([self._whole_multiples(), self.score.singles.multiples])

@@ -1,7 +1,7 @@
 """How far a rule of the default learner can be relied on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,40 +14,38 @@ from abml.rules.rule import Rule
 from abml.search.beam import Contingency
 
 
-def appraised(rules: Sequence[Rule], belief: Belief, scores: np.ndarray) -> list[Rule]:
+def appraised(rules: Sequence[Rule], belief: Belief) -> list[Rule]:
     """With their quality, and `firm` where the labels bear out their weight beside the others.
 
-    `scores` are the log-odds that the rules give. `with_record` then asks the same of each rule by itself.
+    That is judged by one Newton step from the reference model. `Records` then asks it of each rule by itself.
     """
-    fold, data, chances = belief.score.fold, belief.score.data, expit(scores)
-    columns = np.array(
-        [np.ones(len(scores)), *(belief.score.sign(r) * fold.values(r.conditions) for r in rules)]
-    )
-    covariance = np.linalg.inv(data.hessian(columns, chances) + np.eye(len(columns)) * fold.constants.ridge)
-    weights = np.abs([rule.weight for rule in rules]) + covariance[1:] @ columns @ (
-        fold.counts * (data.target - chances)
-    )
+    score, fold, chances = belief.score, belief.score.fold, expit(belief.reference.scores)
+    columns = np.array([np.ones(len(chances)), *(score.sign(r) * fold.values(r.conditions) for r in rules)])
+    hessian = score.data.hessian(columns, chances) + np.eye(len(columns)) * fold.constants.ridge
+    covariance, gradient = np.linalg.inv(hessian), columns @ (fold.counts * (score.data.target - chances))
+    weights = np.abs([rule.weight for rule in rules]) + covariance[1:] @ gradient
     is_borne_out = weights > fold.constants.firm_z * np.sqrt(covariance.diagonal()[1:])
-    triples = zip(rules, qualities(rules, belief), is_borne_out.tolist(), strict=True)
-    return [replace(rule, quality=quality, firm=firm) for rule, quality, firm in triples]
+    figures = zip(rules, _qualities(rules, belief), is_borne_out.tolist(), strict=True)
+    return [replace(rule, quality=quality, firm=firm) for rule, quality, firm in figures]
 
 
-def qualities(rules: Sequence[Rule], belief: Belief) -> list[float]:
+def with_qualities(rules: Sequence[Rule], belief: Belief) -> list[Rule]:
+    return [replace(rule, quality=q) for rule, q in zip(rules, _qualities(rules, belief), strict=True)]
+
+
+def _qualities(rules: Sequence[Rule], belief: Belief) -> Iterator[float]:
     """What the reference model expects of each rule's cases, each left out of learning.
 
     Their own labels would flatter it, since the rule or its reasons were picked for those.
     """
-    score, fold, found = belief.score, belief.score.fold, []
+    score, fold = belief.score, belief.score.fold
     chances = expit(belief.reference.left_out + fold.encoded.sampling_shift(fold.train, score.conclusion))
     stands_for = 1 / fold.encoded.kept_shares(fold.train, score.conclusion).take(score.data.target > 0)
     expected = chances * stands_for
     for rule in rules:
         covers = fold.columns.of(rule.conditions).holds.take(fold.rows)
         chance = float(covers @ expected / count) if (count := covers @ stands_for) else 0.5
-        found.append(
-            rule.quality if rule.decisive else round(chance if score.sign(rule) > 0 else 1 - chance, 3)
-        )
-    return found
+        yield rule.quality if rule.decisive else round(chance if score.sign(rule) > 0 else 1 - chance, 3)
 
 
 def with_decisive(beliefs: Sequence[Belief]) -> list[Belief]:

@@ -25,13 +25,8 @@ class Selection:
         self.pool, self.target, self._usage, self._count = pool, target, usage, 1
         size = len(pool.candidates.ridges)
         room = min(len(pool.prices.bonuses) + MOST_RULES, size)
-        self._all = Chosen(
-            np.zeros(room, np.int64),
-            np.ones(room),
-            np.zeros(room),
-            np.empty((room, len(target))),
-            np.empty((room, size)),
-        )
+        columns, couplings = np.empty((room, len(target))), np.empty((room, size))
+        self._all = Chosen(np.zeros(room, np.int64), np.ones(room), np.zeros(room), columns, couplings)
         choose(pool.candidates, self._all, 0, 0, 1.0, True)
         self._all.weights[0] = prior_log_odds(target)
 
@@ -46,15 +41,13 @@ class Selection:
     def refit(self, offset: np.ndarray) -> np.ndarray:
         """Gives the cases' probabilities."""
         offered, (candidates, directions, weights, columns, couplings) = self.pool.candidates, self.chosen
-        quadratic = (couplings[:, candidates] + np.diag(offered.ridges[candidates])) * np.outer(
-            directions, directions
-        )
+        quadratic = couplings[:, candidates] + np.diag(offered.ridges[candidates])
         lower = np.where(candidates > 0, offered.least_weight, -np.inf)
-        prior = Penalty(quadratic, -directions * offered.pulls[candidates], lower)
-        data, start = (
-            Observations(self.target, offered.counts, offset),
-            np.maximum(directions * weights, lower),
+        prior = Penalty(
+            quadratic * np.outer(directions, directions), -directions * offered.pulls[candidates], lower
         )
+        data = Observations(self.target, offered.counts, offset)
+        start = np.maximum(directions * weights, lower)
         fit = fit_logistic(directions[:, None] * columns, data, prior, start, PROJECTION_TOLERANCE)
         weights[:] = directions * fit.weights
         return fit.chances
@@ -67,12 +60,12 @@ class Selection:
         )
         return moves
 
-    def unweighted(self) -> list[tuple[Rule, float, float]]:
+    def listed(self) -> list[tuple[Rule, float, float]]:
         """Each rule, the share of the known cases that it covers, and the size of its weight."""
+        # An indicator may turn out to be one of the expert's rules, and then they are one.
         found: dict[Rule, tuple[float, float]] = {}
-        for candidate, weight in zip(
-            self.chosen.candidates[1:].tolist(), self.chosen.weights[1:].tolist(), strict=True
-        ):
+        candidates, _, weights, *_ = self.chosen
+        for candidate, weight in zip(candidates[1:].tolist(), weights[1:].tolist(), strict=True):
             rule, share = self.pool.rule(candidate, weight > 0)
             found[rule] = share, abs(weight) + found.get(rule, (0, 0))[1]
         return [(rule, *figures) for rule, figures in found.items()]
@@ -80,7 +73,7 @@ class Selection:
     def rules(self) -> tuple[list[Rule], float]:
         """With the intercept. They are rounded as they are printed, for that is the model."""
         rules, intercept = [], self._all.weights.item(0)
-        for rule, share, size in self.unweighted():
+        for rule, share, size in self.listed():
             weight = round(-size if rule.against else size, 2)
             rules.append(replace(rule, weight=weight, if_unknown=round(weight * share, 2) + 0.0))
             intercept -= self.pool.score.sides[rule.conclusion] * weight * share

@@ -29,9 +29,8 @@ class Singles:
         self.multiples = np.where(
             [z > constants.contrary_z, z < -constants.contrary_z], 1.0, constants.contrary_price
         )
-        self.multiples[:, ~self.allowed | (np.minimum(*fold.indicator_sizes) < fold.encoded.min_cases)] = (
-            np.inf
-        )
+        is_rare = np.minimum(*fold.indicator_sizes) < fold.encoded.min_cases
+        self.multiples[:, ~self.allowed | is_rare] = np.inf
         if fold.encoded.task.bans.attributes:
             self._heed_bans(leaning)
 

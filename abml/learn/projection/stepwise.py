@@ -152,19 +152,13 @@ def _best_candidate(
 ) -> tuple[int, float, float]:
     """The one that gains most beyond its price, if over `most`, once the place `gone` is dropped (0 for none)."""
     best, best_direction, whole = 0, 0.0, len(offered.rules)
-    gradients, diagonals, coefficients, plain = (
-        sweep.gradient,
-        sweep.hessian_diagonal,
-        sweep.coefficients[gone],
-        prices.plain,
-    )
+    gradients, diagonals, coefficients = sweep.gradient, sweep.hessian_diagonal, sweep.coefficients[gone]
+    plain = prices.plain
     factor, freed = 1 / sweep.inverse[gone, gone] if gone else 0.0, chosen.weights[gone]
     for candidate in range(1, len(gradients)):
         shared = coefficients[candidate] * factor
-        gradient, diagonal = (
-            gradients[candidate] + shared * freed,
-            diagonals[candidate] + shared * coefficients[candidate],
-        )
+        gradient = gradients[candidate] + shared * freed
+        diagonal = diagonals[candidate] + shared * coefficients[candidate]
         is_up = plain[0, candidate] < math.inf if candidate < whole else gradient > 0
         # No indicator costs less than half its plain price, and nearly all fail by that alone.
         if candidate >= whole and gradient**2 <= diagonal * (2 * most + plain[0 if is_up else 1, candidate]):

@@ -17,10 +17,8 @@ class Additive:
     def __init__(self, fitter: ModelFitter, nothing: CandidateModel, allowed: np.ndarray) -> None:
         self._fitter, fold, constants = fitter, fitter.fold, fitter.fold.constants
         self._design = design = fold.columns.basis.design(fold.rows, fitter.data, allowed)
-        columns, is_first = (
-            np.vstack([nothing.columns, design.columns]),
-            np.diff(design.attributes, prepend=-1) > 0,
-        )
+        columns = np.vstack([nothing.columns, design.columns])
+        is_first = np.diff(design.attributes, prepend=-1) > 0
         self._starts = np.flatnonzero(is_first)  # of each attribute's columns
         scale = constants.attribute_scale / np.sqrt(max(len(is_first) / constants.many_columns, 1))
         prior = nothing.prior.joined(StudentPrior.pooling(is_first.cumsum() - 1, scale))
@@ -40,10 +38,9 @@ class Additive:
     def with_expert(self, expert: ExpertFeatures) -> CandidateModel:
         """After the expert's columns comes the sum of the trusted reasons, whose weight is their common mean."""
         constants, plain = self._fitter.fold.constants, self.unargued
-        columns = np.vstack([plain.columns, expert.columns, expert.summing @ expert.columns])
-        scales = np.where(expert.is_conjunction, constants.conjunction_scale, constants.reason_scale)
-        scales = np.append(scales * np.sqrt(expert.trust * expert.shares + 1e-6), constants.reason_scale)
-        prior = StudentPrior.of(len(scales), scales, np.append(0 * expert.trust, constants.reason_weight))
+        columns = np.vstack([plain.columns, expert.columns, expert.shares @ expert.columns])
+        scales = constants.reason_scale * np.sqrt(np.append(expert.shares + 1e-6, 1))
+        prior = StudentPrior.of(len(scales), scales, np.append(0 * expert.shares, constants.reason_weight))
         return self._fitter.of(columns, plain.prior.joined(prior), plain.cost, plain.fitted)
 
     def effects(self, weights: np.ndarray) -> np.ndarray:
@@ -59,17 +56,14 @@ class Additive:
         self, weights: np.ndarray, expert: ExpertFeatures
     ) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         """What each of the expert's columns adds to the score, after the attributes that it reads."""
-        own = weights[len(self.unargued.columns) : -1] + weights[-1] * expert.summing
+        own = weights[len(self.unargued.columns) : -1] + weights[-1] * expert.shares
         return zip(expert.attributes, own[:, None] * expert.columns, strict=True)
 
     def _by_indicator(self, values: np.ndarray) -> np.ndarray:
         """From one value for each column of the design. The thresholds of a scale share the largest of its own."""
         encoding = self._fitter.fold.encoded.encoding
-        own, largest, owners = (
-            np.zeros(len(encoding.conditions)),
-            np.zeros(len(encoding.names)),
-            encoding.owners,
-        )
+        own, largest = np.zeros(len(encoding.conditions)), np.zeros(len(encoding.names))
+        owners = encoding.owners
         own[self._design.indicators] = values
         np.maximum.at(largest, self._design.attributes, values)
         return np.where((encoding.ordered | (encoding.sizes == 2))[owners], largest[owners], own)

@@ -52,10 +52,8 @@ class ReferenceFitter:
         leads = with_rules.evidence - np.array([alone.evidence, plain.evidence])
         is_searched = not any(one.rule.arguments for one in with_rules.rules)
         additive, ruled = expit(leads / [1, self._fold.constants.tempering if is_searched else 1]).tolist()
-        models, shares = (
-            (plain, with_rules, alone),
-            np.array([additive * (1 - ruled), additive * ruled, 1 - additive]),
-        )
+        models = (plain, with_rules, alone)
+        shares = np.array([additive * (1 - ruled), additive * ruled, 1 - additive])
         left_out = shares @ [np.multiply(*model.fitted.left_out) for model in models]
         shift, factor = self._calibration(left_out)
         return Reference(
@@ -80,10 +78,8 @@ class ReferenceFitter:
     ) -> np.ndarray:
         """The attributes of a conjunction share its variance."""
         weights = shares[:2] @ [model.fitted.weights[: len(models[0].columns)] for model in models[:2]]
-        effects, terms = (
-            self.additive.effects(weights),
-            list(self.additive.expert_terms(weights, expert) if expert else ()),
-        )
+        effects = self.additive.effects(weights)
+        terms = list(self.additive.expert_terms(weights, expert) if expert else ())
         for model, share in zip(models, shares, strict=True):
             own = share * model.rule_weights[:, None] * model.columns[len(model.columns) - len(model.rules) :]
             terms += zip((searched.rule.attributes for searched in model.rules), own, strict=True)

@@ -21,18 +21,11 @@ class RulesAlone:
         found: Sequence[Searched],
         rival: float,
     ) -> None:
-        self._fitter, self._nothing, self._rival, self._constants = (
-            fitter,
-            nothing,
-            rival,
-            fitter.fold.constants,
-        )
-        if flawless := [
-            rule for side, sign in sides.items() if (rule := flawless_rule(fitter.fold, side, sign))
-        ]:
-            self._unargued = fitter.having(
-                nothing, [min(flawless, key=lambda rule: rule.cost)], nothing.fitted
-            )
+        self._fitter, self._nothing, self._rival = fitter, nothing, rival
+        self._constants = fitter.fold.constants
+        flawless = filter(None, (flawless_rule(fitter.fold, side, sign) for side, sign in sides.items()))
+        if cheapest := min(flawless, key=lambda rule: rule.cost, default=None):
+            self._unargued = fitter.having(nothing, [cheapest], nothing.fitted)
         else:
             self._unargued = self._searched(found)
 
@@ -41,11 +34,8 @@ class RulesAlone:
         models = [self._unargued]
         if argued:  # they cost less than the same rules searched for, and so may take their place
             models.append(self._fitter.with_rules(self._nothing, [*argued, *self._unargued.rules], rival))
-        return max(
-            self._nothing,
-            *(self._with_prior_odds(one, rival) for one in models),
-            key=lambda one: one.evidence,
-        )
+        judged = (self._with_prior_odds(model, rival) for model in models)
+        return max(self._nothing, *judged, key=lambda model: model.evidence)
 
     def _searched(self, found: Sequence[Searched]) -> CandidateModel:
         """While they have a chance against their rival, search again among the cases that they leave."""
@@ -61,22 +51,18 @@ class RulesAlone:
         return model
 
     def _with_prior_odds(self, model: CandidateModel, rival: float) -> CandidateModel:
-        """Rules that explain most of a table are likely to be all that there is, and so is one strong rule.
-
-        Conjunctions that the expert gave are as likely as their parts from the start.
-        """
+        """A few rules are seldom all that there is, unless they are one strong rule or the expert's conjunctions."""
         constants, nothing = self._constants, self._nothing
         if not model.rules:
             return model
         if self._settles_all(model):
             return model.charged(model.evidence - rival - HOPELESS_EVIDENCE)
         gain = max(model.evidence - nothing.evidence, 0)
-        explained = (gain / nothing.evidence) ** 2 * _ramp(gain / constants.convincing_gain)
-        # Other effects would show only among the cases that the rule leaves in doubt.
-        single = _ramp(min(gain, -model.evidence) / constants.one_rule_gain) / len(model.rules) ** 2
-        discount = max(constants.explained_discount * explained, constants.one_rule_discount * single)
+        # Other effects would show only among the cases that the rules leave in doubt.
+        conviction = min(max(min(gain, -model.evidence) / constants.one_rule_gain - 1, 0), 1)
         is_argued = all(one.rule.arguments and len(one.rule.conditions) > 1 for one in model.rules)
-        return model.charged((0 if is_argued else constants.rules_alone_cost) - discount)
+        cost = 0 if is_argued else constants.rules_alone_cost
+        return model.charged(cost - conviction * constants.one_rule_discount / len(model.rules) ** 2)
 
     def _settles_all(self, model: CandidateModel) -> bool:
         """Without a mistake, and on too many cases for that to be luck."""
@@ -86,8 +72,3 @@ class RulesAlone:
         searching = model.cost - self._constants.search_margin * len(model.rules)
         at_stake = -log_likelihood(data, self._nothing.fitted.scores)
         return at_stake > max(self._constants.flawless_evidence * searching, model.cost)
-
-
-def _ramp(ratio: float) -> float:
-    """0 up to a `ratio` of 1, and 1 from a ratio of 2."""
-    return min(max(ratio - 1, 0), 1)
