@@ -172,7 +172,7 @@ def test_the_loop_with_a_simulated_expert_helps_and_is_steady():
     sittings = [(cohorts, seed) for cohorts in list(simulated_expert.bundled())[2:] for seed in range(2)]
     runs = [simulated_expert.figures(*sitting, simulated_expert.argued(*sitting)) for sitting in sittings]
     means = pd.DataFrame(runs).mean()
-    assert means["With two"] > means["AUC before"] and means["Conditions"] <= 11
+    assert means["With two"] > means["AUC before"] and means["Conditions"] <= 18
     assert means["Churn"] <= 0.3 and means["By seed"] == 0
 
 

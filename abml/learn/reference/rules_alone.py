@@ -60,7 +60,7 @@ class RulesAlone:
         gain = max(model.evidence - nothing.evidence, 0)
         # Other effects would show only among the cases that the rules leave in doubt.
         conviction = min(max(min(gain, -model.evidence) / constants.one_rule_gain - 1, 0), 1)
-        is_argued = all(one.rule.arguments and len(one.rule.conditions) > 1 for one in model.rules)
+        is_argued = all(len(one.rule.conditions) > 1 and not one.rule.learners_part for one in model.rules)
         cost = 0 if is_argued else constants.rules_alone_cost
         return model.charged(cost - conviction * constants.one_rule_discount / len(model.rules) ** 2)
 
