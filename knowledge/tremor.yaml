@@ -174,10 +174,10 @@ history:
     as: bare_left_speed_time = bare_right_speed_time
     description: Freehand speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E22
+  - argue: E35
     for: PMT
     because: [resting_tremor_up = true, bradykinesia = true]
-    counter_examples: [E15]
+    counter_examples: [E10]
     note: Tremor at rest, slowness of movement.
     by: scripted expert (simulated)
   - derive: sim_bare_radius_angle
@@ -188,10 +188,8 @@ history:
     as: template_left_speed_time = template_right_speed_time
     description: Template speed-time reading equal on both sides
     by: scripted expert (simulated)
-  - argue: E35
-    for: PMT
-    because: [spiral_reading = parkinsonian]
-    note: The spirals read as Parkinsonian.
+  - skip: E22
+    note: No new reason to give.
     by: scripted expert (simulated)
   - derive: sim_template_radius_angle
     as: template_left_radius_angle = template_right_radius_angle

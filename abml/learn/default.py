@@ -1,6 +1,6 @@
 """The default learner: a reference model that weighs all the evidence, projected on a few rules."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -34,21 +34,21 @@ class FoldLearner:
     def fit(self, arguments: Sequence[ArgumentFeatures], to_be_read: bool) -> Learned:
         """Only rules that are to be read get a quality."""
         beliefs = with_decisive([score.belief(arguments) for score in self.scores])
-        projected = self._project(beliefs, self._familiar) if arguments else self._unargued
+        projected = self._project(beliefs) if arguments else self._unargued
         learned = self._assembled(beliefs, projected, to_be_read)
         return self._searched_again(learned)
 
     @cached_property
     def _unargued(self) -> Projected:
-        return self._project([score.unargued for score in self.scores], None)
+        return self._project([score.unargued for score in self.scores])
 
-    @property
-    def _familiar(self) -> set[str]:
-        return {name for rules, _ in self._unargued for rule in rules for name in rule.attributes}
+    def _familiar(self, position: int) -> set[str]:
+        """The attributes of a score's rules without arguments."""
+        return {name for rule in self._unargued[position][0] for name in rule.attributes}
 
-    def _project(self, beliefs: Sequence[Belief], familiar: Collection[str] | None) -> Projected:
+    def _project(self, beliefs: Sequence[Belief]) -> Projected:
         said = sum(belief.expert.sound_arguments for belief in beliefs if belief.expert)
-        pools = [Pool(belief, said, familiar) for belief in beliefs]
+        pools = [Pool(one, said, self._familiar(at) if one.heard else None) for at, one in enumerate(beliefs)]
         if room := self._fold.encoded.settings.points:
             return card(pools, self._odds, room)
         return [selection.rules() for selection in select(pools, targets_of(pools, self._odds), self._odds)]

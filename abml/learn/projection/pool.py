@@ -15,7 +15,7 @@ from abml.rules.rule import Rule
 
 
 class Pool:
-    """`said` counts the sound arguments on all scores. `familiar` are the attributes of the model without any."""
+    """`said` counts the sound arguments on all scores. If this one has any, `familiar` are its attributes without."""
 
     def __init__(self, belief: Belief, said: float = 0.0, familiar: Collection[str] | None = None) -> None:
         self.belief, self.score, self.reference, self._said = belief, belief.score, belief.reference, said

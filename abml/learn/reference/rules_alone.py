@@ -57,12 +57,12 @@ class RulesAlone:
             return model
         if self._settles_all(model):
             return model.charged(model.evidence - rival - HOPELESS_EVIDENCE)
-        gain = max(model.evidence - nothing.evidence, 0)
         # Other effects would show only among the cases that the rules leave in doubt.
-        conviction = min(max(min(gain, -model.evidence) / constants.one_rule_gain - 1, 0), 1)
+        amounts = np.array([model.evidence - nothing.evidence, -model.evidence])
+        strong, tested = np.clip(amounts / constants.one_rule_gain - 1, 0, 1).tolist()
         is_argued = all(len(one.rule.conditions) > 1 and not one.rule.learners_part for one in model.rules)
-        cost = 0 if is_argued else constants.rules_alone_cost
-        return model.charged(cost - conviction * constants.one_rule_discount / len(model.rules) ** 2)
+        discount = min(strong, tested) * constants.one_rule_discount / len(model.rules) ** 2
+        return model.charged(constants.rules_alone_cost * (1 - is_argued * tested) - discount)
 
     def _settles_all(self, model: CandidateModel) -> bool:
         """Without a mistake, and on too many cases for that to be luck."""
