@@ -69,7 +69,7 @@ class Constants:
     price_a_case: float = 0.00016  # added to that for each case
     noise_price: float = 1.0  # added for a table that is surely all noise
     size_penalty: float = 0.0003  # times the square of their number, the share by which rules raise the price
-    crowding_arguments: float = 11.5  # so many sound ones add half the log of the number of cases to it
+    crowding_arguments: float = 12.3  # so many sound ones add half the log of the number of cases to it
     attribute_price: float = 2.0  # the price's multiple for an attribute's first rule
     familiar_price: float = 0.6  # the same after arguments, if the model without them has the attribute
     newcomer_price: float = 15.0  # and if it does not

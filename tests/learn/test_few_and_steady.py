@@ -14,7 +14,7 @@ from abml import ABCN2Classifier, AbmlError, AbmlWarning, Study, load_model, sav
 from abml.learn.task import Task
 from abml.rules.combine import Outcomes
 from abml.views.rules import fate, rule_figures
-from benchmarks import simulated_expert
+from benchmarks import simulated_expert, truth
 from tests.learn.test_trust import NOISE, SIGNS, arguing, cohort
 from tests.made import cases_of, mixed_table
 
@@ -238,3 +238,16 @@ def test_no_number_is_named_outside_the_file_of_constants():
         )
         named += [path.name for value in values if isinstance(value, int | float)]
     assert set(named) == {"constants.py", "settings.py"}  # which has the ranges that a user may ask for
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_many_rare_classes_get_a_few_rules_each():
+    table, labels = truth.many_classes(32, 6000)
+    fitted = ABCN2Classifier().fit(table[:3000], labels[:3000])
+    assert fitted.score(table[3000:], labels[3000:]) > 0.9
+    assert truth.size(fitted) <= 1.5 * 32 * 5
+
+
+def test_a_long_table_refutes_what_its_sample_showed_by_chance():
+    table, labels = truth.rare_marker(1_000_000)
+    assert fit(table, labels).used == {"marker", "c0", "c1", *(f"n{at}" for at in range(6))}

@@ -41,6 +41,10 @@ class SecondSearch:
             self._scores[rule.conclusion] += self._added(rule)
 
     def amended(self) -> list[Rule]:
+        for rule in list(self._rules):
+            if self._is_refuted(rule):
+                self._rules.remove(rule)
+                self._scores[rule.conclusion] -= self._added(rule)
         # Or the cases between a sample's threshold and the true one would get a rule of their own.
         for place, rule in enumerate(self._rules):
             if abs(rule.weight) >= SATURATED_WEIGHT and not rule.arguments:
@@ -54,6 +58,17 @@ class SecondSearch:
                     if self._encoded.allows(rule):
                         self._weigh(rule)
         return self._rules
+
+    def _is_refuted(self, rule: Rule) -> bool:
+        """Whether it is a conjunction that the search found by chance: the whole table is likelier without it."""
+        if rule.arguments or len(rule.conditions) < 2:
+            return False
+        covered = self._encoded.truths.of(rule.conditions)[0] & self._train
+        data = Observations(
+            self._encoded.task.bearing_out(rule)[covered].astype(float), self._counts[covered]
+        )
+        scores = self._log_odds(rule)[covered]
+        return log_likelihood(data, scores - abs(rule.weight)) > log_likelihood(data, scores)
 
     def _sharpened(self, rule: Rule) -> Rule:
         """With the bounds that get most answers right."""

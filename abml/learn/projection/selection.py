@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from abml.learn.constants import FEW_MOVES, MOST_RULES, PROJECTION_TOLERANCE, ROUNDS
+from abml.learn.constants import FEW_MOVES, LONGEST_STEP, MOST_RULES, PROJECTION_TOLERANCE, ROUNDS
 from abml.learn.logistic import Observations, Penalty, expit, fit_logistic, prior_log_odds
 from abml.learn.projection.pool import Pool
 from abml.learn.projection.prices import Usage
@@ -55,9 +55,14 @@ class Selection:
     def improve(self, offset: np.ndarray, toll: float) -> int:
         """Add, drop and exchange rules, after a refit. Gives the number of moves."""
         chances, pool = self.refit(offset), self.pool
+        bound = np.abs(self.chosen.weights).max() + LONGEST_STEP
         self._count, moves = stepwise(
             pool.candidates, pool.prices, self._usage, self._all, self._count, self.target, chances, toll
         )
+        # Where cases were all but ruled out, the quadratic overshoots, and competing classes would build on that.
+        if np.abs(weights := self.chosen.weights).max() > bound:
+            weights.clip(-bound, bound, out=weights)
+            self.refit(offset)
         return moves
 
     def listed(self) -> list[tuple[Rule, float, float]]:
