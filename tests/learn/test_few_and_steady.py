@@ -241,13 +241,22 @@ def test_no_number_is_named_outside_the_file_of_constants():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_many_rare_classes_get_a_few_rules_each():
-    table, labels = truth.many_classes(32, 6000)
+@pytest.mark.parametrize(("bits", "least"), [(5, 0.9), (6, 0.8)])
+def test_many_rare_classes_get_a_few_rules_each(bits, least):
+    table, labels = truth.many_classes(2**bits, 6000)
     fitted = ABCN2Classifier().fit(table[:3000], labels[:3000])
-    assert fitted.score(table[3000:], labels[3000:]) > 0.9
-    assert truth.size(fitted) <= 1.5 * 32 * 5
+    assert fitted.score(table[3000:], labels[3000:]) > least
+    assert truth.size(fitted) <= 1.5 * 2**bits * bits
 
 
 def test_a_long_table_refutes_what_its_sample_showed_by_chance():
     table, labels = truth.rare_marker(1_000_000)
     assert fit(table, labels).used == {"marker", "c0", "c1", *(f"n{at}" for at in range(6))}
+
+
+def test_a_risk_that_rises_and_falls_is_followed():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(2000, 8))).add_prefix("x")
+    risk = expit(np.sin(2.5 * table.iloc[:, :3]).sum(axis=1))
+    fitted = ABCN2Classifier().fit(table[:1000], random.random(1000) < risk[:1000])
+    assert np.corrcoef(fitted.predict_proba(table[1000:])[:, 1], risk[1000:])[0, 1] > 0.8

@@ -28,7 +28,11 @@ class Selection:
         columns, couplings = np.empty((room, len(target))), np.empty((room, size))
         self._all = Chosen(np.zeros(room, np.int64), np.ones(room), np.zeros(room), columns, couplings)
         choose(pool.candidates, self._all, 0, 0, 1.0, True)
-        self._all.weights[0] = prior_log_odds(target)
+        self._clear_weights()
+
+    def _clear_weights(self) -> None:
+        self._all.weights[:] = 0
+        self._all.weights[0] = prior_log_odds(self.target)
 
     @property
     def chosen(self) -> Chosen:
@@ -55,13 +59,13 @@ class Selection:
     def improve(self, offset: np.ndarray, toll: float) -> int:
         """Add, drop and exchange rules, after a refit. Gives the number of moves."""
         chances, pool = self.refit(offset), self.pool
-        bound = np.abs(self.chosen.weights).max() + LONGEST_STEP
+        before = self.scores
         self._count, moves = stepwise(
             pool.candidates, pool.prices, self._usage, self._all, self._count, self.target, chances, toll
         )
         # Where cases were all but ruled out, the quadratic overshoots, and competing classes would build on that.
-        if np.abs(weights := self.chosen.weights).max() > bound:
-            weights.clip(-bound, bound, out=weights)
+        if np.abs(self.scores - before).max() > 2 * LONGEST_STEP:
+            self._clear_weights()
             self.refit(offset)
         return moves
 
