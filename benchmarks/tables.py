@@ -47,7 +47,7 @@ def plot(peers: dict[str, Scores], by_detail: dict[float, Scores]) -> None:
     for detail, scores in by_detail.items():
         label = "abml (default)" if detail == 1 else f"detail {detail:g}"
         place = scores.conditions, scores.accuracy
-        offset, side = ((5, -8), "left") if detail > 1 else ((0, 7), "right")
+        offset, side = ((5, -8), "left") if detail == max(by_detail) else ((0, 7), "right")
         axes.annotate(label, place, offset, textcoords="offset points", ha=side, color="#0b6e99", fontsize=8)
     for name, scores in peers.items():
         if scores.conditions > 0 and name != OURS:

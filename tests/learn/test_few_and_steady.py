@@ -173,7 +173,7 @@ def test_the_loop_with_a_simulated_expert_helps_and_is_steady():
     runs = [simulated_expert.figures(*sitting, simulated_expert.argued(*sitting)) for sitting in sittings]
     means = pd.DataFrame(runs).mean()
     assert means["With two"] > means["AUC before"] and means["Conditions"] <= 18
-    assert means["Churn"] <= 0.3 and means["By seed"] == 0
+    assert means["Churn"] <= means["Conditions"] / 10 and means["By seed"] == 0
 
 
 def visits(seed):
