@@ -1,4 +1,4 @@
-"""Every number in `learn/` that could have been chosen otherwise.
+"""The tuned numbers of `learn/`, and the limits on its work.
 
 A weight is in log-odds, a scale is the prior standard deviation of a weight, and costs and prices are in
 log-likelihood.
@@ -22,6 +22,7 @@ class Constants:
     tails: float = 5.0  # degrees of freedom of each prior: the fewer, the more readily its scale gives way
     irrelevant_scale: float = 0.25  # the share of that scale for an attribute that by itself tells nothing
     relevant_z: float = 1.3  # standard deviations from chance, at which it has regained half of the rest
+    relevant_slope: float = 2.0  # in log-odds for each standard deviation, of the share regained
     tempering: float = 30.0  # divides the evidence for searched rules in the additive model
     calibration_scale: float = 0.4  # of the factor by which the log-odds are too bold or too shy
 
@@ -68,19 +69,24 @@ class Constants:
     price: float = 0.09  # for each condition
     price_a_case: float = 0.00016  # added to that for each case
     noise_price: float = 1.0  # added for a table that is surely all noise
+    noise_power: int = 3  # of the chance that it is
     size_penalty: float = 0.0003  # times the square of their number, the share by which rules raise the price
     crowding_arguments: float = 12.3  # so many sound ones add half the log of the number of cases to it
+    crowding_power: int = 12  # how steeply that sets in
     attribute_price: float = 2.0  # the price's multiple for an attribute's first rule
     familiar_price: float = 0.6  # the same after arguments, if the model without them has the attribute
     newcomer_price: float = 15.0  # and if it does not
     contrary_z: float = 0.8  # a rule that by itself is less far above chance has a direction in doubt
     contrary_price: float = 5.0  # the price's multiple for such a rule
     doubtful_z: float = 2.3  # an attribute that is less far from chance might be noise
+    doubtful_slope: float = 5.0  # in log-odds for each standard deviation, of that doubt
     doubtful_price: float = 35.0  # the multiple for its first rule, once the expert has said much
     doubting_arguments: float = 4.5  # so many sound ones bring half of that
+    doubting_power: int = 4  # how steeply that sets in
     third_cut_price: float = 0.6  # added for each threshold on an attribute beyond the second
     few_cases_cut_price: float = 3.0  # and this too, on few cases
     third_cut_cases: float = 130.0  # at so many, half of it
+    third_cut_power: int = 6  # how steeply that fades
     stated_bonus: float = 1.0  # taken off the price of the first rule that carries a stated one
     card_price: float = 0.3  # the share of the price on a points card
     card_labels: float = 0.3  # the labels' least share in its target

@@ -191,9 +191,8 @@ def _people(table: Table, index: pd.Index | None, groups: Any) -> tuple[np.ndarr
             f"`groups` has the shape {np.shape(groups)}, for {len(table.frame)} rows", "give one a row"
         )
     codes = pd.factorize(np.asarray(groups, dtype=object))[0]
-    return np.where(
-        codes < 0, len(codes) + np.arange(len(codes)), codes
-    ), column  # an unknown one is by itself
+    # A row whose person is unknown stands by itself.
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes), column
 
 
 def _usable_cases(table: Table, person: str | None) -> Cases:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from abml.learn.constants import Constants
 from abml.learn.encoded import EncodedTask
 from abml.learn.task import Task
 from abml.rules.condition import Tendency
@@ -77,7 +76,7 @@ class Records:
             return "it covers no case" if own is None else "it covers no case but its own"
         share = counts.prior
         deviation = math.sqrt(count * (1 - count / total) * share * (1 - share) * self._rows_a_case)
-        if right - count * share > Constants.support_z * deviation + 1e-9:
+        if right - count * share > self._encoded.constants.support_z * deviation + 1e-9:
             return ""
         verdict = "no better than chance" if right <= count * share else "too near chance to tell"
         aside = "" if own is None else "its own case aside, "

@@ -7,7 +7,7 @@ import numpy as np
 from abml.learn.encoded import EncodedTask
 from abml.learn.expert.thresholds import OpenReasons
 from abml.rules.argument import Argument
-from abml.rules.condition import attributes_of
+from abml.rules.condition import Condition, attributes_of
 from abml.rules.rule import Rule
 
 
@@ -18,9 +18,7 @@ class EncodedArgument:
         self, encoded: EncodedTask, row: int | None, argument: Argument, most_covered: float = 1.0
     ) -> None:
         self.row, self.argument, self._encoded = row, argument, encoded
-        self.places = np.flatnonzero(
-            encoded.rows == row
-        )  # of its case, if it has one, among the searched rows
+        self.places = np.flatnonzero(encoded.rows == row)  # of its case, if any, among the searched rows
         self.reasons = OpenReasons(argument.because, encoded.task.cases, row, most_covered)
         is_closed = argument.is_fixed or row is None
         self._room = 0 if is_closed else max(0, encoded.settings.max_conditions - len(argument.because))
@@ -37,8 +35,10 @@ class EncodedArgument:
 
     def rule(self, train: np.ndarray, m: float) -> Rule:
         """The reasons alone, with any open thresholds fitted to the `train` cases of the task."""
+        return self.rule_of(self.reasons.settled(train, self._encoded.task.bearing_out(self.argument), m))
+
+    def rule_of(self, conditions: tuple[Condition, ...]) -> Rule:
         argument = self.argument
-        conditions = self.reasons.settled(train, self._encoded.task.bearing_out(argument), m)
         return Rule(conditions, argument.conclusion, arguments=(argument,), against=argument.against)
 
     def extended(

@@ -14,7 +14,6 @@ from abml.learn.fold import Column, Columns, Fold
 from abml.learn.logistic import Observations, score_test
 from abml.rules.argument import Argument
 from abml.rules.condition import Condition, Reason, Tendency, attributes_of
-from abml.rules.rule import Rule
 
 
 class ArgumentFeatures:
@@ -39,7 +38,7 @@ class ArgumentFeatures:
         }
         # It is the learner that splits an argument, and so a veto on one of its reasons alone is heeded.
         self.single_rules = [
-            self.rule_of((condition,))
+            self.encoded.rule_of((condition,))
             for reason in argument.because
             for condition in options[reason]
             if len(options) == 1 or task.task.bans.allow([condition], argument.conclusion, argument.against)
@@ -50,10 +49,6 @@ class ArgumentFeatures:
         # The log of the number of rules that the argument's rule was picked from.
         self.cost = sum(math.log(bound.choices) for bound in self.encoded.reasons.bounds.values())
         self.cost += task.search_cost(argument.conclusion) * len(argument.hinted)
-
-    def rule_of(self, conditions: tuple[Condition, ...]) -> Rule:
-        argument = self.argument
-        return Rule(conditions, argument.conclusion, arguments=(argument,), against=argument.against)
 
     def _column(self, reasons: Sequence[Reason], columns: Columns) -> Column:
         fixed = columns.of(tuple(reason for reason in reasons if isinstance(reason, Condition)))

@@ -62,7 +62,7 @@ class WholeRules:
                 conditions = features.rounded.settled(
                     fold.train, task.bearing_out(features.argument), BY_LIKELIHOOD
                 )
-                yield features.rule_of(conditions)
+                yield features.encoded.rule_of(conditions)
 
     def _match(self) -> None:
         belief = self._belief

@@ -82,7 +82,7 @@ class Pool:
         constants, settings, size = self._constants, self._fold.encoded.settings, self._fold.size
         price = constants.price + constants.price_a_case * size
         price *= len(self._fold.encoded.task.outcomes.components) ** 2 or math.sqrt(self._scores)
-        price += constants.noise_price * self.reference.noise_share**3
+        price += constants.noise_price * self.reference.noise_share**constants.noise_power
         if settings.points:  # its room keeps it short
             return price * constants.card_price / settings.detail
         return (price + self._crowding) / settings.detail
@@ -90,7 +90,7 @@ class Pool:
     @property
     def _crowding(self) -> float:
         """Once the expert's rules fill a page, another must be as well founded as a statistical test asks."""
-        crowded = _saturation(self._said / self._constants.crowding_arguments, 12)
+        crowded = _saturation(self._said / self._constants.crowding_arguments, self._constants.crowding_power)
         return crowded * math.log(max(self._fold.size, 1))
 
     def _whole_multiples(self) -> np.ndarray:
@@ -110,10 +110,9 @@ class Pool:
         they are needed.
         """
         constants = self._constants
-        doubt = expit(5 * (constants.doubtful_z - self.score.fitter.additive.z))
-        return (
-            1 + constants.doubtful_price * _saturation(self._said / constants.doubting_arguments, 4) * doubt
-        )
+        doubt = expit(constants.doubtful_slope * (constants.doubtful_z - self.score.fitter.additive.z))
+        said = _saturation(self._said / constants.doubting_arguments, constants.doubting_power)
+        return 1 + constants.doubtful_price * said * doubt
 
     def _novelty(self, familiar: Collection[str] | None) -> np.ndarray | float:
         """The same for bringing an attribute into the model. An argument should move none that it does not name."""
@@ -134,7 +133,8 @@ class Pool:
     def _third_cut(self) -> float:
         """Few cases seldom demand one."""
         constants, fold = self._constants, self._fold
-        on_few = constants.few_cases_cut_price * _saturation(constants.third_cut_cases / fold.size, 6)
+        few = _saturation(constants.third_cut_cases / fold.size, constants.third_cut_power)
+        on_few = constants.few_cases_cut_price * few
         return (constants.third_cut_price + on_few + self._crowding) / fold.encoded.settings.detail
 
     def _conditions(self) -> tuple[np.ndarray, np.ndarray]:
@@ -151,6 +151,6 @@ class Pool:
         return attributes, cuts
 
 
-def _saturation(ratio: float, steepness: int) -> float:
+def _saturation(ratio: float, power: int) -> float:
     """Rises from 0 towards 1, and is a half at a `ratio` of 1."""
-    return 1 - 1 / (1 + ratio**steepness)
+    return 1 - 1 / (1 + ratio**power)

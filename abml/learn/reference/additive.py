@@ -27,7 +27,7 @@ class Additive:
         # An attribute that tells nothing by itself seldom tells much beside the others. That prior has seen the
         # labels, so the model keeps the evidence of the even one.
         alone = self._by_indicator(np.abs(z_scores(design.columns, fitter.data)))
-        relevance = expit(2 * (alone[design.indicators] - constants.relevant_z))
+        relevance = expit(constants.relevant_slope * (alone[design.indicators] - constants.relevant_z))
         scales = prior.scales * np.append(1, relevance + (1 - relevance) * constants.irrelevant_scale)
         uneven = fitter.of(columns, prior._replace(scales=scales), start=even.fitted)
         self.unargued = uneven.charged(uneven.evidence - even.evidence)
